@@ -1,0 +1,128 @@
+// Package proc starts processes, accounts for them and ends them.
+//
+// Processes are started by a small helper, which is this program run again.
+// A child's peak memory is never below that of the process which started it,
+// so the starter must stay small. And the helper outlives a kill -9 of the
+// program for long enough to end whatever is still running.
+package proc
+
+import (
+	"cmp"
+	"context"
+	"encoding/gob"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"time"
+
+	"github.com/sweetspot/sweetspot/internal/study"
+)
+
+// HelperArg is the only argument of a helper. A program that uses a Launcher
+// must call Serve when it is started so.
+const HelperArg = "__launcher"
+
+// A Spec describes one run.
+type Spec struct {
+	Args    []string // the program and its arguments
+	Env     []string // added to the environment
+	Dir     string
+	Stdin   string // a file to read; empty for none
+	CPUs    []int  // the only CPUs that it may use; nil for all
+	Timeout time.Duration
+
+	Show   bool     // copy its output to the launcher's Stderr
+	Digest bool     // take a checksum of its stdout
+	Keep   []string // regular expressions for lines of output to keep
+	Linger bool     // let what it leaves running live until the launcher is closed
+	Dump   bool     // at the timeout, ask a Go program for its stacks
+}
+
+// A Result describes a run that has ended.
+type Result struct {
+	Usage  study.Usage
+	Fault  string     // why the run failed; empty if it did not
+	Tail   string     // the end of its stderr, or of its stdout if that is all there is and it was read
+	Digest string     // of its stdout, if asked for
+	Kept   [][]string // the latest lines that matched each of Spec.Keep
+}
+
+// Failure returns the run's failure, or nil if it succeeded.
+func (r *Result) Failure() *study.Failure {
+	if r.Fault == "" {
+		return nil
+	}
+	return &study.Failure{Reason: r.Fault, Output: r.Tail}
+}
+
+// A Launcher runs processes one at a time. Its zero value is ready for use.
+type Launcher struct {
+	Stderr io.Writer // receives output that is shown
+
+	helper   *exec.Cmd
+	requests io.WriteCloser
+	enc      *gob.Encoder
+	dec      *gob.Decoder
+}
+
+// Run runs a process to its end. A process that fails gives a Result with a
+// Fault; an error means that ctx was cancelled or the helper broke, and
+// everything that the launcher started has been ended.
+func (l *Launcher) Run(ctx context.Context, spec Spec) (*Result, error) {
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	if l.helper == nil {
+		if err := l.start(); err != nil {
+			return nil, fmt.Errorf("cannot start the launcher process: %w", err)
+		}
+	}
+	requests := l.requests
+	defer context.AfterFunc(ctx, func() { requests.Close() })()
+	var result Result
+	err := l.enc.Encode(spec)
+	if err == nil {
+		err = l.dec.Decode(&result)
+	}
+	if err != nil || ctx.Err() != nil {
+		exit := l.Close()
+		return nil, cmp.Or(ctx.Err(), fmt.Errorf("the launcher process ended unexpectedly: %w", errors.Join(err, exit)))
+	}
+	return &result, nil
+}
+
+func (l *Launcher) start() error {
+	self, err := os.Executable()
+	if err != nil {
+		return err
+	}
+	cmd := exec.Command(self, HelperArg)
+	cmd.Stderr = l.Stderr
+	cmd.SysProcAttr = ownGroup() // so that Ctrl-C reaches this program alone
+	requests, err := cmd.StdinPipe()
+	if err != nil {
+		return err
+	}
+	replies, err := cmd.StdoutPipe()
+	if err != nil {
+		return err
+	}
+	if err := cmd.Start(); err != nil {
+		return err
+	}
+	l.helper, l.requests, l.enc, l.dec = cmd, requests, gob.NewEncoder(requests), gob.NewDecoder(replies)
+	return nil
+}
+
+// Close ends the helper and everything that it started. The launcher can be used again.
+func (l *Launcher) Close() error {
+	if l.helper == nil {
+		return nil
+	}
+	l.requests.Close()
+	err := l.helper.Wait()
+	l.helper = nil
+	return err
+}
