@@ -10,10 +10,10 @@ import (
 )
 
 // An Interval is a lower and an upper bound.
-type Interval [2]float64
+type Interval = [2]float64
 
 // Include returns the smallest interval that holds both iv and v. A nil interval stays nil.
-func (iv *Interval) Include(v float64) *Interval {
+func Include(iv *Interval, v float64) *Interval {
 	if iv == nil {
 		return nil
 	}

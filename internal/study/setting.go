@@ -28,6 +28,9 @@ type Axis struct {
 	Values []string `json:"values"`
 }
 
+// RevisionAxis returns the axis that makes a study a Versus study.
+func RevisionAxis() Axis { return Axis{Revision, []string{Old, New}} }
+
 // A Choice is one axis at one value.
 type Choice struct{ Axis, Value string }
 
@@ -156,4 +159,22 @@ func Grid(axes []Axis) []Setting {
 		grid = next
 	}
 	return grid
+}
+
+// Title names a study together with its workload.
+func Title(name string, by Setting) string {
+	if len(by) == 0 {
+		return name
+	}
+	return name + " (" + by.String() + ")"
+}
+
+// FileName turns a title or a setting into a name that is safe on any file system.
+func FileName(text string) string {
+	const longest = 80
+	words := strings.FieldsFunc(text, func(r rune) bool {
+		return !('a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || '0' <= r && r <= '9')
+	})
+	name := strings.Join(words, "-")
+	return name[:min(len(name), longest)]
 }

@@ -71,6 +71,9 @@ type Study struct {
 	Metric     Metric  `json:"metric"`
 	Rule       Rule    `json:"rule"`
 
+	// OldMachine is where the old side of a Versus study was measured, if that was elsewhere.
+	OldMachine *Machine `json:"-"`
+
 	// Paired says that the samples were taken in interleaved rounds.
 	Paired bool `json:"paired"`
 
@@ -174,6 +177,12 @@ func (s *Study) Slice(axis, value string) *Study {
 		if p.Setting.Get(axis) == value {
 			p.Setting = p.Setting.Without(axis)
 			part.Points = append(part.Points, p)
+		}
+	}
+	if axis == Revision && value == Old {
+		part.Evidence = nil // it describes the new code
+		if s.OldMachine != nil {
+			part.Machine = *s.OldMachine
 		}
 	}
 	return &part

@@ -1,0 +1,164 @@
+package analysis
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/sweetspot/sweetspot/internal/result"
+	"github.com/sweetspot/sweetspot/internal/study"
+	"github.com/sweetspot/sweetspot/internal/unit"
+)
+
+func (v *view) noAnswer() string {
+	switch {
+	case v.Baseline() >= 0:
+		least := int64(math.MaxInt64)
+		for i := range v.Points {
+			if v.Points[i].OK() {
+				least = min(least, v.Points[i].PeakRSS())
+			}
+		}
+		return fmt.Sprintf("No answer: every setting went over -max-memory %s. The least that any needed was %s.",
+			unit.Bytes(float64(v.Rule.MaxMemory)), unit.Bytes(float64(least)))
+	case v.hasGaps():
+		return "No answer yet: the sweep stopped before its first sample."
+	}
+	return "No answer: every setting failed."
+}
+
+// summary is the verdict in a sentence.
+func (v *view) summary(d decision, res *result.Study) string {
+	name, base := v.name(d.choice), v.Baseline()
+	if len(v.Points) == 1 {
+		return fmt.Sprintf("One setting, so nothing to choose: the median is %s.", v.withUnit(res.Points[0].Median))
+	}
+	eligible := 0
+	for i := range v.Points {
+		if v.eligible(i) {
+			eligible++
+		}
+	}
+	if eligible == 1 && !v.hasGaps() {
+		return fmt.Sprintf("Use %s: no other setting ran within the limits and without failing.", name)
+	}
+
+	gain := ""
+	if speedup := res.Points[d.choice].Speedup; d.choice != base && speedup > 1.005 {
+		word := "faster"
+		if !unit.IsTime(v.Metric.Unit) {
+			word = "better"
+		}
+		gain = fmt.Sprintf("%s %s than %s, and ", unit.Times(speedup), word, v.name(base))
+	}
+	best := "the best"
+	if slices.ContainsFunc(res.Points, func(p result.Point) bool { return p.OverMemory }) {
+		best += " that fits in " + unit.Bytes(float64(v.Rule.MaxMemory))
+	}
+	sure, tolerance := unit.ExactPercent(v.Rule.Confidence), unit.ExactPercent(v.Rule.Tolerance)
+	switch {
+	case d.confident:
+		return fmt.Sprintf("Use %s: %swithin %s of %s (%s confidence).", name, gain, tolerance, best, sure)
+	case math.IsInf(d.margin, 1):
+		return fmt.Sprintf("Can't tell yet. By the medians alone, use %s: %swithin %s of %s. "+
+			"There are too few samples for any confidence.", name, gain, tolerance, best)
+	case d.margin <= v.Rule.Tolerance:
+		return fmt.Sprintf("Can't tell yet whether a smaller setting would do. For now use %s: %swithin %s of %s (%s confidence).",
+			name, gain, tolerance, best, sure)
+	}
+	return fmt.Sprintf("Can't tell yet. The best guess is %s: %swithin %s of %s (%s confidence).",
+		name, gain, unit.Percent(math.Ceil(d.margin*100)/100), best, sure)
+}
+
+func (v *view) withUnit(value float64) string {
+	if unit.IsTime(v.Metric.Unit) {
+		return unit.Duration(value)
+	}
+	return unit.Count(value) + " " + v.Metric.Unit
+}
+
+// remarks are the sentences that follow the verdict.
+func (v *view) remarks(d decision, main *result.Axis, res *result.Study) []string {
+	var remarks []string
+	add := func(s string) {
+		if s != "" {
+			remarks = append(remarks, s)
+		}
+	}
+	if alts := res.Verdict.Alternatives; len(alts) > 0 {
+		names := make([]string, len(alts))
+		for i, s := range alts {
+			names[i] = s.String()
+		}
+		add("As good by the medians, and smaller on another axis: " + unit.List(names) + ".")
+	}
+	if main != nil {
+		line := Line(v.Study, main.Name, d.choice)
+		add(v.shapeRemark(main, line, d, res))
+		add(v.thriftRemark(main, line, d))
+	}
+	if !d.confident && len(v.Points) > 1 {
+		add(v.howToGoOn())
+	}
+	return remarks
+}
+
+func (v *view) shapeRemark(a *result.Axis, line []int, d decision, res *result.Study) string {
+	last := line[len(line)-1]
+	edge := v.Points[last].Setting.Get(a.Name)
+	size, _ := unit.Number(edge)
+	usable := v.Machine.Usable()
+	threads := a.Name == study.Procs || a.Name == study.Cores
+	busy := res.Points[last].BusyCores
+	saturated := usable > 0 && busy != nil && *busy >= 0.85*usable
+	switch {
+	case a.Shape == result.Rising && usable > 0 && (threads && size >= usable || a.Counts && saturated),
+		a.Shape == result.Plateau && a.Counts && saturated:
+		return fmt.Sprintf("The gain is capped by the %g CPUs at hand; a larger machine may want more.", usable)
+	case a.Shape == result.Rising && edge == a.Values[len(a.Values)-1] && size > 0:
+		return fmt.Sprintf("It is still gaining at the largest value, so the best %s is at least %s: extend the range.", a.Name, edge)
+	case (a.Shape == result.Peak || a.Shape == result.Worse) && last != d.choice && len(res.Axes) == 1:
+		return fmt.Sprintf("More does harm: %s=%s is %s slower.", a.Name, edge, unit.Times(v.ratio(last, d.choice)))
+	case a.Shape == result.Erratic:
+		return fmt.Sprintf("The curve goes up and down along %s, so values between these may differ too.", a.Name)
+	}
+	return ""
+}
+
+// thriftRemark names the smallest setting that comes close with half the workers or fewer.
+func (v *view) thriftRemark(a *result.Axis, line []int, d decision) string {
+	chosen, _ := unit.Number(v.Points[d.choice].Setting.Get(a.Name))
+	for _, i := range line {
+		size, _ := unit.Number(v.Points[i].Setting.Get(a.Name))
+		share := v.ratio(d.fastest, i)
+		if !a.Counts || i >= d.choice || size <= 0 || 2*size > chosen || share < 0.8 || !v.eligible(i) {
+			continue
+		}
+		part := unit.Percent(size/chosen) + " of"
+		if 2*size == chosen {
+			part = "half"
+		}
+		noun := a.Name
+		if noun == study.Procs {
+			noun = "threads"
+		} else if len(noun) < 4 || noun[len(noun)-1] != 's' {
+			noun = "concurrency"
+		}
+		return fmt.Sprintf("%s gets %s of the best with %s the %s.", v.name(i), unit.Percent(share), part, noun)
+	}
+	return ""
+}
+
+func (v *view) howToGoOn() string {
+	switch {
+	case v.Source == study.Lab:
+		return "" // the lab's time goes to its claims
+	case v.Source == study.File:
+		return "To settle it, take ten or more samples of each setting, or measure with sweetspot run or bench."
+	case v.Stopped == study.Rounds:
+		return "To go on, repeat the command with -resume, and with more -rounds or none."
+	case v.Stopped == study.Interrupted:
+		return "To go on, repeat the command with -resume."
+	}
+	return "To go on, repeat the command with -resume; a wider -tolerance decides sooner."
+}
