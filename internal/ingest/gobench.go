@@ -1,0 +1,266 @@
+package ingest
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"path"
+	"regexp"
+	"slices"
+	"strconv"
+
+	"github.com/sweetspot/sweetspot/internal/benchtext"
+	"github.com/sweetspot/sweetspot/internal/study"
+	"github.com/sweetspot/sweetspot/internal/unit"
+)
+
+var testOutput = regexp.MustCompile(`^(PASS|FAIL)\s*$|^(ok|FAIL|\?)\s+\S+\s+(\d|\[|\(cached)|^goos: |"Action":`)
+
+func isTestEvents(head []byte) bool {
+	first, _, _ := bytes.Cut(head, []byte("\n"))
+	return bytes.Contains(first, []byte(`"Action":`))
+}
+
+// A benchReader collects the results of go test -bench.
+type benchReader struct {
+	opts     Options
+	parser   benchtext.Parser
+	at       int // the current line
+	groups   []*group
+	failures []failure
+}
+
+// A group is the results of one package on one machine.
+type group struct {
+	config  benchtext.Config
+	names   []string
+	entries map[string]*entry
+}
+
+// An entry is the results under one full name. One that an old benchstat table compares has two sides.
+type entry struct {
+	sides [2]study.Point // samples are held as Extras until the metric is known
+	line  int
+	bad   []badValue // the first unusable value in each unit
+}
+
+type badValue struct {
+	study.Reading
+	line int
+}
+
+type failure struct {
+	config benchtext.Config
+	name   string
+	line   int
+}
+
+func newBenchReader(opts Options) *benchReader {
+	b := &benchReader{opts: opts}
+	b.parser.Better = map[string]study.Direction{}
+	b.parser.Result = func(r *benchtext.Result) error {
+		e := b.entry(r.Config, r.Name)
+		for _, reading := range r.Readings {
+			b.add(e, 0, reading)
+		}
+		return nil
+	}
+	b.parser.Failed = func(c benchtext.Config, name string) { b.failures = append(b.failures, failure{c, name, b.at}) }
+	return b
+}
+
+func (b *benchReader) line(n int, line []byte) error {
+	b.at = n
+	return b.parser.Line(line)
+}
+
+func (b *benchReader) entry(c benchtext.Config, name []byte) *entry {
+	i := len(b.groups) - 1
+	for i >= 0 && b.groups[i].config != c {
+		i--
+	}
+	if i < 0 {
+		i, b.groups = len(b.groups), append(b.groups, &group{config: c, entries: map[string]*entry{}})
+	}
+	g := b.groups[i]
+	e := g.entries[string(name)]
+	if e == nil {
+		e = &entry{line: b.at}
+		g.names = append(g.names, string(name))
+		g.entries[string(name)] = e
+	}
+	return e
+}
+
+func (b *benchReader) add(e *entry, side int, r study.Reading) {
+	if !usable(r.Value) && !slices.ContainsFunc(e.bad, func(v badValue) bool { return v.Unit == r.Unit }) {
+		e.bad = append(e.bad, badValue{r, b.at})
+	}
+	if !finite(r.Value) {
+		r.Value = 0
+	}
+	e.sides[side].AddExtra(r)
+}
+
+func (b *benchReader) studies() ([]*study.Study, error) {
+	var studies []*study.Study
+	var all []benchtext.Family
+	var warnings []study.Warning
+	for _, f := range b.failures {
+		warnings = append(warnings, b.markFailed(f)...)
+	}
+	if n := b.parser.Orphans; n > 0 {
+		warnings = append(warnings, study.Warning{Code: "nameless", Message: unit.Plural(n, "result") +
+			" had no benchmark name before it, and is left out. The file may have been cut or rewrapped."})
+	}
+	manyPackages := slices.ContainsFunc(b.groups, func(g *group) bool { return g.config.Package != b.groups[0].config.Package })
+	var missing error
+	for _, g := range b.groups {
+		families, runs := b.families(g)
+		all = append(all, families...)
+		for _, f := range families {
+			st, err := b.study(g, f, runs)
+			if absent, ok := err.(absentMetric); ok {
+				missing = cmp.Or(missing, absent.error)
+				warnings = append(warnings, study.Warning{Code: "no-metric", Message: "Left out: " + absent.Error() + "."})
+				continue
+			} else if err != nil {
+				return nil, err
+			}
+			if manyPackages && g.config.Package != "" {
+				st.Name = b.qualifier(g.config.Package) + "." + st.Name
+			}
+			studies = append(studies, st)
+		}
+	}
+	if len(studies) == 0 {
+		return nil, missing
+	}
+	studies[0].Warnings = append(studies[0].Warnings, warnings...)
+	return studies, benchtext.CheckKeys(all, b.opts.Axes)
+}
+
+// qualifier returns a package's last element, or all of it if another has the same.
+func (b *benchReader) qualifier(pkg string) string {
+	if slices.ContainsFunc(b.groups, func(g *group) bool { return g.config.Package != pkg && path.Base(g.config.Package) == path.Base(pkg) }) {
+		return pkg
+	}
+	return path.Base(pkg)
+}
+
+// markFailed fails the results of a benchmark that failed, or warns if it has none.
+func (b *benchReader) markFailed(f failure) []study.Warning {
+	for _, g := range b.groups {
+		if e := g.entries[f.name]; e != nil && g.config == f.config {
+			e.sides[0].Failure = &study.Failure{Reason: fmt.Sprintf("it failed at line %d of the file", f.line)}
+			return nil
+		}
+	}
+	return []study.Warning{{Code: "failed", Message: fmt.Sprintf("%s failed at line %d, so its results are missing. Mend it and run it again.", f.name, f.line)}}
+}
+
+// A run is an entry with its GOMAXPROCS.
+type run struct {
+	*entry
+	procs int
+}
+
+// families reads a group's names, and returns the runs of each benchmark.
+func (b *benchReader) families(g *group) ([]benchtext.Family, map[string][]run) {
+	runs := map[string][]run{}
+	var names []string
+	varies := false
+	for i, r := range benchtext.SplitProcs(g.names) {
+		if runs[r.Name] == nil {
+			names = append(names, r.Name)
+		}
+		runs[r.Name] = append(runs[r.Name], run{g.entries[g.names[i]], r.Procs})
+		varies = varies || len(runs[r.Name]) > 1
+	}
+	families := benchtext.Group(names, b.opts.Axes)
+	if !varies && len(families) == len(names) && len(names) > 1 && !b.opts.NoRank && len(b.opts.Axes) == 0 {
+		families = []benchtext.Family{benchtext.Rank(names)}
+		families[0].Note = "No axis was found in the names, so the benchmarks are ranked by name."
+	}
+	return families, runs
+}
+
+// absentMetric is the error for a benchmark that did not report the metric.
+type absentMetric struct{ error }
+
+func (b *benchReader) study(g *group, f benchtext.Family, runs map[string][]run) (*study.Study, error) {
+	first := runs[f.Members[0].Name][0]
+	metric, err := b.metric(first.entry)
+	if err != nil {
+		return nil, errorAt(first.line, "%s: %w", f.Members[0].Name, err)
+	}
+	st := newStudy(f.Name, metric)
+	st.Machine = study.Machine{CPU: g.config.CPU, OS: g.config.OS, Arch: g.config.Arch}
+	if f.Guessed {
+		st.Warnings = []study.Warning{{Code: "axis-guessed", Message: f.Note}}
+	} else if f.Note != "" {
+		st.Notes = []string{f.Note}
+	}
+	for _, m := range f.Members {
+		for _, r := range runs[m.Name] {
+			if i := slices.IndexFunc(r.bad, func(v badValue) bool { return v.Unit == metric.Unit }); i >= 0 {
+				return nil, errorAt(r.bad[i].line, "%s has the value %g for %s, which must be positive and finite; "+
+					"remove the line, or choose another -metric", m.Name, r.bad[i].Value, metric.Unit)
+			}
+			for side, p := range r.sides {
+				at := slices.IndexFunc(p.Extras, func(s study.Series) bool { return s.Unit == metric.Unit })
+				if at < 0 && len(p.Extras) > 0 {
+					return nil, absentMetric{fmt.Errorf("%s reports no %s; its units are %s", m.Name, metric.Unit, unit.List(units(r.entry)))}
+				} else if at < 0 {
+					continue
+				}
+				p.Values, p.Extras = p.Extras[at].Values, slices.Delete(p.Extras, at, at+1)
+				// A name may state its own GOMAXPROCS, which then stands.
+				p.Setting = m.Setting.With(study.Procs, cmp.Or(m.Setting.Get("gomaxprocs"), strconv.Itoa(r.procs))).Without("gomaxprocs")
+				if len(r.sides[1].Extras) > 0 {
+					st.Kind, p.Setting = study.Versus, p.Setting.With(study.Revision, study.RevisionAxis().Values[side])
+				}
+				st.Points = append(st.Points, p)
+			}
+		}
+	}
+	if len(f.Axes) == 1 && f.Axes[0].Name == study.Names {
+		dropStrayProcs(st)
+	}
+	arrange(st)
+	return st, nil
+}
+
+// dropStrayProcs takes GOMAXPROCS out of a ranking in which each benchmark ran at just one, but not all at the same.
+func dropStrayProcs(st *study.Study) {
+	names, procs := map[string]bool{}, map[string]bool{}
+	for _, p := range st.Points {
+		names[p.Setting.Get(study.Names)], procs[p.Setting.Get(study.Procs)] = true, true
+	}
+	if len(names) < len(st.Points) || len(procs) == 1 {
+		return
+	}
+	for i := range st.Points {
+		s := st.Points[i].Setting
+		st.Points[i].Setting = study.Setting{{Axis: study.Names, Value: s.Get(study.Names) + "-" + s.Get(study.Procs)}}
+	}
+}
+
+func units(e *entry) []string {
+	var names []string
+	for _, s := range e.sides[0].Extras {
+		names = append(names, s.Unit)
+	}
+	return names
+}
+
+// metric returns the user's choice, or time, or else the first unit that the benchmark reports.
+func (b *benchReader) metric(e *entry) (study.Metric, error) {
+	name, _ := benchtext.Unit(b.opts.Metric)
+	if have := units(e); name == "" {
+		if name = study.Time.Unit; len(have) > 0 && !slices.Contains(have, name) {
+			name = have[0]
+		}
+	}
+	return Metric(name, cmp.Or(b.opts.Better, b.parser.Better[name]))
+}

@@ -1,0 +1,240 @@
+// Package ingest reads files into studies, telling the format from the content.
+// It runs nothing, and drops no data without saying so.
+package ingest
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"path/filepath"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/charmap"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/sweetspot/sweetspot/internal/benchtext"
+	"github.com/sweetspot/sweetspot/internal/journal"
+	"github.com/sweetspot/sweetspot/internal/result"
+	"github.com/sweetspot/sweetspot/internal/study"
+	"github.com/sweetspot/sweetspot/internal/unit"
+)
+
+// MaxSize is the largest input that is read.
+const MaxSize = 256 << 20
+
+// ErrTooLarge refuses an input over MaxSize.
+var ErrTooLarge = errors.New("it is over the limit of 256 MiB; keep only the lines that matter, or split it")
+
+// Options settle what a file leaves open.
+type Options struct {
+	Axes    []string        // the parts of names, or the columns, that are axes
+	Metric  string          // the unit or column to judge by
+	Better  study.Direction // which way the metric improves
+	Decimal byte            // '.' or ',', if the user has said
+	NoRank  bool            // keep benchmarks apart even if there is no axis
+}
+
+// A File is what one input holds.
+type File struct {
+	Studies []*study.Study
+	Journal *journal.Header // if it is a journal
+	Report  *result.Report  // if it is a saved report
+}
+
+// Read reads one input. Its errors start with name, and the line if there is one.
+func Read(name string, r io.Reader, opts Options) (*File, error) {
+	f, err := read(name, r, opts)
+	if at, ok := errors.AsType[*lineError](err); ok {
+		return nil, fmt.Errorf("%s:%d: %w", name, at.line, at.error)
+	} else if err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	return f, nil
+}
+
+type lineError struct {
+	line int
+	error
+}
+
+func errorAt(line int, format string, args ...any) error {
+	return &lineError{line, fmt.Errorf(format, args...)}
+}
+
+func read(name string, r io.Reader, opts Options) (*File, error) {
+	in := decode(&limited{r, MaxSize})
+	head, err := in.Peek(in.Size())
+	if err != nil && err != io.EOF {
+		return nil, err
+	}
+	trimmed := bytes.TrimSpace(head)
+	switch {
+	case len(trimmed) == 0 && err == io.EOF:
+		return nil, errors.New("it is empty; give the output of go test -bench, a table, or a journal")
+	case bytes.HasPrefix(head, []byte("PK\x03\x04")), bytes.HasPrefix(head, []byte("\xd0\xcf\x11\xe0")):
+		return nil, errors.New("it is a binary file, perhaps a workbook or an archive; save the sheet as CSV, or unpack it")
+	case bytes.HasPrefix(trimmed, []byte("{")) && !isTestEvents(trimmed):
+		data, err := io.ReadAll(in)
+		if err != nil {
+			return nil, err
+		}
+		return readJSON(name, data, opts)
+	}
+	binary := bytes.IndexByte(head, 0) >= 0
+
+	// Benchmark output can be huge, so it is read as it streams. The text is
+	// kept only until a result shows that it is no table.
+	bench := newBenchReader(opts)
+	var text []byte
+	err = eachLine(in, func(n int, line []byte) error {
+		if len(bench.groups) == 0 {
+			text = append(append(text, line...), '\n')
+		} else {
+			text = nil
+		}
+		return bench.line(n, line)
+	})
+	if err != nil {
+		return nil, err
+	}
+	var studies []*study.Study
+	switch {
+	case len(bench.groups) > 0:
+		studies, err = bench.studies()
+	case binary:
+		err = errors.New("it is a binary file; give text: the output of go test -bench, a table, or a journal")
+	default:
+		studies, err = readText(name, text, bench, opts)
+	}
+	return &File{Studies: studies}, err
+}
+
+func readText(name string, text []byte, bench *benchReader, opts Options) ([]*study.Study, error) {
+	if !utf8.Valid(text) {
+		text, _ = charmap.Windows1252.NewDecoder().Bytes(text) // every byte has a meaning in it
+	}
+	lines := strings.Split(string(text), "\n")
+	switch {
+	case slices.ContainsFunc(lines, benchstatHeader.MatchString):
+		return readBenchstat(lines, opts)
+	case bytes.Contains(text, []byte("│")) && bytes.Contains(text, []byte("±")):
+		return nil, errors.New("this is a summary by today's benchstat, which has lost the samples; give the files that benchstat was given")
+	case len(bench.failures) > 0:
+		return nil, errorAt(bench.failures[0].line, "%s failed, and there is no result to read", bench.failures[0].name)
+	case slices.ContainsFunc(lines, testOutput.MatchString):
+		return nil, errors.New("this output of go test has no benchmark result; run it with -bench . and check that the pattern matches")
+	}
+	return readTable(stem(name), lines, opts)
+}
+
+func stem(name string) string { return strings.TrimSuffix(filepath.Base(name), filepath.Ext(name)) }
+
+// limited is an io.LimitedReader that fails at its limit.
+type limited struct {
+	r    io.Reader
+	left int
+}
+
+func (l *limited) Read(p []byte) (int, error) {
+	n, err := l.r.Read(p)
+	if l.left -= n; l.left < 0 {
+		return 0, ErrTooLarge
+	}
+	return n, err
+}
+
+// decode returns r as UTF-8 without a byte-order mark.
+func decode(r io.Reader) *bufio.Reader {
+	const size = 64 << 10
+	in := bufio.NewReaderSize(r, size)
+	head, _ := in.Peek(4)
+	order := unicode.LittleEndian
+	switch h := string(head); {
+	case strings.HasPrefix(h, "\xef\xbb\xbf"):
+		in.Discard(3)
+		return in
+	case strings.HasPrefix(h, "\xff\xfe"), strings.HasPrefix(h, "\xfe\xff"):
+	case len(h) == 4 && h[0] != 0 && h[1] == 0 && h[2] != 0 && h[3] == 0:
+	case len(h) == 4 && h[0] == 0 && h[1] != 0 && h[2] == 0 && h[3] != 0:
+		order = unicode.BigEndian
+	default:
+		return in
+	}
+	return bufio.NewReaderSize(transform.NewReader(in, unicode.UTF16(order, unicode.UseBOM).NewDecoder()), size)
+}
+
+// eachLine calls f for each line, of any length, ended by LF, CRLF or CR.
+func eachLine(r io.Reader, f func(n int, line []byte) error) error {
+	scanner := bufio.NewScanner(r)
+	scanner.Buffer(make([]byte, 64<<10), 2*MaxSize)
+	for n := 0; scanner.Scan(); {
+		for line := range bytes.SplitSeq(bytes.TrimRight(scanner.Bytes(), "\r"), []byte("\r")) {
+			n++
+			if err := f(n, line); err != nil {
+				return err
+			}
+		}
+	}
+	return scanner.Err()
+}
+
+// newStudy returns an empty study of imported samples.
+func newStudy(name string, metric study.Metric) *study.Study {
+	return &study.Study{Name: name, Source: study.File, Metric: metric, Rule: study.DefaultRule, Stopped: study.Imported}
+}
+
+// arrange derives a study's axes from its points, and sorts both from the smallest.
+func arrange(st *study.Study) {
+	var axes []study.Axis
+	rank := map[study.Choice]int{}
+	for _, p := range st.Points {
+		for _, c := range p.Setting {
+			i := slices.IndexFunc(axes, func(a study.Axis) bool { return a.Name == c.Axis })
+			if i < 0 {
+				i, axes = len(axes), append(axes, study.Axis{Name: c.Axis})
+			}
+			if _, seen := rank[c]; !seen {
+				rank[c], axes[i].Values = 0, append(axes[i].Values, c.Value)
+			}
+		}
+	}
+	st.Axes = study.Prioritize(axes)
+	for _, a := range st.Axes {
+		benchtext.Ascend(a.Values)
+		for i, value := range a.Values {
+			rank[study.Choice{Axis: a.Name, Value: value}] = i
+		}
+	}
+	for i := range st.Points {
+		ordered := make(study.Setting, len(st.Axes))
+		for j, a := range st.Axes {
+			ordered[j] = study.Choice{Axis: a.Name, Value: st.Points[i].Setting.Get(a.Name)}
+		}
+		st.Points[i].Setting = ordered
+	}
+	slices.SortStableFunc(st.Points, func(a, b study.Point) int {
+		return slices.CompareFunc(a.Setting, b.Setting, func(x, y study.Choice) int { return rank[x] - rank[y] })
+	})
+}
+
+// Metric returns the metric for a unit, with the user's direction or the unit's own.
+func Metric(name string, better study.Direction) (study.Metric, error) {
+	if better == "" {
+		var known bool
+		if better, known = unit.Direction(name); !known {
+			return study.Metric{}, fmt.Errorf("can't tell whether more %s is better; add -better higher or -better lower", name)
+		}
+	}
+	return study.Metric{Unit: name, Better: better}, nil
+}
+
+// usable reports whether v can be a sample. The bounds keep every ratio and square finite.
+func usable(v float64) bool { return v >= 1e-30 && v <= 1e30 }
+
+func finite(v float64) bool { return !math.IsNaN(v) && math.Abs(v) <= 1e30 }
