@@ -1,0 +1,188 @@
+// Package gobench measures Go benchmarks as they are. It compiles each package
+// once, and runs one process for each sample, in the package's own folder.
+package gobench
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+)
+
+// A Package is a package that has benchmarks.
+type Package struct {
+	ImportPath string
+	Dir        string
+	Module     *struct{ Path, Dir string } // nil in the standard library
+
+	TestGoFiles, XTestGoFiles []string
+
+	Benchmarks []string `json:"-"` // the functions that its test files declare
+	Binary     string   `json:"-"`
+	GoVersion  string   `json:"-"`
+	workDir    string   // where the go command finds it
+}
+
+// A Builder finds and compiles packages.
+type Builder struct {
+	Temp  string   // a folder for binaries and checkouts, which the caller removes
+	Flags []string // for go build
+}
+
+// tool runs a program and returns its output. An error holds what it printed on stderr.
+func tool(ctx context.Context, dir string, env []string, args ...string) ([]byte, error) {
+	cmd := exec.CommandContext(ctx, args[0], args[1:]...)
+	cmd.Dir = dir
+	cmd.Env = append(cmd.Environ(), env...)
+	cmd.WaitDelay = time.Second
+	out, err := cmd.Output()
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok && ctx.Err() == nil {
+		return nil, errors.New(cmp.Or(strings.TrimSpace(string(exit.Stderr)+string(out)), err.Error()))
+	} else if errors.Is(err, exec.ErrNotFound) {
+		return nil, fmt.Errorf("this needs the %s command; install it, or put it on the PATH", args[0])
+	}
+	return out, cmp.Or(ctx.Err(), err)
+}
+
+// goTool runs the go command, with its own temporary files inside the builder's.
+func (b *Builder) goTool(ctx context.Context, dir string, args ...string) ([]byte, error) {
+	return tool(ctx, dir, []string{"GOTMPDIR=" + b.Temp}, append([]string{"go"}, args...)...)
+}
+
+var benchmarkFunc = regexp.MustCompile(`(?m)^func (Benchmark(?:[^\p{Ll}(\s][\pL\pN_]*)?)\(`)
+
+// List returns the packages that match a pattern and have benchmarks. A pattern
+// is a folder, an import path, either with /..., or an import path with @version.
+func (b *Builder) List(ctx context.Context, pattern string) ([]*Package, error) {
+	dir := ""
+	folder, recursive := strings.CutSuffix(filepath.ToSlash(pattern), "/...")
+	if path, _, versioned := strings.Cut(pattern, "@"); filepath.IsAbs(pattern) || strings.HasPrefix(pattern, ".") {
+		if info, err := os.Stat(folder); err != nil || !info.IsDir() {
+			return nil, fmt.Errorf("%s is not a folder; give a package's folder or import path", folder)
+		}
+		if dir, pattern = folder, "."; recursive {
+			pattern = "./..."
+		}
+	} else if versioned {
+		var err error
+		if dir, err = b.fetch(ctx, pattern); err != nil {
+			return nil, err
+		}
+		pattern = path
+	}
+	return b.list(ctx, dir, pattern)
+}
+
+func (b *Builder) list(ctx context.Context, dir, pattern string) ([]*Package, error) {
+	out, err := b.goTool(ctx, dir, slices.Concat([]string{"list", "-json=ImportPath,Dir,Module,TestGoFiles,XTestGoFiles"}, b.Flags, []string{"--", pattern})...)
+	if err != nil {
+		hint := ""
+		if root, _, _ := strings.Cut(pattern, "/"); strings.Contains(strings.Trim(root, "."), ".") {
+			hint = fmt.Sprintf("\nFor a package that is not among this module's dependencies, write %s@latest", pattern)
+		}
+		return nil, fmt.Errorf("cannot list %s: %w%s", pattern, err, hint)
+	}
+	var packages []*Package
+	for dec := json.NewDecoder(bytes.NewReader(out)); dec.More(); {
+		p := &Package{workDir: dir}
+		if err := dec.Decode(p); err != nil {
+			return nil, err
+		}
+		for _, name := range slices.Concat(p.TestGoFiles, p.XTestGoFiles) {
+			source, err := os.ReadFile(filepath.Join(p.Dir, name))
+			if err != nil {
+				return nil, err
+			}
+			for _, m := range benchmarkFunc.FindAllSubmatch(source, -1) {
+				p.Benchmarks = append(p.Benchmarks, string(m[1]))
+			}
+		}
+		if len(p.Benchmarks) > 0 {
+			packages = append(packages, p)
+		}
+	}
+	return packages, nil
+}
+
+// fetch makes a module of its own that requires path@version, and returns its folder.
+func (b *Builder) fetch(ctx context.Context, versioned string) (string, error) {
+	dir, err := os.MkdirTemp(b.Temp, "module")
+	if err == nil {
+		_, err = b.goTool(ctx, dir, "mod", "init", "scratch")
+	}
+	if err == nil {
+		_, err = b.goTool(ctx, dir, "get", "-t", "--", versioned)
+	}
+	if err != nil {
+		return "", fmt.Errorf("cannot fetch %s: %w", versioned, err)
+	}
+	return dir, nil
+}
+
+// Compile builds a package's test binary.
+func (b *Builder) Compile(ctx context.Context, p *Package) error {
+	dir, err := os.MkdirTemp(b.Temp, "bin")
+	if err != nil {
+		return err
+	}
+	p.Binary = filepath.Join(dir, "bench.test.exe")
+	args := slices.Concat([]string{"test", "-c", "-vet=off", "-o", p.Binary}, b.Flags, []string{p.ImportPath})
+	if _, err := b.goTool(ctx, p.workDir, args...); err != nil {
+		return fmt.Errorf("%s does not compile:\n%w", p.ImportPath, err)
+	}
+	version, err := b.goTool(ctx, p.workDir, "env", "GOVERSION")
+	p.GoVersion = strings.TrimSpace(string(version))
+	return err
+}
+
+// AtRevision returns the package as it is at a git revision, or nil if it has
+// no benchmarks there. The revision is written out through an index of its
+// own, so the working tree and the repository stay as they are.
+func (b *Builder) AtRevision(ctx context.Context, p *Package, ref string) (*Package, error) {
+	git := func(dir string, env []string, args ...string) (string, error) {
+		out, err := tool(ctx, dir, env, append([]string{"git"}, args...)...)
+		return strings.TrimSpace(string(out)), err
+	}
+	place, err := git(p.Dir, nil, "rev-parse", "--show-toplevel", "--show-prefix")
+	if err != nil {
+		return nil, fmt.Errorf("-base needs %s to be in a git repository: %w", p.ImportPath, err)
+	}
+	top, prefix, _ := strings.Cut(place, "\n")
+	commit, err := git(top, nil, "rev-parse", "--verify", "--quiet", "--end-of-options", ref+"^{commit}")
+	if err != nil {
+		return nil, cmp.Or(ctx.Err(), fmt.Errorf("-base %s: git knows no such revision; in a shallow clone, fetch it first", ref))
+	}
+	tree := filepath.Join(b.Temp, commit)
+	if _, err := os.Stat(tree); err != nil {
+		index := []string{"GIT_INDEX_FILE=" + tree + ".index"}
+		if _, err = git(top, index, "read-tree", commit); err == nil {
+			_, err = git(top, index, "checkout-index", "--all", "--prefix="+tree+"/")
+		}
+		if err != nil {
+			return nil, fmt.Errorf("cannot write out %s: %w", ref, err)
+		}
+	}
+	dir := filepath.Join(tree, prefix)
+	if tests, _ := filepath.Glob(filepath.Join(dir, "*_test.go")); len(tests) == 0 {
+		return nil, nil
+	}
+	packages, err := b.list(ctx, dir, ".")
+	if err == nil && len(packages) > 0 {
+		if err = b.Compile(ctx, packages[0]); err == nil {
+			return packages[0], nil
+		}
+	}
+	if err != nil {
+		return nil, fmt.Errorf("at %s: %w", ref, err)
+	}
+	return nil, nil
+}
