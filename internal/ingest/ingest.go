@@ -15,13 +15,12 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding/charmap"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"github.com/sweetspot/sweetspot/internal/benchtext"
 	"github.com/sweetspot/sweetspot/internal/journal"
 	"github.com/sweetspot/sweetspot/internal/result"
 	"github.com/sweetspot/sweetspot/internal/study"
+	"github.com/sweetspot/sweetspot/internal/textfile"
 	"github.com/sweetspot/sweetspot/internal/unit"
 )
 
@@ -68,7 +67,7 @@ func errorAt(line int, format string, args ...any) error {
 }
 
 func read(name string, r io.Reader, opts Options) (*File, error) {
-	in := decode(&limited{r, MaxSize})
+	in := textfile.Decode(&limited{r, MaxSize})
 	head, err := in.Peek(in.Size())
 	if err != nil && err != io.EOF {
 		return nil, err
@@ -147,26 +146,6 @@ func (l *limited) Read(p []byte) (int, error) {
 		return 0, ErrTooLarge
 	}
 	return n, err
-}
-
-// decode returns r as UTF-8 without a byte-order mark.
-func decode(r io.Reader) *bufio.Reader {
-	const size = 64 << 10
-	in := bufio.NewReaderSize(r, size)
-	head, _ := in.Peek(4)
-	order := unicode.LittleEndian
-	switch h := string(head); {
-	case strings.HasPrefix(h, "\xef\xbb\xbf"):
-		in.Discard(3)
-		return in
-	case strings.HasPrefix(h, "\xff\xfe"), strings.HasPrefix(h, "\xfe\xff"):
-	case len(h) == 4 && h[0] != 0 && h[1] == 0 && h[2] != 0 && h[3] == 0:
-	case len(h) == 4 && h[0] == 0 && h[1] != 0 && h[2] == 0 && h[3] != 0:
-		order = unicode.BigEndian
-	default:
-		return in
-	}
-	return bufio.NewReaderSize(transform.NewReader(in, unicode.UTF16(order, unicode.UseBOM).NewDecoder()), size)
 }
 
 // eachLine calls f for each line, of any length, ended by LF, CRLF or CR.

@@ -4,33 +4,31 @@ package unit
 import (
 	"fmt"
 	"math"
-	"regexp"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"github.com/sweetspot/sweetspot/internal/study"
 )
 
-var quantity = regexp.MustCompile(`^([-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)\s*(\pL*)$`)
+// split reads a decimal number and the letters after it.
+func split(s string) (v float64, suffix string, ok bool) {
+	digits := strings.TrimRightFunc(s, unicode.IsLetter)
+	v, err := strconv.ParseFloat(strings.TrimSpace(digits), 64)
+	return v, s[len(digits):], err == nil && !strings.ContainsAny(digits, "xX_")
+}
 
 // Number returns the size of an axis value such as 8, 4K or 10ms. Size
 // suffixes are powers of 1024, and times are given in seconds.
 func Number(s string) (float64, bool) {
-	m := quantity.FindStringSubmatch(s)
-	if m == nil {
+	v, suffix, ok := split(s)
+	if !ok {
 		return 0, false
 	}
-	v, err := strconv.ParseFloat(m[1], 64)
-	if err != nil {
-		return 0, false
-	}
-	if m[2] == "" {
-		return v, true
-	}
-	if scale, ok := Seconds(m[2]); ok {
+	if scale, ok := Seconds(suffix); ok {
 		return v * scale, true
 	}
-	scale, ok := sizeScale(m[2])
+	scale, ok := sizeScale(suffix)
 	return v * scale, ok
 }
 
@@ -55,7 +53,7 @@ func Seconds(name string) (float64, bool) {
 
 func sizeScale(suffix string) (float64, bool) {
 	suffix = strings.ToUpper(suffix)
-	if suffix == "B" || suffix == "BYTES" {
+	if suffix == "" || suffix == "B" || suffix == "BYTES" {
 		return 1, true
 	}
 	prefix := strings.TrimSuffix(strings.TrimSuffix(suffix, "B"), "I")
@@ -68,15 +66,9 @@ func sizeScale(suffix string) (float64, bool) {
 
 // ParseBytes reads an amount of memory such as 512M or 1.5GiB.
 func ParseBytes(s string) (int64, error) {
-	if m := quantity.FindStringSubmatch(s); m != nil {
-		v, _ := strconv.ParseFloat(m[1], 64)
-		scale, ok := sizeScale(m[2])
-		if m[2] == "" {
-			scale, ok = 1, true
-		}
-		if ok && v*scale >= 1 && v*scale < math.MaxInt64 {
-			return int64(v * scale), nil
-		}
+	v, suffix, ok := split(s)
+	if scale, isSize := sizeScale(suffix); ok && isSize && v*scale >= 1 && v*scale < math.MaxInt64 {
+		return int64(v * scale), nil
 	}
 	return 0, fmt.Errorf("%q is not an amount of memory; write it like 512M or 2G", s)
 }
@@ -110,7 +102,7 @@ func Direction(name string) (study.Direction, bool) {
 		return "", false // more errors a second, or more pause a second, is no gain
 	case perTime:
 		return study.Higher, true
-	case isTime, isSize, last == "allocs":
+	case isTime, isSize && last != "", last == "allocs":
 		return study.Lower, true
 	}
 	switch last {

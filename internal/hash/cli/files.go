@@ -1,0 +1,76 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"io/fs"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+
+	"golang.org/x/term"
+)
+
+// statOf describes the file behind a standard stream, or returns nil.
+func statOf[Stream any](stream Stream) fs.FileInfo {
+	if file, ok := any(stream).(*os.File); ok {
+		info, _ := file.Stat()
+		return info
+	}
+	return nil
+}
+
+func isTerminal(w io.Writer) bool {
+	file, ok := w.(*os.File)
+	return ok && term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb"
+}
+
+// An atomicFile takes its target's place only when it is complete. A manifest
+// can be larger than memory allows, so it is written as it comes.
+type atomicFile struct {
+	*os.File
+	target     string        // empty if it is written in place, as a device must be
+	identities []fs.FileInfo // of itself and of what it replaces
+}
+
+func createAtomic(path string) (*atomicFile, error) {
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		path = resolved
+	}
+	old, err := os.Stat(path)
+	if err == nil && !old.Mode().IsRegular() {
+		file, err := os.OpenFile(path, os.O_WRONLY, 0)
+		return &atomicFile{File: file}, err
+	}
+	temporary := filepath.Join(filepath.Dir(path), fmt.Sprintf(".hasher-%x", rand.Uint64()))
+	file, err := os.OpenFile(temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	if err != nil {
+		return nil, err
+	}
+	f := &atomicFile{File: file, target: path, identities: []fs.FileInfo{statOf(file)}}
+	if old != nil {
+		f.identities = append(f.identities, old)
+		if err := file.Chmod(old.Mode().Perm()); err != nil {
+			return nil, f.finish(err)
+		}
+	}
+	return f, nil
+}
+
+// finish puts the file in place if err is nil, and otherwise removes it.
+func (f *atomicFile) finish(err error) error {
+	if f.target == "" {
+		return cmp.Or(err, f.Close())
+	}
+	if err == nil {
+		err = f.Sync()
+	}
+	if err = cmp.Or(err, f.Close()); err == nil {
+		err = os.Rename(f.Name(), f.target)
+	}
+	if err != nil {
+		os.Remove(f.Name())
+	}
+	return err
+}

@@ -1,0 +1,156 @@
+package manifest
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"strings"
+
+	"github.com/sweetspot/sweetspot/internal/hash/tree"
+)
+
+// A Checker checks files against manifests, with the messages of GNU sha256sum.
+type Checker struct {
+	Tree                                       tree.Options
+	Quiet, Status, Strict, Warn, IgnoreMissing bool
+
+	// Folder, if set, is a folder that the manifests should cover.
+	Folder *Folder
+
+	Stdout   io.Writer
+	Terminal bool                 // Stdout is one, so names must not carry escape sequences
+	Complain func(message string) // for stderr
+
+	Stats tree.Stats // of all the checks so far
+}
+
+type tally struct{ entries, verified, malformed, suspect, unsigned, unreadable, mismatched int }
+
+// Check checks one manifest, and reports whether all was well. An error means that it could not go on.
+func (c *Checker) Check(ctx context.Context, name string, r io.Reader) (bool, error) {
+	m, shown := NewReader(r), Quote(name)
+	if m.Signed && !c.Status {
+		c.Complain(shown + ": reading only the signed part; the PGP signature was NOT verified (use gpg --verify)")
+	}
+	var t tally
+	var readErr error
+	stats, err := tree.Hash(ctx, c.Tree, func(s *tree.Source[Line]) error {
+		readErr = c.feed(m, s)
+		return nil
+	}, func(r *tree.Result[Line]) error { return c.judge(r, &t, shown) })
+	c.Stats.Files, c.Stats.Bytes = c.Stats.Files+stats.Files, c.Stats.Bytes+stats.Bytes
+	switch {
+	case err != nil:
+		return false, err
+	case readErr != nil:
+		c.Complain(Problem(name, readErr))
+		return false, nil
+	case t.entries == 0:
+		c.Complain(shown + ": no properly formatted checksum lines found")
+		return false, nil
+	}
+	warn := func(n int, one, many string) {
+		if n == 1 {
+			c.Complain("WARNING: 1 " + one)
+		} else if n > 1 {
+			c.Complain(fmt.Sprintf("WARNING: %d %s", n, many))
+		}
+	}
+	// Even --status does not pass in silence over a line that may have named a file.
+	if !c.Status || t.suspect > 0 {
+		warn(t.malformed, "line is improperly formatted", "lines are improperly formatted")
+	}
+	warn(t.unsigned, "line outside the signed part was ignored", "lines outside the signed part were ignored")
+	if !c.Status {
+		warn(t.unreadable, "listed file could not be read", "listed files could not be read")
+		warn(t.mismatched, "computed checksum did NOT match", "computed checksums did NOT match")
+		if c.IgnoreMissing && t.verified == 0 {
+			c.Complain(shown + ": no file was verified")
+		}
+	}
+	return t.verified > 0 && t.unreadable+t.mismatched == 0 && !(c.Strict && t.malformed+t.unsigned > 0), nil
+}
+
+// feed adds the manifest's lines to the source.
+func (c *Checker) feed(m *Reader, s *tree.Source[Line]) error {
+	// The first entries show what the names are relative to.
+	const sample = 64
+	var head []Line
+	var err error
+	for err == nil && len(head) < sample && c.Folder != nil {
+		var l Line
+		if l, err = m.Next(); err == nil {
+			head = append(head, l)
+		}
+	}
+	base := c.Folder.base(head)
+	for len(head) > 0 || err == nil {
+		var l Line
+		if len(head) > 0 {
+			l, head = head[0], head[1:]
+		} else if l, err = m.Next(); err != nil {
+			break
+		}
+		if l.Kind == Entry && l.Name == "-" && c.Tree.Stdin == nil {
+			l.Kind = Suspect // standard input is the manifest itself
+		}
+		if l.Kind != Entry {
+			s.Note(l)
+		} else if err := s.File(c.Folder.locate(base, l.Name), l); err != nil {
+			return err
+		}
+	}
+	if err == io.EOF {
+		return nil
+	}
+	return err
+}
+
+func (c *Checker) judge(r *tree.Result[Line], t *tally, manifest string) error {
+	l := r.Tag
+	switch l.Kind {
+	case Unsigned:
+		t.unsigned++
+		return nil
+	case Suspect, Malformed:
+		if t.malformed++; l.Kind == Suspect {
+			t.suspect++
+		}
+		if c.Warn {
+			c.Complain(fmt.Sprintf("%s: %d: improperly formatted SHA256 checksum line", manifest, l.Number))
+		}
+		return nil
+	}
+	t.entries++
+	switch {
+	case c.IgnoreMissing && errors.Is(r.Err, fs.ErrNotExist):
+		return nil
+	case r.Err != nil:
+		t.unreadable++
+		c.Complain(Problem(r.Path(), r.Err))
+		return c.say(l.Name, "FAILED open or read")
+	case r.Sum != l.Sum:
+		t.mismatched++
+		return c.say(l.Name, "FAILED")
+	}
+	if t.verified++; c.Quiet {
+		return nil
+	}
+	return c.say(l.Name, "OK")
+}
+
+func (c *Checker) say(name, outcome string) error {
+	if c.Status {
+		return nil
+	}
+	if strings.Contains(name, "\n") {
+		name = `\` + escaper.Replace(name)
+	}
+	if c.Terminal && strings.ContainsFunc(name, func(r rune) bool { return !printable(r) }) {
+		name = Quote(name)
+	}
+	_, err := io.WriteString(c.Stdout, name+": "+outcome+"\n")
+	return err
+}

@@ -1,0 +1,243 @@
+package manifest
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/base64"
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"io"
+	"strings"
+
+	"github.com/sweetspot/sweetspot/internal/textfile"
+)
+
+// A Kind says what a line of a manifest is.
+type Kind uint8
+
+const (
+	Entry     Kind = iota // a file and its digest
+	Malformed             // no entry, comment or blank
+	Suspect               // malformed, yet it seems to hold a digest
+	Unsigned              // text outside the signed part
+)
+
+// A Line is a line of a manifest that is not blank or a comment.
+type Line struct {
+	Kind   Kind
+	Number int
+	Name   string
+	Sum    [32]byte
+}
+
+const (
+	signedStart    = "-----BEGIN PGP SIGNED MESSAGE-----"
+	signatureStart = "-----BEGIN PGP SIGNATURE-----"
+	signatureEnd   = "-----END PGP SIGNATURE-----"
+)
+
+// A part is where a reader is in a clear-signed manifest.
+type part int
+
+const (
+	unsigned part = iota // in a manifest with no signature
+	outside
+	armour // the headers before the text
+	signed
+	signature
+)
+
+// A Reader reads a manifest in any of the forms that people have.
+type Reader struct {
+	Signed bool // it is clear-signed, and only the signed part counts
+
+	scanner *bufio.Scanner
+	zero    bool
+	part    part
+	number  int
+}
+
+// NewReader returns a reader of r, which it reads as it goes.
+func NewReader(r io.Reader) *Reader {
+	in := textfile.Decode(r)
+	head, _ := in.Peek(in.Size()) // an error comes again from the scanner
+	m := &Reader{scanner: bufio.NewScanner(in)}
+	// With -z a name may hold line breaks, but a record still ends in NUL before the next digest.
+	separator := byte('\n')
+	if nul := bytes.IndexByte(head, 0); nul >= 0 && !hasSecondEntry(head[:nul]) {
+		m.zero, separator = true, 0
+	} else if bytes.IndexByte(head, '\n') < 0 && bytes.IndexByte(head, '\r') >= 0 {
+		separator = '\r'
+	}
+	for line := range bytes.SplitSeq(head, []byte{separator}) {
+		if !m.zero && string(bytes.TrimSpace(line)) == signedStart {
+			m.Signed, m.part = true, outside
+		}
+	}
+	const longestLine = 1 << 20
+	m.scanner.Buffer(nil, longestLine)
+	m.scanner.Split(func(data []byte, atEOF bool) (int, []byte, error) {
+		if i := bytes.IndexByte(data, separator); i >= 0 {
+			return i + 1, data[:i], nil
+		} else if atEOF && len(data) > 0 {
+			return len(data), data, nil
+		}
+		return 0, nil, nil
+	})
+	return m
+}
+
+// hasSecondEntry reports whether text has an entry after its first line, and so is lines with a stray NUL.
+func hasSecondEntry(text []byte) bool {
+	_, rest, _ := bytes.Cut(text, []byte("\n"))
+	for line := range strings.Lines(string(rest)) {
+		if _, _, ok := parse(strings.TrimRight(line, "\r\n")); ok {
+			return true
+		}
+	}
+	return false
+}
+
+// Next returns the next line, or io.EOF.
+func (m *Reader) Next() (Line, error) {
+	for m.scanner.Scan() {
+		m.number++
+		text := strings.TrimPrefix(m.scanner.Text(), "\ufeff") // each of several joined files may have one
+		if !m.zero {
+			text = strings.TrimSuffix(text, "\r")
+		}
+		trimmed := strings.TrimSpace(text)
+		switch {
+		case trimmed == signedStart && m.part == unsigned && !m.zero:
+			return Line{}, errors.New("a signed message starts far into the file; keep only that message")
+		case trimmed == signedStart && m.part == outside:
+			m.part = armour
+			continue
+		case m.part == armour && (trimmed == "" || strings.HasPrefix(trimmed, "Hash:")):
+			if trimmed == "" {
+				m.part = signed
+			}
+			continue
+		case m.part == signed && trimmed == signatureStart:
+			m.part = signature
+			continue
+		case m.part == signature && trimmed == signatureEnd:
+			m.part = outside
+			continue
+		case trimmed == "" || trimmed[0] == '#':
+			continue
+		case m.part == signed:
+			text = strings.TrimRight(strings.TrimPrefix(text, "- "), " \t") // a signature covers neither
+		}
+		l := Line{Number: m.number}
+		var ok bool
+		switch l.Name, l.Sum, ok = parse(text); {
+		case m.part == signature && !ok:
+			continue
+		case m.part != unsigned && m.part != signed:
+			l.Kind = Unsigned
+		case ok && !strings.Contains(l.Name, "\x00"):
+		case hasHexRun(text):
+			l.Kind = Suspect
+		default:
+			l.Kind = Malformed
+		}
+		return l, nil
+	}
+	if err := m.scanner.Err(); errors.Is(err, bufio.ErrTooLong) {
+		return Line{}, errors.New("a line is over 1 MiB long, so this is no list of checksums")
+	} else if err != nil {
+		return Line{}, err
+	}
+	if m.part == armour || m.part == signed {
+		return Line{}, errors.New("the signed message is cut short before its signature; fetch it again")
+	}
+	return Line{}, io.EOF
+}
+
+func hasHexRun(text string) bool {
+	run := 0
+	for _, c := range []byte(text) {
+		if run++; !('0' <= c && c <= '9' || 'a' <= c|0x20 && c|0x20 <= 'f') {
+			run = 0
+		} else if run == 16 {
+			return true
+		}
+	}
+	return strings.Contains(text, "SHA256")
+}
+
+// parse reads an entry in the GNU, BSD, OpenSSL, PowerShell or JSON form.
+func parse(text string) (name string, sum [32]byte, ok bool) {
+	text = strings.TrimLeft(text, " \t")
+	if strings.HasPrefix(text, "{") {
+		var r record
+		if json.Unmarshal([]byte(text), &r) != nil {
+			return "", sum, false
+		}
+		if name = r.Path; r.PathBase64 != nil {
+			name = string(r.PathBase64)
+		}
+		sum, ok = parseSum(r.SHA256)
+		return name, sum, ok && name != ""
+	}
+	text, escaped := strings.CutPrefix(text, `\`)
+	name, digest := cut(text)
+	if sum, ok = parseSum(digest); ok && escaped {
+		name, ok = unescape(name)
+	}
+	return name, sum, ok && name != ""
+}
+
+func cut(text string) (name, digest string) {
+	for _, algorithm := range []string{"SHA256", "SHA2-256", "SHA-256", "sha256"} {
+		rest, ok := strings.CutPrefix(text, algorithm)
+		if rest = strings.TrimLeft(rest, " "); !ok {
+			continue
+		}
+		if end := strings.LastIndexByte(rest, ')'); end > 0 && rest[0] == '(' {
+			if digest, ok := strings.CutPrefix(strings.TrimSpace(rest[end+1:]), "="); ok {
+				return rest[1:end], strings.TrimSpace(digest)
+			}
+		} else if digest, name, ok := strings.Cut(rest, " "); ok && len(digest) == 64 { // a row of Get-FileHash
+			return strings.Trim(name, " "), digest
+		}
+	}
+	end := strings.IndexAny(text, " \t")
+	if end < 0 {
+		return "", ""
+	}
+	name = text[end+1:]
+	if len(name) > 1 && (name[0] == ' ' || name[0] == '*') {
+		name = name[1:]
+	}
+	return name, text[:end]
+}
+
+func parseSum(text string) (sum [32]byte, ok bool) {
+	var raw []byte
+	var err error
+	if len(text) == hex.EncodedLen(len(sum)) {
+		raw, err = hex.AppendDecode(sum[:0], []byte(text))
+	} else if len(text) == base64.StdEncoding.EncodedLen(len(sum)) {
+		raw, err = base64.StdEncoding.Strict().DecodeString(text)
+	}
+	copy(sum[:], raw)
+	return sum, err == nil && len(raw) == len(sum)
+}
+
+func unescape(name string) (string, bool) {
+	var b strings.Builder
+	for i := 0; i < len(name); i++ {
+		c := name[i]
+		if c == '\\' {
+			if i++; i == len(name) || !strings.Contains(`\nr`, name[i:i+1]) {
+				return "", false
+			}
+			c = "\\\n\r"[strings.IndexByte(`\nr`, name[i])]
+		}
+		b.WriteByte(c)
+	}
+	return b.String(), true
+}

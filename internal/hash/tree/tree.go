@@ -1,0 +1,156 @@
+// Package tree hashes many files at once and delivers the digests in order.
+// It knows nothing of manifests or the command line.
+//
+// A source adds files to a bounded queue. Each worker keeps as many files open
+// as its kernel has lanes, and refills a lane when its file ends. A worker with
+// several long files hands some to an idle one, and a lone long file is read
+// ahead by another thread.
+package tree
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"io/fs"
+	"runtime"
+	"sync/atomic"
+	"time"
+
+	"github.com/sweetspot/sweetspot/internal/hash/lanes"
+)
+
+// ErrChanged marks a file that was written to while it was read.
+var ErrChanged = errors.New("file changed while it was being read")
+
+// Options say how to hash.
+type Options struct {
+	Workers    int           // zero for the usable CPUs
+	Kernel     *lanes.Kernel // nil for the fastest
+	Sequential bool          // read strictly one file at a time
+	Stdin      io.Reader     // what the name "-" stands for
+
+	Follow  bool                         // follow symbolic links within trees
+	Exclude func(root, path string) bool // leaves out a file or a folder found under root
+	Omit    []fs.FileInfo                // files to leave out wherever they are, such as the output
+
+	// Tick, if set, is called between results about ten times a second.
+	Tick func(Stats) error
+}
+
+// Stats count what has been done.
+type Stats struct {
+	Files, Bytes   int64 // hashed
+	Links, Special int64 // skipped within trees
+}
+
+// A Result is a file's digest, or why it has none.
+type Result[T any] struct {
+	Dir, Name string // its path is the two together
+	Size      int64
+	Sum       [32]byte
+	Err       error
+	Tag       T // whatever the source attached
+}
+
+// Path returns the file's name as it was reached.
+func (r *Result[T]) Path() string { return r.Dir + r.Name }
+
+// Hash calls emit for each file that source adds, in the order added. The result
+// is valid only during the call. Hash stops at the first error from source or
+// emit, or when ctx is cancelled; a file's own error is only part of its result.
+func Hash[T any](ctx context.Context, opts Options, source func(*Source[T]) error, emit func(*Result[T]) error) (Stats, error) {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	e := newEngine(opts)
+	defer e.queue.abort()
+	s := &Source[T]{engine: e, ctx: ctx, ordered: make(chan *tagged[T], window)}
+	var sourceErr error
+	go func() {
+		defer close(s.ordered)
+		defer e.queue.close()
+		sourceErr = source(s)
+		s.flush()
+	}()
+	for range e.workers {
+		go (&worker{engine: e}).run()
+	}
+
+	ticker := time.NewTicker(100 * time.Millisecond)
+	defer ticker.Stop()
+	var r Result[T]
+	var current *tagged[T]
+	next := 0
+	for {
+		ordered, finished := s.ordered, (<-chan struct{})(nil)
+		if current != nil {
+			ordered, finished = nil, current.finished
+		}
+		ticked := false
+		select {
+		case b, more := <-ordered:
+			if !more {
+				return e.stats(), cmp.Or(ctx.Err(), sourceErr)
+			}
+			current, next = b, 0
+		case <-finished:
+		case <-ticker.C:
+			ticked = true
+		case <-ctx.Done():
+			return e.stats(), ctx.Err()
+		}
+		for ; current != nil && current.jobs[next].done.Load(); next++ {
+			if j := &current.jobs[next]; !j.omitted {
+				r = Result[T]{j.dir, j.name, j.size, j.sum, j.err, current.tags[next]}
+				if err := emit(&r); err != nil {
+					return e.stats(), err
+				}
+			}
+			if next+1 == len(current.jobs) {
+				current = nil
+			}
+		}
+		if ticked && opts.Tick != nil {
+			if err := opts.Tick(e.stats()); err != nil {
+				return e.stats(), err
+			}
+		}
+	}
+}
+
+// An engine is what the source and the workers share.
+type engine struct {
+	Options
+	workers, lanes, listers int
+	bufferSize              int
+	omit                    identities
+
+	queue                        queue
+	files, bytes, links, special atomic.Int64
+}
+
+func newEngine(opts Options) *engine {
+	e := &engine{Options: opts, omit: identify(opts.Omit)}
+	if e.Kernel == nil {
+		e.Kernel = lanes.Kernels()[0]
+	}
+	const mostWorkers = 512
+	e.workers, e.lanes = min(cmp.Or(opts.Workers, runtime.GOMAXPROCS(0)), mostWorkers), e.Kernel.Lanes
+	// A worker holds a descriptor for each lane and one for a folder, and a lister one more.
+	spare := max(openLimit()-16, 4)
+	e.lanes = min(e.lanes, spare-2)
+	e.workers = max(1, min(e.workers, spare/(e.lanes+2)))
+	e.listers = min(e.workers-1, 16)
+	if opts.Sequential {
+		e.workers, e.lanes, e.listers = 1, 1, 0
+	}
+	// Buffers stay within a core's L2 cache, and within 16 MiB in all.
+	const page = 4096
+	e.bufferSize = min(max(16<<20/(e.workers*e.lanes)/page*page, page), 128<<10, 512<<10/e.lanes/page*page)
+	e.queue.init(e.workers)
+	return e
+}
+
+func (e *engine) stats() Stats {
+	return Stats{e.files.Load(), e.bytes.Load(), e.links.Load(), e.special.Load()}
+}
