@@ -20,7 +20,7 @@ var notWorkers = regexp.MustCompile(`(?i)buf|chan|size|bytes|batch|chunk|block|q
 // once, so that efficiency and scaling laws mean something along it.
 func CountsWorkers(a study.Axis) bool {
 	for _, value := range a.Values {
-		if _, err := strconv.ParseFloat(value, 64); err != nil {
+		if _, err := strconv.ParseFloat(value, 64); err != nil && value != study.Sequential {
 			return false
 		}
 	}
@@ -31,7 +31,9 @@ func CountsWorkers(a study.Axis) bool {
 // The last may be a word for "the most", as in GOGC=100,400,off.
 func Ordered(a study.Axis) bool {
 	for i, value := range a.Values {
-		if _, ok := unit.Number(value); !ok && (i == 0 || i < len(a.Values)-1) {
+		_, number := unit.Number(value)
+		most := i == len(a.Values)-1 && slices.Contains([]string{"off", "max", "all", "unlimited"}, value)
+		if !number && !most && value != study.Sequential {
 			return false
 		}
 	}
@@ -42,7 +44,11 @@ func Ordered(a study.Axis) bool {
 func parallelism(axes []result.Axis, s study.Setting) float64 {
 	least := math.Inf(1)
 	for _, a := range axes {
-		if n, _ := unit.Number(s.Get(a.Name)); a.Counts {
+		n, _ := unit.Number(s.Get(a.Name))
+		if s.Get(a.Name) == study.Sequential {
+			n = 1
+		}
+		if a.Counts {
 			least = min(least, n)
 		}
 	}

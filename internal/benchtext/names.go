@@ -69,6 +69,25 @@ func Group(names, keys []string) []Family {
 	return families
 }
 
+// GroupOrRank is like Group, but if it may and the names show no axis, it ranks them.
+func GroupOrRank(names, keys []string, mayRank bool) []Family {
+	families := Group(names, keys)
+	if mayRank && len(families) == len(names) && len(names) > 1 && len(keys) == 0 {
+		families = []Family{Rank(names)}
+		families[0].Note = "No axis was found in the names, so the benchmarks are ranked by name."
+	}
+	return families
+}
+
+// Annotate says in the family's study how its names were read.
+func (f Family) Annotate(st *study.Study) {
+	if f.Guessed {
+		st.Warnings = append(st.Warnings, study.Warning{Code: "axis-guessed", Message: f.Note})
+	} else if f.Note != "" {
+		st.Notes = append(st.Notes, f.Note)
+	}
+}
+
 // Rank sets whole benchmarks against each other, in the order given.
 func Rank(names []string) Family {
 	f := Family{Name: "benchmarks", Axes: []study.Axis{{Name: study.Names}}, Note: "The benchmarks are ranked by name."}

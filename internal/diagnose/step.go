@@ -48,7 +48,9 @@ func FindStep(st *study.Study, res *result.Study) (Step, bool) {
 			through = i
 		}
 	}
-	line := slices.DeleteFunc(analysis.Line(st, axis.Name, through), func(i int) bool { return res.Points[i].Speedup == 0 })
+	line := slices.DeleteFunc(analysis.Line(st, axis.Name, through), func(i int) bool {
+		return res.Points[i].Speedup == 0 || st.Points[i].Setting.Get(axis.Name) == study.Sequential
+	})
 	if len(line) < 2 {
 		return Step{}, false
 	}

@@ -46,7 +46,10 @@ type stackInfo struct {
 }
 
 // A crew is the goroutines that were started at one line.
-type crew struct{ alive, most int }
+type crew struct {
+	alive, most int
+	away        int // asleep, or waiting for I/O: a member that runs meanwhile is no straggler
+}
 
 type goroutine struct {
 	state   trace.GoState
@@ -164,7 +167,7 @@ func (t *timeline) advance(now trace.Time) {
 		t.sum.Idle += dt
 	case 1:
 		for g := range t.active {
-			if g.state == trace.GoRunning {
+			if g.state == trace.GoRunning && (g.crew == nil || g.crew.away == 0) {
 				g.alone += dt
 			}
 		}
@@ -243,6 +246,9 @@ func (t *timeline) enter(g *goroutine) { t.count(g, 1) }
 func (t *timeline) leave(g *goroutine) { t.count(g, -1) }
 
 func (t *timeline) count(g *goroutine, n int) {
+	if a := g.blocked.activity; g.crew != nil && (a == study.Sleep || a == study.Network || a == study.Syscall) {
+		g.crew.away += n
+	}
 	switch {
 	case g.system:
 	case g.state == trace.GoRunning || g.state == trace.GoRunnable:
@@ -259,63 +265,6 @@ func (t *timeline) count(g *goroutine, n int) {
 		if g.blocked.activity == study.Lock {
 			t.lockers += n
 		}
-	}
-}
-
-// explainWake reads from whom actor woke, and from what, the part that actor played while it ran alone.
-func (t *timeline) explainWake(actor, woken *goroutine, wait study.Activity, at frame) {
-	if actor == nil {
-		return
-	}
-	siblings := actor.crew != nil && actor.crew == woken.crew
-	switch wait {
-	case study.Lock:
-		t.explain(actor, study.Holder, at)
-	case study.Send:
-		if siblings { // a channel used as a lock
-			t.explain(actor, study.Holder, at)
-		} else {
-			t.explain(actor, study.Consumer, at)
-		}
-	case study.Receive, study.Select, study.Cond:
-		actor.sends++
-		t.explain(actor, study.Producer, at)
-	case study.Join:
-		t.explain(actor, study.Parent, at)
-	}
-}
-
-// explain gives a role to the time that g has just spent alone.
-func (t *timeline) explain(g *goroutine, role study.Role, at frame) {
-	if g == nil || g.alone == 0 {
-		return
-	}
-	if t.lockers > 0 {
-		role = study.Holder
-	}
-	if g.solos == nil {
-		g.solos = map[solo]float64{}
-	}
-	g.solos[solo{at, role}] += g.alone
-	g.alone = 0
-}
-
-// retire settles the roles of a goroutine, now that its whole life is known.
-func (t *timeline) retire(g *goroutine) {
-	t.explain(g, study.Parent, g.started)
-	worker := g.crew != nil && g.crew.most > 1
-	for s, seconds := range g.solos {
-		switch {
-		case s.role == study.Holder:
-		case worker && s.role != study.Consumer:
-			s = solo{g.started, study.Straggler}
-		case s.role == study.Producer && g.sends < 2:
-			s.role = study.Parent // it only signalled that it was done
-		}
-		t.solos[s] += seconds
-	}
-	if g.crew != nil {
-		g.crew.alive--
 	}
 }
 

@@ -177,12 +177,7 @@ func (b *benchReader) families(g *group) ([]benchtext.Family, map[string][]run) 
 		runs[r.Name] = append(runs[r.Name], run{g.entries[g.names[i]], r.Procs})
 		varies = varies || len(runs[r.Name]) > 1
 	}
-	families := benchtext.Group(names, b.opts.Axes)
-	if !varies && len(families) == len(names) && len(names) > 1 && !b.opts.NoRank && len(b.opts.Axes) == 0 {
-		families = []benchtext.Family{benchtext.Rank(names)}
-		families[0].Note = "No axis was found in the names, so the benchmarks are ranked by name."
-	}
-	return families, runs
+	return benchtext.GroupOrRank(names, b.opts.Axes, !varies && !b.opts.NoRank), runs
 }
 
 // absentMetric is the error for a benchmark that did not report the metric.
@@ -196,11 +191,7 @@ func (b *benchReader) study(g *group, f benchtext.Family, runs map[string][]run)
 	}
 	st := newStudy(f.Name, metric)
 	st.Machine = study.Machine{CPU: g.config.CPU, OS: g.config.OS, Arch: g.config.Arch}
-	if f.Guessed {
-		st.Warnings = []study.Warning{{Code: "axis-guessed", Message: f.Note}}
-	} else if f.Note != "" {
-		st.Notes = []string{f.Note}
-	}
+	f.Annotate(st)
 	for _, m := range f.Members {
 		for _, r := range runs[m.Name] {
 			if i := slices.IndexFunc(r.bad, func(v badValue) bool { return v.Unit == metric.Unit }); i >= 0 {

@@ -46,9 +46,26 @@ type File struct {
 	Report  *result.Report  // if it is a saved report
 }
 
+// Latest returns the studies, with only the new side of any comparison.
+func (f *File) Latest() []*study.Study {
+	var studies []*study.Study
+	for i, st := range f.Studies {
+		if st.Kind == study.Versus {
+			st = st.Slice(study.Revision, study.New)
+		}
+		if f.Report == nil || f.Report.Studies[i].Revision != study.Old {
+			studies = append(studies, st)
+		}
+	}
+	return studies
+}
+
 // Read reads one input. Its errors start with name, and the line if there is one.
 func Read(name string, r io.Reader, opts Options) (*File, error) {
 	f, err := read(name, r, opts)
+	if err == nil && (f.Journal != nil || f.Report != nil) {
+		err = f.rejudge(opts)
+	}
 	if at, ok := errors.AsType[*lineError](err); ok {
 		return nil, fmt.Errorf("%s:%d: %w", name, at.line, at.error)
 	} else if err != nil {

@@ -2,11 +2,13 @@ package ingest
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
 
+	"github.com/sweetspot/sweetspot/internal/benchtext"
 	"github.com/sweetspot/sweetspot/internal/journal"
 	"github.com/sweetspot/sweetspot/internal/result"
 	"github.com/sweetspot/sweetspot/internal/study"
@@ -118,4 +120,35 @@ func restore(report *result.Report, res *result.Study) (*study.Study, error) {
 		st.Points = append(st.Points, p)
 	}
 	return st, st.Validate()
+}
+
+// rejudge applies the options to studies that were saved with their own axes and metric.
+func (f *File) rejudge(opts Options) error {
+	if len(opts.Axes) > 0 {
+		return errors.New("its axes were fixed when it was measured; leave out -axis")
+	}
+	name, _ := benchtext.Unit(opts.Metric)
+	for _, st := range f.Studies {
+		if name == "" || name == st.Metric.Unit {
+			st.Metric.Better = cmp.Or(opts.Better, st.Metric.Better)
+			continue
+		}
+		metric, err := Metric(name, opts.Better)
+		if err != nil {
+			return err
+		}
+		for i := range st.Points {
+			p := &st.Points[i]
+			at := slices.IndexFunc(p.Extras, func(s study.Series) bool { return s.Unit == name })
+			switch {
+			case len(p.Values) == 0:
+			case at < 0 || len(p.Extras[at].Values) != len(p.Values) || slices.ContainsFunc(p.Extras[at].Values, func(v float64) bool { return !usable(v) }):
+				return fmt.Errorf("%s has no positive %s for every sample; leave out -metric", st.Name, name)
+			default:
+				p.Values, p.Extras[at] = p.Extras[at].Values, study.Series{Unit: st.Metric.Unit, Values: p.Values}
+			}
+		}
+		st.Metric, st.Source, st.Evidence = metric, study.File, nil // the evidence explains the other metric
+	}
+	return nil
 }

@@ -48,12 +48,25 @@ func (r *Report) Add(s Study, m study.Machine) {
 	r.Studies = append(r.Studies, s)
 }
 
+// KeepLimits copies the limits of a saved report, whose evidence is gone, to the same studies in r.
+func (r *Report) KeepLimits(saved *Report) {
+	for _, old := range saved.Studies {
+		for i := range r.Studies {
+			if s := &r.Studies[i]; s.Title() == old.Title() && s.Metric == old.Metric && r.Machines[s.Machine] == saved.Machines[old.Machine] {
+				s.Limit = old.Limit
+			}
+		}
+	}
+}
+
 // Failed reports whether a run or an experiment failed, or a study has no setting to recommend.
 func (r *Report) Failed() bool {
+	skipped := len(r.Studies) > 0 // every setting was ruled out
 	for i := range r.Studies {
 		s := &r.Studies[i]
 		over := 0
 		for _, p := range s.Points {
+			skipped = skipped && p.Failure != nil
 			if p.Failure != nil && !p.Failure.Unavailable {
 				return true
 			}
@@ -65,7 +78,7 @@ func (r *Report) Failed() bool {
 			return true
 		}
 	}
-	return slices.ContainsFunc(r.Experiments, func(e Experiment) bool { return e.Error != "" })
+	return skipped || slices.ContainsFunc(r.Experiments, func(e Experiment) bool { return e.Error != "" })
 }
 
 // A Study is what was concluded about one workload.

@@ -16,6 +16,9 @@ const (
 	Names    = "name"       // whole benchmarks, set against each other
 )
 
+// Sequential stands first on an axis of workers for the plain function that starts none.
+const Sequential = "seq"
+
 // The values of the Revision axis.
 const (
 	Old = "old"

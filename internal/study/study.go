@@ -3,6 +3,7 @@ package study
 import (
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 )
 
@@ -209,6 +210,9 @@ type Machine struct {
 	L2 int64 `json:"l2_bytes,omitempty"`
 	L3 int64 `json:"l3_bytes,omitempty"`
 }
+
+// Parallelism returns the whole number of threads that it takes to use the machine fully.
+func (m Machine) Parallelism() int { return max(1, int(math.Ceil(m.Usable()))) }
 
 // Usable returns how many CPUs can be kept busy, given affinity and quota.
 func (m Machine) Usable() float64 {

@@ -29,6 +29,7 @@ type Package struct {
 	Benchmarks []string `json:"-"` // the functions that its test files declare
 	Binary     string   `json:"-"`
 	GoVersion  string   `json:"-"`
+	Commit     string   `json:"-"` // if it is from a revision
 	workDir    string   // where the go command finds it
 }
 
@@ -178,6 +179,7 @@ func (b *Builder) AtRevision(ctx context.Context, p *Package, ref string) (*Pack
 	packages, err := b.list(ctx, dir, ".")
 	if err == nil && len(packages) > 0 {
 		if err = b.Compile(ctx, packages[0]); err == nil {
+			packages[0].Commit = commit
 			return packages[0], nil
 		}
 	}

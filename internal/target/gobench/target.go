@@ -81,8 +81,19 @@ func (t *Target) Run(ctx context.Context, s study.Setting, timeout time.Duration
 
 func times(n int) string { return strconv.Itoa(n) + "x" }
 
+// member returns the benchmark that a setting stands for, or "" if there is none.
+func (t *Target) member(s study.Setting) string {
+	if i := slices.IndexFunc(t.Members, func(m benchtext.Member) bool { return s.Contains(m.Setting) }); i >= 0 {
+		return t.Members[i].Name
+	}
+	return ""
+}
+
 func (t *Target) once(ctx context.Context, s study.Setting, in invocation) (measured, study.Usage, error) {
-	name := t.Members[slices.IndexFunc(t.Members, func(m benchtext.Member) bool { return s.Contains(m.Setting) })].Name
+	name := t.member(s)
+	if name == "" {
+		return measured{}, study.Usage{}, &study.Failure{Unavailable: true, Reason: "there is no such benchmark"}
+	}
 	in.pkg, in.setting, in.pattern = t.Package, slices.Concat(t.By, s), exactly(name)
 	for _, c := range t.Members[0].Setting {
 		in.setting = in.setting.Without(c.Axis) // a "cores" in a name is the benchmark's own affair

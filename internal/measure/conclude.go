@@ -1,0 +1,37 @@
+package measure
+
+import (
+	"github.com/sweetspot/sweetspot/internal/analysis"
+	"github.com/sweetspot/sweetspot/internal/diagnose"
+	"github.com/sweetspot/sweetspot/internal/result"
+	"github.com/sweetspot/sweetspot/internal/study"
+)
+
+// Conclude turns studies into a report, whether they were measured now or read from files.
+func Conclude(studies []*study.Study, gates analysis.Gates) *result.Report {
+	r := result.New()
+	add := func(st *study.Study, revision string) {
+		res := analysis.Study(st)
+		if res.Revision = revision; revision != study.Old {
+			res.Limit = diagnose.Limit(st, &res)
+		}
+		r.Add(res, st.Machine)
+	}
+	var versus, gated []*study.Study
+	for _, st := range studies {
+		revision := ""
+		if st.Kind == study.Versus {
+			versus = append(versus, st)
+			add(st.Slice(study.Revision, study.Old), study.Old)
+			st, revision = st.Slice(study.Revision, study.New), study.New
+		}
+		if add(st, revision); st.Kind == study.Sweep {
+			gated = append(gated, st)
+		}
+	}
+	if len(versus) > 0 {
+		r.Changes, r.Comparison = analysis.Compare(versus)
+	}
+	r.Gates = gates.Judge(gated, r.Changes)
+	return r
+}

@@ -1,0 +1,73 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/sweetspot/sweetspot/internal/result"
+	"github.com/sweetspot/sweetspot/internal/unit"
+)
+
+func signed(ratio float64) string { return fmt.Sprintf("%+.1f%%", 100*(ratio-1)) }
+
+func pValue(p *float64) string {
+	switch {
+	case p == nil:
+		return ""
+	case *p < 0.0005:
+		return "<0.001"
+	}
+	return fmt.Sprintf("%.3f", *p)
+}
+
+func changeName(c result.Change) string { return strings.TrimSpace(c.Study + " " + c.Setting.String()) }
+
+func comparisonSections(r *result.Report) []section {
+	var sections []section
+	if sum := r.Comparison; sum != nil {
+		t := table{Labels: 1, Columns: []column{{Left: true}, {Name: "old"}, {Name: "new"}, {Name: "change"},
+			{Name: "interval", spare: 1}, {Name: "p", spare: 2}, {Left: true}}}
+		sec := section{
+			Title: "Old against new", Major: true, Answer: sum.Summary, Warnings: sum.Warnings,
+			Notes:  []string{"A change with a plus is slower. Intervals and p-values are corrected for the number of comparisons."},
+			charts: func() []figure { return comparisonFigures(r) },
+		}
+		for i, c := range r.Changes {
+			name := c.Study
+			if len(c.Setting) > 0 {
+				if i == 0 || r.Changes[i-1].Study != c.Study {
+					t.add(append([]cell{{Text: c.Study}}, make([]cell, len(t.Columns)-1)...)...)
+				}
+				name = "\u00a0\u00a0" + c.Setting.String()
+			}
+			interval, outcome := "", string(c.Outcome)
+			if c.RatioCI != nil {
+				interval = fmt.Sprintf("%+.0f..%+.0f%%", 100*(c.RatioCI[0]-1), 100*(c.RatioCI[1]-1))
+			}
+			if c.Outcome == result.Undecided {
+				outcome = "can't tell"
+			}
+			t.add(cell{Text: name}, cell{Text: unit.Value(c.Old, c.Unit)}, cell{Text: unit.Value(c.New, c.Unit)}, cell{Text: signed(c.Ratio)},
+				cell{Text: interval, Tone: faint}, cell{Text: pValue(c.PAdjusted), Tone: faint}, cell{Text: outcome, Tone: toneOf(c.Outcome)})
+		}
+		t.prune()
+		if len(t.Rows) > 0 {
+			sec.Tables = []table{t}
+		}
+		for _, o := range []result.Outcome{result.Same, result.Faster, result.Undecided, result.Slower} {
+			if slices.ContainsFunc(r.Changes, func(c result.Change) bool { return c.Outcome == o }) {
+				sec.Tone = toneOf(o)
+			}
+		}
+		for _, m := range sum.Moves {
+			sec.Remarks = append(sec.Remarks, m.Study+": "+m.Summary)
+		}
+		sections = append(sections, sec)
+	}
+	for _, g := range r.Gates {
+		word := map[result.Outcome]string{result.Holds: "Passed.", result.Fails: "Failed.", result.Undecided: "Undecided."}[g.Outcome]
+		sections = append(sections, section{Title: "Gate -" + g.Name, Major: true, Answer: word + " " + g.Summary, Tone: toneOf(g.Outcome)})
+	}
+	return sections
+}

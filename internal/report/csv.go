@@ -1,0 +1,105 @@
+package report
+
+import (
+	"encoding/csv"
+	"io"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/sweetspot/sweetspot/internal/result"
+	"github.com/sweetspot/sweetspot/internal/study"
+)
+
+// writeCSV writes a row for each setting: its change in a comparison, and otherwise its figures.
+func writeCSV(w io.Writer, r *result.Report) error {
+	var axes, extras []string
+	for _, s := range r.Studies {
+		for _, p := range s.Points {
+			for _, c := range p.Setting {
+				if !slices.Contains(axes, c.Axis) {
+					axes = append(axes, c.Axis)
+				}
+			}
+			for _, e := range p.Extras {
+				if !slices.Contains(extras, e.Unit) {
+					extras = append(extras, e.Unit)
+				}
+			}
+		}
+	}
+	values := func(s study.Setting) []string {
+		cells := make([]string, len(axes))
+		for i, axis := range axes {
+			cells[i] = s.Get(axis)
+		}
+		return cells
+	}
+	out := csv.NewWriter(w)
+	write := func(parts ...[]string) {
+		cells := slices.Concat(parts...)
+		for i, c := range cells {
+			cells[i] = defuse(c)
+		}
+		out.Write(cells) // Error reports it
+	}
+	if r.Comparison != nil {
+		write([]string{"study"}, axes, strings.Fields("unit old new ratio ratio_low ratio_high p p_adjusted outcome"))
+		for _, c := range r.Changes {
+			write([]string{c.Study}, values(c.Setting), []string{c.Unit, known(c.Old), known(c.New), known(c.Ratio)},
+				bounds(c.RatioCI), []string{optional(c.P), optional(c.PAdjusted), string(c.Outcome)})
+		}
+	} else {
+		write([]string{"study", "machine"}, axes, strings.Fields("status n unit median median_low median_high speedup "+
+			"speedup_low speedup_high efficiency busy_cores peak_rss_bytes sweet_spot confident"), extras)
+		for i := range r.Studies {
+			s := &r.Studies[i]
+			for j := range s.Points {
+				p := &s.Points[j]
+				more := make([]string, len(extras))
+				for _, e := range p.Extras {
+					more[slices.Index(extras, e.Unit)] = optional(&e.Median)
+				}
+				write([]string{s.Title(), r.Machines[s.Machine].CPU}, values(p.Setting),
+					[]string{string(p.Status), strconv.Itoa(p.N), s.Metric.Unit, known(p.Median)}, bounds(p.CI),
+					[]string{known(p.Speedup)}, bounds(p.SpeedupCI),
+					[]string{known(p.Efficiency), optional(p.BusyCores), known(float64(p.PeakRSS)),
+						strconv.FormatBool(isSweetSpot(s, p)), strconv.FormatBool(s.Verdict != nil && s.Verdict.Confident)}, more)
+			}
+		}
+	}
+	out.Flush()
+	return out.Error()
+}
+
+// defuse keeps a spreadsheet from taking text for a formula.
+func defuse(text string) string {
+	text = Clean(text)
+	trimmed := strings.TrimSpace(text)
+	if _, err := strconv.ParseFloat(text, 64); trimmed != "" && strings.ContainsRune("=+-@", rune(trimmed[0])) && err != nil {
+		return "'" + text
+	}
+	return text
+}
+
+func optional(v *float64) string {
+	if v == nil {
+		return ""
+	}
+	return strconv.FormatFloat(*v, 'g', 10, 64)
+}
+
+// known formats a figure for which zero means unknown.
+func known(v float64) string {
+	if v == 0 {
+		return ""
+	}
+	return optional(&v)
+}
+
+func bounds(ci *result.Interval) []string {
+	if ci == nil {
+		return []string{"", ""}
+	}
+	return []string{optional(&ci[0]), optional(&ci[1])}
+}

@@ -1,0 +1,212 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/sweetspot/sweetspot/internal/result"
+	"github.com/sweetspot/sweetspot/internal/study"
+	"github.com/sweetspot/sweetspot/internal/unit"
+)
+
+// Text, Markdown and HTML share one layout: a list of sections. The fields are
+// exported for the HTML template.
+
+// A section is a study, an experiment's claims, or a summary of several.
+type section struct {
+	Title, Subtitle string
+	Major           bool // it starts an experiment, or sums up the report
+
+	Answer   string
+	Gist     string // the answer in a few words, for a table of contents
+	Tone     tone
+	Remarks  []string
+	Limit    *result.Limit
+	Tables   []table
+	Claims   []result.Claim
+	Advice   []string
+	Failures []failure
+	Warnings []study.Warning
+	Notes    []string
+
+	// charts is called only by the formats that draw. The first chart is the main one.
+	charts func() []figure
+}
+
+// A tone colours a piece of text. Its meaning is always in the words too.
+type tone string
+
+const (
+	good   tone = "good"
+	bad    tone = "bad"
+	unsure tone = "unsure"
+	faint  tone = "faint"
+)
+
+func toneOf(o result.Outcome) tone {
+	return map[result.Outcome]tone{
+		result.Holds: good, result.Faster: good, result.Fails: bad, result.Slower: bad,
+		result.Undecided: unsure, result.Unmeasurable: faint,
+	}[o]
+}
+
+type failure struct {
+	Settings string
+	study.Failure
+}
+
+type table struct {
+	Title   string
+	Columns []column
+	Rows    []row
+	Labels  int  // leading columns that name the row
+	Heat    bool // it is a grid, whose cells are shaded by speedup
+}
+
+type column struct {
+	Group, Name string
+	Left        bool
+	Bar         bool
+	spare       int // columns with more are dropped first, where width is short; zero for never
+}
+
+type row struct {
+	Cells  []cell
+	Marked bool
+}
+
+type cell struct {
+	Text   string
+	Tone   tone
+	Fill   float64 // from 0 to 1: the length of a bar, or the shade of a grid cell
+	Marked bool
+}
+
+func (t *table) add(cells ...cell) { t.Rows = append(t.Rows, row{Cells: cells}) }
+
+// prune removes the columns in which every cell is empty.
+func (t *table) prune() {
+	for i := len(t.Columns) - 1; i >= t.Labels; i-- {
+		if !slices.ContainsFunc(t.Rows, func(r row) bool { return r.Cells[i].Text != "" || t.Columns[i].Bar && r.Cells[i].Fill > 0 }) {
+			t.drop(i, i+1)
+		}
+	}
+}
+
+// drop removes the columns from i up to j, without changing any copy of t.
+func (t *table) drop(i, j int) {
+	t.Columns, t.Rows = slices.Concat(t.Columns[:i], t.Columns[j:]), slices.Clone(t.Rows)
+	for r := range t.Rows {
+		t.Rows[r].Cells = slices.Concat(t.Rows[r].Cells[:i], t.Rows[r].Cells[j:])
+	}
+}
+
+// body returns the sections that can be shown as soon as their own studies have ended.
+func body(r *result.Report) []section {
+	var sections []section
+	for _, e := range r.Experiments {
+		sections = append(sections, experimentSections(r, e)...)
+	}
+	for i := range r.Studies {
+		s := &r.Studies[i]
+		switch {
+		case s.Experiment != "" && len(r.Experiments) > 0:
+		case s.Revision == "" || s.Revision == study.New && s.Paired:
+			sections = append(sections, studySection(r, s))
+		case len(failures(s)) > 0:
+			sections = append(sections, section{Title: s.Title() + ", " + s.Revision, Failures: failures(s)})
+		}
+	}
+	dropRepeats(sections)
+	return sections
+}
+
+// dropRepeats keeps one copy of a warning that many studies share, on the last of them.
+func dropRepeats(sections []section) {
+	count := map[study.Warning]int{}
+	for _, s := range sections {
+		for _, w := range s.Warnings {
+			count[w]++
+		}
+	}
+	seen := map[study.Warning]int{}
+	for i := range sections {
+		var kept []study.Warning
+		for _, w := range sections[i].Warnings {
+			if seen[w]++; seen[w] == count[w] {
+				if count[w] > 1 {
+					w.Message += fmt.Sprintf(" (This applies to %d studies.)", count[w])
+				}
+				kept = append(kept, w)
+			}
+		}
+		sections[i].Warnings = kept
+	}
+}
+
+// summaries returns the sections that need the whole report.
+func summaries(r *result.Report) []section {
+	return slices.Concat(machineSections(r), comparisonSections(r), labSummaries(r))
+}
+
+// describeMachine says in a line what is known of a machine.
+func describeMachine(m study.Machine) string {
+	parts := []string{m.CPU}
+	if m.CPUs > 0 {
+		cpus := unit.Plural(m.CPUs, "thread")
+		if m.Cores > 0 {
+			cpus = unit.Plural(m.Cores, "core") + ", " + cpus
+		}
+		if m.Threads > m.CPUs {
+			cpus += fmt.Sprintf(" of %d", m.Threads)
+		}
+		parts = append(parts, cpus)
+	}
+	if m.Memory > 0 {
+		parts = append(parts, unit.Bytes(float64(m.Memory)))
+	}
+	parts = append(parts, strings.Trim(m.OS+"/"+m.Arch, "/"), m.Go)
+	if m.Quota > 0 {
+		parts = append(parts, fmt.Sprintf("quota %.3g CPUs", m.Quota))
+	} else if m.CPUs > 0 && m.OS == "linux" {
+		parts = append(parts, "no quota")
+	}
+	return cmp.Or(strings.Join(slices.DeleteFunc(parts, func(p string) bool { return p == "" }), ", "), "machine not recorded")
+}
+
+// method says how the figures came about.
+func method(r *result.Report) []string {
+	var lines []string
+	has := func(f func(result.Study) bool) bool { return slices.ContainsFunc(r.Studies, f) }
+	if has(func(s result.Study) bool { return s.Paired }) {
+		lines = append(lines, "After a discarded warm-up, each round ran every setting still in question once, in a fresh "+
+			"process and a random order. Settings are compared within rounds, so drift cancels. Unless the rounds were fixed, "+
+			"sampling ended when a sequential test had decided, or the budget was spent.")
+	}
+	if has(func(s result.Study) bool { return !s.Paired }) {
+		lines = append(lines, "Samples read from files are compared by rank tests, corrected for the number of settings.")
+	}
+	for _, s := range r.Studies {
+		if v := s.Verdict; v != nil {
+			return append(lines, fmt.Sprintf("The sweet spot is the smallest setting within %s of the best. Figures are medians, with "+
+				"%s intervals that assume no distribution; a figure with too few samples has none.",
+				unit.ExactPercent(v.Tolerance), unit.ExactPercent(v.Confidence)))
+		}
+	}
+	return lines
+}
+
+// title names a whole report.
+func title(r *result.Report) string {
+	switch {
+	case len(r.Experiments) > 0:
+		return "Go's concurrency folklore, measured"
+	case r.Comparison != nil:
+		return "Old against new"
+	case len(r.Studies) == 1:
+		return r.Studies[0].Title()
+	}
+	return fmt.Sprintf("The sweet spots of %d studies", len(r.Studies))
+}
