@@ -1,0 +1,45 @@
+package pool
+
+import (
+	"context"
+	"iter"
+)
+
+// A Group runs tasks as errgroup.Group does, under a limit that it chooses.
+// Make one with [WithContext]. Its methods may be called from any goroutine,
+// and Go from within a task.
+type Group struct{ e *engine[func() error] }
+
+// WithContext returns a Group and a context for its tasks. The context is
+// cancelled when a task fails or panics, or when Wait returns.
+func WithContext(ctx context.Context, opts ...Option) (*Group, context.Context) {
+	e := newEngine(ctx, opts, func(_ context.Context, task func() error) error { return task() })
+	return &Group{e}, e.ctx
+}
+
+// Go runs task on a worker, and blocks while the pool is at its limit. If every
+// worker is itself blocked in Go, the limit grows, up to Max.
+//
+// Unlike errgroup's, it does not run the task once the context is cancelled.
+// Wait then returns the cause.
+func (g *Group) Go(task func() error) { g.e.submit(task) }
+
+// Wait blocks until every task has ended, and returns the first error. If a
+// task panicked, Wait panics with an error that holds the value and the worker's stack.
+func (g *Group) Wait() error { return g.e.wait() }
+
+// ForEach calls fn for each item, concurrently, and returns the first error. It
+// reads seq on the caller's goroutine, no faster than workers become free, and
+// allocates nothing for each item. It returns only when every call has ended.
+func ForEach[T any](ctx context.Context, seq iter.Seq[T], fn func(context.Context, T) error, opts ...Option) error {
+	e := newEngine(ctx, opts, fn)
+	defer e.abandon() // in case seq panics
+	if e.open() {
+		for item := range seq {
+			if !e.submit(item) {
+				break
+			}
+		}
+	}
+	return e.wait()
+}

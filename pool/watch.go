@@ -1,0 +1,126 @@
+package pool
+
+import (
+	"runtime"
+	"runtime/metrics"
+	"sync"
+	"time"
+)
+
+// A watch looks at a pool at intervals while it has tasks. Completions drive the
+// controller, so this is what notices when there are none.
+type watch struct {
+	timer    *time.Timer // nil while the pool is idle
+	ticks    int
+	finished int64         // at the last tick
+	quiet    time.Duration // since a task ended
+	patience time.Duration // how much quiet is a stall
+	longest  time.Duration // the longest quiet that has lately ended by itself
+
+	running    sync.Mutex // held during a tick, so that none outlives the pool
+	reportedAt time.Time
+	reported   int64
+}
+
+const (
+	tick            = 10 * time.Millisecond
+	ticksPerObserve = 5
+	headStart       = 4
+	leastPatience   = 2 * tick
+)
+
+// startWatch needs the engine's lock.
+func (e *engine[T]) startWatch() {
+	w := &e.watch
+	if e.dismissed = false; w.timer != nil {
+		return
+	}
+	w.timer, w.quiet, w.patience = time.AfterFunc(tick, e.look), 0, max(w.patience, leastPatience)
+	if w.reportedAt.IsZero() {
+		w.reportedAt = time.Now()
+	}
+	e.gauge.restart()
+}
+
+func (e *engine[T]) stopWatch() {
+	w := &e.watch
+	w.running.Lock()
+	defer w.running.Unlock()
+	e.mu.Lock()
+	if w.timer != nil {
+		w.timer.Stop()
+		w.timer = nil
+	}
+	news := e.finished > w.reported
+	stats := e.stats()
+	e.mu.Unlock()
+	if news && e.observe != nil {
+		e.observe(stats)
+	}
+}
+
+func (e *engine[T]) stats() Stats {
+	w, s := &e.watch, Stats{Limit: e.gauge.limit}
+	now := time.Now()
+	if took := now.Sub(w.reportedAt); took > 0 {
+		s.Throughput = float64(e.finished-w.reported) / took.Seconds()
+	}
+	w.reportedAt, w.reported = now, e.finished
+	return s
+}
+
+func (e *engine[T]) look() {
+	e.watch.running.Lock()
+	defer e.watch.running.Unlock()
+	if stats, due := e.inspect(); due {
+		e.guard(func() { e.observe(stats) })
+	}
+}
+
+func (e *engine[T]) inspect() (stats Stats, due bool) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	w := &e.watch
+	if w.timer == nil {
+		return stats, false
+	}
+	// Work that leaves the cores idle gets a head start: so few workers would take long to measure.
+	if w.ticks < 3 && e.gauge.limit < min(headStart, e.max) && e.blocked() > 0 && coresIdle() {
+		e.double()
+	}
+	switch w.quiet += tick; {
+	case e.finished != w.finished:
+		w.longest = max(w.quiet, w.longest*19/20)
+		w.finished, w.quiet, w.patience = e.finished, 0, max(leastPatience, 4*w.longest)
+	case e.active() == 0 && w.quiet >= 10*tick:
+		// An idle pool holds no goroutine, even if nobody calls Wait.
+		w.timer = nil
+		e.dismiss()
+		return stats, false
+	case e.blocked() > 0 && w.quiet >= w.patience && e.gauge.limit < e.max:
+		// With as many blocked submitters as tasks, each task may be one of them.
+		if e.blocked() >= e.active() || coresIdle() {
+			e.double()
+			w.patience += w.patience / 2
+		}
+	}
+	w.timer.Reset(tick)
+	if w.ticks++; e.observe != nil && w.ticks%ticksPerObserve == 0 {
+		return e.stats(), true
+	}
+	return stats, false
+}
+
+func (e *engine[T]) double() {
+	e.gauge.stalled()
+	e.gauge.restart()
+	e.admit()
+	e.staff()
+}
+
+// coresIdle reports whether fewer goroutines have work, besides the caller, than there are threads to run them.
+func coresIdle() bool {
+	samples := []metrics.Sample{{Name: "/sched/goroutines/running:goroutines"}, {Name: "/sched/goroutines/runnable:goroutines"}}
+	metrics.Read(samples)
+	return int(samples[0].Value.Uint64()+samples[1].Value.Uint64())-1 < runtime.GOMAXPROCS(0)
+}
