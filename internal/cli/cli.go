@@ -1,0 +1,159 @@
+// Package cli is the command line of sweetspot: flags in, calls out.
+//
+// The report goes to stdout. Progress, hints and errors go to stderr, and an
+// error names its cause and the fix. Nothing here exits the process, so that
+// children are always ended and temporary files removed.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"runtime"
+	"slices"
+	"strings"
+
+	urfave "github.com/urfave/cli/v3"
+
+	"github.com/sweetspot/sweetspot/internal/axis"
+	"github.com/sweetspot/sweetspot/internal/lab/child"
+	"github.com/sweetspot/sweetspot/internal/report"
+	"github.com/sweetspot/sweetspot/internal/target/proc"
+	"github.com/sweetspot/sweetspot/internal/version"
+)
+
+// Exit statuses. Outside scripts rely on them.
+const (
+	answered    = 0
+	failed      = 1 // a run failed, or input could not be read
+	misused     = 2
+	gateBroken  = 3
+	interrupted = 130
+)
+
+// A usageError is a command line that was refused before anything was measured.
+type usageError struct{ error }
+
+func usage(err error) error {
+	if err == nil {
+		return nil
+	}
+	return usageError{err}
+}
+
+func usagef(format string, args ...any) error { return usage(fmt.Errorf(format, args...)) }
+
+// An app is one invocation.
+type app struct {
+	stdin          io.Reader
+	stdout, stderr io.Writer
+	args           []string // all of them
+	rest           []string // those after --
+	status         int
+}
+
+const firstSteps = `sweetspot finds how much concurrency code should have, and what stops it
+from going faster. Things to try first:
+
+  sweetspot lab                      test Go's rules of thumb on this machine
+  sweetspot run -p n=1..8x2 -- pigz -p {n} -c -k big.tar
+                                     find the best setting of any command
+  sweetspot bench . -bench Parse     sweep a Go benchmark, and explain its limit
+  sweetspot report results.txt       read go test -bench output, or a table
+  sweetspot compare old.txt new.txt  see what changed
+
+sweetspot help COMMAND lists a command's flags, with examples.
+`
+
+// Run runs a command line, without the program's name, and returns its exit status.
+func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	a := &app{stdin: stdin, stdout: stdout, stderr: stderr, args: args}
+	served, err := child.Serve(args, stdin, stdout)
+	if slices.Equal(args, []string{proc.HelperArg}) {
+		err = proc.Serve(stdin, stdout, stderr)
+	} else if !served {
+		err = a.dispatch(ctx)
+	}
+	switch _, misuse := errors.AsType[usageError](err); {
+	case err == nil:
+		return a.status
+	case errors.Is(err, context.Canceled):
+		return interrupted
+	case misuse:
+		a.complain(err)
+		return misused
+	}
+	a.complain(err)
+	return failed
+}
+
+func (a *app) complain(err error) {
+	fmt.Fprintln(a.stderr, "sweetspot:", strings.Join(report.CleanLines(err.Error()), "\n  "))
+}
+
+// hint writes a remark to stderr.
+func (a *app) hint(format string, args ...any) {
+	fmt.Fprintln(a.stderr, strings.Join(report.Wrap(report.Clean(fmt.Sprintf(format, args...)), report.Width), "\n"))
+}
+
+func (a *app) dispatch(ctx context.Context) error {
+	own := a.args
+	if i := slices.Index(own, "--"); i >= 0 && !slices.Contains(own, "--generate-shell-completion") {
+		own, a.rest = own[:i], own[i+1:]
+	}
+	root := &urfave.Command{
+		Name: "sweetspot", Usage: "find how much concurrency code should have, and what limits it",
+		Description: strings.TrimSpace(firstSteps[strings.Index(firstSteps, "Things"):]),
+		Commands:    []*urfave.Command{a.labCommand(), a.runCommand(), a.benchCommand(), a.reportCommand(), a.compareCommand()},
+		Flags:       []urfave.Flag{&urfave.BoolFlag{Name: "version", Usage: "print the version", Local: true}},
+		Reader:      a.stdin, Writer: a.stdout, ErrWriter: a.stderr,
+
+		EnableShellCompletion:           true,
+		ConfigureShellCompletionCommand: func(c *urfave.Command) { c.Hidden = false },
+		ExitErrHandler:                  func(context.Context, *urfave.Command, error) {},
+		Action:                          a.bare,
+	}
+	for _, c := range append([]*urfave.Command{root}, root.Commands...) {
+		c.DisableSliceFlagSeparator, c.OnUsageError, c.HideHelpCommand = true, badFlag, c != root
+	}
+	err := root.Run(ctx, append([]string{root.Name}, own...))
+	if _, fromLibrary := err.(urfave.ExitCoder); fromLibrary {
+		return usage(err)
+	}
+	return err
+}
+
+func (a *app) bare(_ context.Context, c *urfave.Command) error {
+	name := c.Args().First()
+	switch {
+	case c.Bool("version"), name == "version":
+		_, err := fmt.Fprintf(a.stdout, "sweetspot %s (%s, %s/%s)\n", version.String(), runtime.Version(), runtime.GOOS, runtime.GOARCH)
+		return err
+	case name == "" && a.rest == nil:
+		_, err := io.WriteString(a.stdout, firstSteps)
+		return err
+	}
+	for _, known := range c.Commands {
+		if axis.Resembles(name, known.Name) {
+			return usagef("there is no command %q; did you mean %s?", name, known.Name)
+		}
+	}
+	return usagef("there is no command %q; start with lab, run, bench, report or compare", name)
+}
+
+func badFlag(_ context.Context, c *urfave.Command, err error, _ bool) error {
+	name, unknown := strings.CutPrefix(err.Error(), "flag provided but not defined: -")
+	if !unknown {
+		return usagef("%w; see %s -help", err, c.FullName())
+	}
+	for _, f := range c.Flags {
+		if known := f.Names()[0]; len(name) > 2 && axis.Resembles(name, known) {
+			return usagef("there is no flag -%s; did you mean -%s?", name, known)
+		}
+	}
+	if c.Name == "run" {
+		return usagef("there is no flag -%s; if it is the command's own, put -- before the command", name)
+	}
+	return usagef("there is no flag -%s; see %s -help", name, c.FullName())
+}

@@ -1,0 +1,58 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+
+	urfave "github.com/urfave/cli/v3"
+
+	"github.com/sweetspot/sweetspot/internal/analysis"
+	"github.com/sweetspot/sweetspot/internal/measure"
+	"github.com/sweetspot/sweetspot/internal/study"
+	"github.com/sweetspot/sweetspot/internal/target/command"
+)
+
+func (a *app) compareCommand() *urfave.Command {
+	return &urfave.Command{
+		Name: "compare", Usage: "say what changed between two results", UsageText: "sweetspot compare OLD NEW [flags]",
+		Description: `OLD and NEW are any files that sweetspot report reads. For Go benchmarks,
+sweetspot bench -base is better: it interleaves old and new, so drift cancels.
+
+Examples:
+  sweetspot compare old.txt new.txt
+  sweetspot compare main.json branch.json -fail-slower 5% -o summary.md`,
+		Flags: append(inputFlags(), failSlowerFlag()), Action: a.compare,
+	}
+}
+
+func (a *app) compare(_ context.Context, c *urfave.Command) error {
+	o, err := readCommon(c)
+	if err != nil {
+		return err
+	}
+	opts, err := o.readOptions()
+	paths := append(c.Args().Slice(), a.rest...)
+	if len(paths) != 2 || paths[0] == "-" && paths[1] == "-" {
+		return usagef("compare needs two files, the old and then the new, as in: sweetspot compare old.txt new.txt")
+	}
+	if err := cmp.Or(err, o.keep(paths...)); err != nil {
+		return err
+	}
+	opts.NoRank = true
+	var sides [2][]*study.Study
+	for i, path := range paths {
+		f, err := a.read(path, o, opts)
+		if err != nil {
+			return err
+		}
+		sides[i] = f.Latest()
+	}
+	joined, warnings, err := analysis.Match(sides[0], sides[1])
+	if err != nil {
+		return err
+	}
+	r := measure.Conclude(joined, o.gates)
+	r.Comparison.Warnings = append(r.Comparison.Warnings, warnings...)
+	r.Command = "sweetspot " + command.Quote(a.args)
+	return a.deliver(r, o, nil)
+}

@@ -1,0 +1,78 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"runtime"
+	"slices"
+	"syscall"
+
+	"charm.land/lipgloss/v2"
+	"golang.org/x/term"
+
+	"github.com/sweetspot/sweetspot/internal/analysis"
+	"github.com/sweetspot/sweetspot/internal/lab"
+	"github.com/sweetspot/sweetspot/internal/measure"
+	"github.com/sweetspot/sweetspot/internal/report"
+	"github.com/sweetspot/sweetspot/internal/result"
+	"github.com/sweetspot/sweetspot/internal/study"
+)
+
+// isTerminal reports whether w is a terminal that takes escape sequences.
+func isTerminal(w io.Writer) bool {
+	f, ok := w.(*os.File)
+	if ok && runtime.GOOS == "windows" {
+		lipgloss.EnableLegacyWindowsANSI(f)
+	}
+	return ok && term.IsTerminal(int(f.Fd())) && os.Getenv("TERM") != "dumb"
+}
+
+// decorated reports whether w gets colour, bars and a progress line.
+func decorated(w io.Writer) bool { return isTerminal(w) && os.Getenv("NO_COLOR") == "" }
+
+func (a *app) printer() *report.Printer { return report.NewPrinter(a.stdout, decorated(a.stdout)) }
+
+// conclude turns studies into a report.
+func conclude(studies []*study.Study, gates analysis.Gates) *result.Report {
+	r := measure.Conclude(studies, gates)
+	lab.Conclude(r, studies)
+	return r
+}
+
+// deliver writes a report everywhere that it was asked for, and sets the exit
+// status. If the text has been printed in parts, begun is its printer.
+func (a *app) deliver(r *result.Report, o common, begun *report.Printer) error {
+	var errs []error
+	for _, path := range o.files { // first, so that a closed pipe loses nothing
+		errs = append(errs, report.Save(path, r))
+	}
+	var err error
+	switch {
+	case begun != nil:
+		err = begun.End(r)
+	case o.format == report.Text:
+		err = a.printer().Report(r)
+	default:
+		err = report.Write(a.stdout, o.format, r)
+	}
+	if err != nil && !errors.Is(err, syscall.EPIPE) {
+		errs = append(errs, fmt.Errorf("cannot write the report: %w", err))
+	}
+	broken := slices.ContainsFunc(r.Gates, func(g result.Gate) bool {
+		return g.Outcome == result.Fails || g.Outcome == result.Undecided && o.failUndecided
+	})
+	switch {
+	case r.Failed():
+		a.status = failed
+	case broken && o.gated():
+		a.status = gateBroken
+	}
+	if o.format == report.CSV || o.format == report.Bench || o.format != report.Text && a.status != answered {
+		for _, line := range report.Troubles(r) { // which a script's user would otherwise not see
+			a.hint("%s", line)
+		}
+	}
+	return errors.Join(errs...)
+}

@@ -1,0 +1,118 @@
+package cli
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"io"
+	"os"
+	"slices"
+
+	urfave "github.com/urfave/cli/v3"
+
+	"github.com/sweetspot/sweetspot/internal/ingest"
+	"github.com/sweetspot/sweetspot/internal/journal"
+	"github.com/sweetspot/sweetspot/internal/result"
+	"github.com/sweetspot/sweetspot/internal/study"
+	"github.com/sweetspot/sweetspot/internal/target/command"
+)
+
+func (a *app) reportCommand() *urfave.Command {
+	return &urfave.Command{
+		Name: "report", Usage: "read results that you already have", UsageText: "sweetspot report [FILE...] [flags]",
+		Description: `The format is told from the content: output of go test -bench, an old benchstat
+summary, hyperfine's JSON, a CSV, TSV or Markdown table, a journal, or a saved
+JSON report. With no file, it reads a pipe, or else the latest journal.
+
+Examples:
+  go test -bench . -cpu 1,2,4 -count 10 | sweetspot report
+  sweetspot report -o last-sweep.html
+  sweetspot report laptop.txt server.txt
+  sweetspot report load.csv -axis clients -metric rps`,
+		Flags: append(inputFlags(), failSlowerFlag()), Action: a.report,
+	}
+}
+
+func (a *app) report(_ context.Context, c *urfave.Command) error {
+	o, err := readCommon(c)
+	if err != nil {
+		return err
+	}
+	opts, err := o.readOptions()
+	paths := append(c.Args().Slice(), a.rest...)
+	if err == nil && len(paths) == 0 {
+		paths, err = a.defaultInput(o)
+	}
+	if err := cmp.Or(err, o.keep(paths...)); err != nil {
+		return err
+	}
+	var files []*ingest.File
+	for _, path := range paths {
+		f, err := a.read(path, o, opts)
+		if err != nil {
+			return err
+		}
+		files = append(files, f)
+	}
+	r, err := a.combine(files, o)
+	if err != nil {
+		return err
+	}
+	if o.gates.FailSlower != nil && r.Comparison == nil {
+		return usagef("-fail-slower needs something to compare with; use sweetspot compare OLD NEW")
+	}
+	return a.deliver(r, o, nil)
+}
+
+// defaultInput returns stdin if something is piped in, and otherwise the latest journal.
+func (a *app) defaultInput(o common) ([]string, error) {
+	piped := true
+	if f, ok := a.stdin.(*os.File); ok {
+		info, err := f.Stat()
+		piped = err == nil && info.Mode()&os.ModeCharDevice == 0
+	}
+	if piped {
+		in := bufio.NewReader(a.stdin)
+		a.stdin = in
+		// A gate must not pass on an old journal because the command before the pipe failed.
+		if _, err := in.Peek(1); err != io.EOF || o.gated() {
+			return []string{"-"}, nil
+		}
+	}
+	path, err := journal.Latest(nil)
+	if err == nil {
+		a.hint("No input was given, so this is the latest journal: %s", path)
+	}
+	return []string{path}, err
+}
+
+// combine concludes the studies of all files. A saved report alone is shown as it is, unless flags ask for more.
+func (a *app) combine(files []*ingest.File, o common) (*result.Report, error) {
+	first := files[0]
+	afresh := o.gated() || slices.ContainsFunc([]string{"tolerance", "confidence", "max-memory", "metric", "better"}, o.flags.IsSet)
+	if len(files) == 1 && first.Report != nil && !afresh {
+		return first.Report, nil
+	}
+	var studies []*study.Study
+	for _, f := range files {
+		if f.Report != nil && f.Report.Comparison != nil {
+			return nil, usagef("a saved comparison can only be shown alone and as it is; give its journal, or compare its two files again")
+		}
+		studies = append(studies, f.Studies...)
+	}
+	r := conclude(studies, o.gates)
+	for _, f := range files {
+		if f.Report != nil {
+			r.KeepLimits(f.Report)
+		}
+	}
+	switch {
+	case len(files) == 1 && first.Journal != nil:
+		r.Command, r.Started, r.Seed = first.Journal.Command, first.Journal.Started, first.Journal.Seed
+	case len(files) == 1 && first.Report != nil:
+		r.Command, r.Started, r.Seed = first.Report.Command, first.Report.Started, first.Report.Seed
+	default:
+		r.Command = "sweetspot " + command.Quote(a.args)
+	}
+	return r, nil
+}

@@ -1,0 +1,94 @@
+package lab
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/sweetspot/sweetspot/internal/lab/child"
+	"github.com/sweetspot/sweetspot/internal/lab/probe"
+	"github.com/sweetspot/sweetspot/internal/result"
+	"github.com/sweetspot/sweetspot/internal/stats"
+	"github.com/sweetspot/sweetspot/internal/study"
+	"github.com/sweetspot/sweetspot/internal/unit"
+)
+
+// A rung is a probe, with what the report says beside its figure.
+type rung struct{ name, quoted, note string }
+
+// yardstick is the rung of which the others are given as multiples. Every study of times has it.
+const yardstick = "switch/goroutine"
+
+func cost(name string) study.Setting { return choose("cost", name) }
+
+// probes returns the design that measures rungs in interleaved rounds.
+func (s *setup) probes(seconds float64, rungs []rung) design {
+	a := study.Axis{Name: "cost"}
+	for _, r := range rungs {
+		a.Values = append(a.Values, r.name)
+	}
+	if !slices.Contains(a.Values, yardstick) {
+		a.Values = append(a.Values, yardstick)
+	}
+	return design{kind: study.Costs, axes: []study.Axis{a}, seconds: seconds, request: func(at study.Setting) child.Request {
+		return s.probe(at.Get(a.Name), 0)
+	}}
+}
+
+func (s *setup) probe(name string, size int) child.Request {
+	return child.Request{Probe: &probe.Request{Name: name, Duration: s.region(), Size: size, Dir: s.Temp}}
+}
+
+// precise reports whether a cost is known to within the tolerance.
+func precise(p *study.Point, rule study.Rule) bool {
+	ci := stats.RunningInterval(p.Values, rule.Confidence)
+	return ci != nil && ci[1] <= ci[0]*(1+rule.Tolerance)
+}
+
+// addRungs adds the costs of a study of probes.
+func (f *findings) addRungs(st *study.Study, rungs []rung) {
+	for _, r := range rungs {
+		if p := st.Find(cost(r.name)); p != nil {
+			f.addCost(r, st, p, p.Values)
+		}
+	}
+}
+
+// addCost adds a cost that values give, or that p's failure rules out.
+func (f *findings) addCost(r rung, st *study.Study, p *study.Point, values []float64) {
+	c := result.Cost{Name: r.name, Experiment: f.Name, Unit: st.Metric.Unit, Quoted: r.quoted}
+	if unit.IsTime(c.Unit) {
+		c.Unit = "sec"
+	}
+	switch {
+	case p.Failure != nil:
+		c.Unavailable = p.Failure.Reason
+	case len(values) == 0:
+		c.Unavailable = "the run ended before it was measured"
+	default:
+		fig := figure(values, st.Rule)
+		c.Value, c.CI, c.Note = fig.Value, fig.CI, r.note
+		if y := f.study(f.Name).Find(cost(yardstick)); c.Unit == "sec" && y != nil && y.OK() {
+			c.Multiple = c.Value / stats.Median(y.Values)
+		}
+	}
+	f.costs = append(f.costs, c)
+}
+
+// A toll is what a task pays for being run in some way: so many times a cost.
+type toll struct {
+	way, cost string
+	times     float64
+}
+
+// advise says how long a task must be for each toll to stay under a twentieth of it.
+func (f *findings) advise(tolls ...toll) {
+	var parts []string
+	for _, t := range tolls {
+		if i := slices.IndexFunc(f.costs, func(c result.Cost) bool { return c.Name == t.cost && c.Value > 0 }); i >= 0 {
+			parts = append(parts, fmt.Sprintf("%s for %s", unit.Duration(20*t.times*f.costs[i].Value), t.way))
+		}
+	}
+	if parts != nil {
+		f.Advice = append(f.Advice, "For the overhead to stay under 5% here, a task must take at least "+unit.List(parts)+".")
+	}
+}

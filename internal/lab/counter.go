@@ -1,0 +1,40 @@
+package lab
+
+import (
+	"fmt"
+	"strconv"
+
+	"github.com/sweetspot/sweetspot/internal/lab/child"
+	"github.com/sweetspot/sweetspot/internal/lab/workload"
+	"github.com/sweetspot/sweetspot/internal/study"
+)
+
+var counter = &Experiment{
+	Name: "counter", Question: "how should workers share a count?",
+	designs: func(s *setup) []design {
+		size := s.size("size", max(1_000_000, 20_000*s.cpus), 10_000_000)
+		ways := study.Axis{Name: "counter", Values: []string{workload.Mutex, workload.Atomic, workload.Adjacent, workload.Padded, workload.Batched}}
+		return []design{{
+			axes: []study.Axis{s.axis("workers", 1, ascending(1, s.cpus), ""), ways}, seconds: 5,
+			notes: []string{fmt.Sprintf("Workers count %s events: under a mutex, in one atomic, in adjacent or padded atomic slots, "+
+				"or in local batches. The time is for one event.", count(size))},
+			request: func(at study.Setting) child.Request {
+				return s.run(workload.Params{Name: "counter", Variant: at.Get("counter"), Size: size, Workers: whole(at, "workers")})
+			},
+		}}
+	},
+	claims: func(n int) []claim {
+		by := func(way string) study.Setting { return choose("workers", strconv.Itoa(n)).With("counter", way) }
+		var batching []test
+		for _, rival := range []string{workload.Mutex, workload.Atomic, workload.Adjacent, workload.Padded} {
+			batching = append(batching, test{label: "over " + rival, slow: by(rival), fast: by(workload.Batched), criterion: above(1.15)})
+		}
+		return []claim{
+			{"atomic-beats-mutex", "An atomic counter beats a mutex", "counter", true,
+				speedup(by(workload.Mutex), by(workload.Atomic), above(1.15)), ""},
+			{"padding-pays", "Padded slots beat adjacent ones", "counter", true,
+				speedup(by(workload.Adjacent), by(workload.Padded), above(1.5)), ""},
+			{"batching-wins", "Local batches beat every shared counter", "counter", true, batching, ""},
+		}
+	},
+}

@@ -1,0 +1,53 @@
+package lab
+
+import (
+	"slices"
+
+	"github.com/sweetspot/sweetspot/internal/result"
+	"github.com/sweetspot/sweetspot/internal/stats"
+	"github.com/sweetspot/sweetspot/internal/study"
+)
+
+// findings collects what an experiment concludes beside its claims. Any of its
+// studies may be missing or have no samples, if the lab was interrupted.
+type findings struct {
+	result.Experiment
+	studies []*study.Study
+	cpus    int
+	costs   []result.Cost
+}
+
+// study returns the named study, or an empty one.
+func (f *findings) study(name string) *study.Study {
+	if i := slices.IndexFunc(f.studies, func(st *study.Study) bool { return st.Name == name }); i >= 0 {
+		return f.studies[i]
+	}
+	return &study.Study{}
+}
+
+// table adds a finding, without the rows that have no figure.
+func (f *findings) table(t result.Finding) {
+	t.Rows = slices.DeleteFunc(t.Rows, func(r result.Row) bool {
+		return !slices.ContainsFunc(r.Figures, func(f *result.Figure) bool { return f != nil })
+	})
+	if len(t.Rows) > 0 {
+		f.Findings = append(f.Findings, t)
+	}
+}
+
+// figure returns the median of values, or nil if there are none.
+func figure(values []float64, rule study.Rule) *result.Figure {
+	if len(values) == 0 {
+		return nil
+	}
+	return &result.Figure{Value: stats.Median(values), CI: stats.MedianInterval(values, rule.Confidence)}
+}
+
+// gain returns the speedup from one setting to another, or nil.
+func gain(st *study.Study, from, to study.Setting) *result.Figure {
+	a, b := st.Find(from), st.Find(to)
+	if a == nil || b == nil || a == b || !a.OK() || !b.OK() {
+		return nil
+	}
+	return figure(st.Metric.Ratios(a, b), st.Rule)
+}

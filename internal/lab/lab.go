@@ -1,0 +1,186 @@
+// Package lab puts rules of thumb about Go concurrency to the test. An
+// experiment lays out studies, which are measured like a user's own, and its
+// claims are judged from their samples alone. Each has a file of its own.
+package lab
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/sweetspot/sweetspot/internal/axis"
+	"github.com/sweetspot/sweetspot/internal/evidence"
+	"github.com/sweetspot/sweetspot/internal/lab/child"
+	"github.com/sweetspot/sweetspot/internal/measure"
+	"github.com/sweetspot/sweetspot/internal/result"
+	"github.com/sweetspot/sweetspot/internal/study"
+	"github.com/sweetspot/sweetspot/internal/sweep"
+	"github.com/sweetspot/sweetspot/internal/target/proc"
+	"github.com/sweetspot/sweetspot/internal/unit"
+)
+
+// An Experiment asks one question.
+type Experiment struct {
+	Name, Question string
+
+	designs func(*setup) []design
+	claims  func(cpus int) []claim // optional
+	// find adds the experiment's own tables, costs and advice. It is optional.
+	find func(*findings)
+}
+
+// Experiments lists the whole lab, in the order in which it runs.
+var Experiments = []*Experiment{
+	matrix, sum, sort, search, pingpong, buffer, hash, counter, write, serve, ladder, latency, spawn, pool,
+}
+
+// Select returns the named experiments, or all if none is named.
+func Select(names []string) ([]*Experiment, error) {
+	var chosen []*Experiment
+	var known []string
+	for _, e := range Experiments {
+		known = append(known, e.Name)
+	}
+	for _, name := range names {
+		i := slices.Index(known, name)
+		if i < 0 {
+			if near := slices.IndexFunc(known, func(k string) bool { return axis.Resembles(name, k) }); near >= 0 {
+				return nil, fmt.Errorf("there is no experiment %q; did you mean %s?", name, known[near])
+			}
+			return nil, fmt.Errorf("there is no experiment %q; choose from %s", name, strings.Join(known, ", "))
+		}
+		if !slices.Contains(chosen, Experiments[i]) {
+			chosen = append(chosen, Experiments[i])
+		}
+	}
+	if chosen == nil {
+		return Experiments, nil
+	}
+	return chosen, nil
+}
+
+// A design lays out one study.
+type design struct {
+	name    string // after the experiment's, if it has several
+	kind    study.Kind
+	by      study.Setting
+	axes    []study.Axis
+	unit    string  // of a Costs study; empty for seconds
+	seconds float64 // the default budget
+	notes   []string
+
+	// prepare, if set, makes what the runs need, and returns a note that describes it.
+	prepare func(context.Context) (string, error)
+	request func(study.Setting) child.Request
+
+	profile    time.Duration // of a CPU profile; zero for the default
+	everywhere []evidence.Kind
+}
+
+// fullBudget is how many times longer a study may take at its full size.
+const fullBudget = 8
+
+func (d design) budget(full bool) time.Duration {
+	if full {
+		d.seconds *= fullBudget
+	}
+	return time.Duration(d.seconds * float64(time.Second))
+}
+
+// profileTime returns the length of a CPU profile. All of a study's extra runs take about three times that.
+func (d design) profileTime(full bool) time.Duration {
+	switch {
+	case d.kind == study.Costs:
+		return 0
+	case full:
+		return 2 * time.Second
+	}
+	return max(d.profile, 400*time.Millisecond)
+}
+
+// Longest returns about how long the experiments take if none is decided early.
+func Longest(experiments []*Experiment, opts Options) (total time.Duration) {
+	for _, e := range experiments {
+		for _, d := range e.designs(newSetup(opts)) {
+			total += d.budget(opts.Full) + 3*d.profileTime(opts.Full)
+		}
+	}
+	return total
+}
+
+// Jobs does the experiment's set-up, and returns its studies ready to be measured.
+func (e *Experiment) Jobs(ctx context.Context, opts Options, launcher *proc.Launcher) ([]measure.Job, error) {
+	s := newSetup(opts)
+	var jobs []measure.Job
+	for _, d := range e.designs(s) {
+		st := &study.Study{
+			Name: strings.TrimSuffix(e.Name+"/"+d.name, "/"), Experiment: e.Name, Source: study.Lab, Kind: d.kind, By: d.by,
+			Machine: opts.Machine, Metric: study.Time, Rule: opts.Rule, Paired: true, Notes: d.notes,
+		}
+		if d.unit != "" {
+			st.Metric.Unit = d.unit
+		}
+		st.SetGrid(d.axes)
+		if d.prepare != nil {
+			note, err := d.prepare(ctx)
+			if err != nil {
+				return nil, err
+			}
+			st.Notes = append(st.Notes, note)
+		}
+		jobs = append(jobs, measure.Job{
+			Study: st, Target: &target{launcher, d}, Everywhere: d.everywhere, Profile: d.profileTime(opts.Full),
+			Plan: sweep.Plan{Budget: d.budget(opts.Full), Hold: e.hold},
+		})
+	}
+	return jobs, s.err
+}
+
+// hold keeps the settings of an open claim running, and a cost until its interval is tight.
+func (e *Experiment) hold(st *study.Study, needs []bool) {
+	for i := range st.Points {
+		if st.Kind == study.Costs && !precise(&st.Points[i], st.Rule) {
+			needs[i] = true
+		}
+	}
+	if e.claims == nil {
+		return
+	}
+	for _, c := range e.claims(st.Machine.Parallelism()) {
+		for _, i := range c.open(st) {
+			needs[i] = true
+		}
+	}
+}
+
+// Conclude adds to r the claims, costs and findings of whichever studies are the lab's.
+func Conclude(r *result.Report, studies []*study.Study) {
+	var names []string
+	for _, st := range studies {
+		if st.Source == study.Lab && !slices.Contains(names, st.Experiment) {
+			names = append(names, st.Experiment)
+		}
+	}
+	for _, name := range names {
+		f := &findings{Experiment: result.Experiment{Name: name}}
+		f.studies = slices.DeleteFunc(slices.Clone(studies), func(st *study.Study) bool { return st.Experiment != name })
+		f.cpus = f.studies[0].Machine.Parallelism()
+		if i := slices.IndexFunc(Experiments, func(e *Experiment) bool { return e.Name == name }); i >= 0 {
+			e := Experiments[i]
+			if f.Question = e.Question; e.find != nil {
+				e.find(f)
+			}
+			if e.claims != nil {
+				for _, c := range e.claims(f.cpus) {
+					r.Claims = append(r.Claims, c.judge(name, f.studies))
+				}
+			}
+		}
+		r.Experiments, r.Costs = append(r.Experiments, f.Experiment), append(r.Costs, f.costs...)
+	}
+}
+
+// count formats a size for a note.
+func count(n int) string { return unit.Count(float64(n)) }

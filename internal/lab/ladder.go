@@ -1,0 +1,67 @@
+package lab
+
+import (
+	"github.com/sweetspot/sweetspot/internal/lab/probe"
+	"github.com/sweetspot/sweetspot/internal/result"
+)
+
+const halfTrip = "half a round trip of one byte, with both ends on one CPU"
+
+var ladderRungs = []rung{
+	{"switch/coroutine", "", ""},
+	{"switch/goroutine", "108 ns", ""},
+	{"switch/goroutine-multi", "152 ns", ""},
+	{"switch/thread", "1–3 µs", halfTrip},
+	{"switch/process", "5–10 µs", halfTrip},
+	{"switch/container", "5–15 µs", halfTrip},
+	{"switch/thread-cross", "", "the same between two CPUs"},
+	{"switch/process-cross", "", "the same between two CPUs"},
+	{"switch/container-cross", "", "the same between two CPUs"},
+	{"switch/vm", "10–50 µs", "a whole round trip, out of the guest and back in"},
+	{"switch/tcp", "100 µs and up", "half a round trip on loopback, which is the least that a service boundary costs"},
+}
+
+var ladder = &Experiment{
+	Name: "ladder", Question: "what does a switch cost, from a coroutine to a VM?",
+	designs: func(s *setup) []design {
+		d := s.probes(10, ladderRungs)
+		if s.Machine.Virtual {
+			d.notes = []string{"This host is itself a guest, which makes switch/vm nested, and waking another CPU dearer than on bare metal."}
+		}
+		return []design{d}
+	},
+	claims: func(int) []claim {
+		dearer := func(a, b string, c criterion) test {
+			return test{label: "over " + b, slow: cost("switch/" + a), fast: cost("switch/" + b), criterion: c}
+		}
+		var most []test
+		for _, rival := range []string{"goroutine", "thread", "process", "container"} {
+			most = append(most, dearer("vm", rival, above(1.15)))
+		}
+		return []claim{
+			{"thread", "A thread switch costs far more than a goroutine's", "ladder", false, []test{dearer("thread", "goroutine", above(9))}, ""},
+			{"process", "A process switch costs several times a thread's", "ladder", false, []test{dearer("process", "thread", above(2))}, ""},
+			{"container", "A container's switch costs more than a process's", "ladder", false, []test{dearer("container", "process", above(1.15))}, ""},
+			{"vm", "A VM's switch costs most", "ladder", false, most, ""},
+		}
+	},
+	find: func(f *findings) {
+		st := f.study("ladder")
+		f.addRungs(st, ladderRungs)
+		t := result.Finding{
+			Title: "The kernel's own count of switches at one end, for each round trip", Label: "cost",
+			Columns: []result.Column{{Name: "counted", Unit: probe.Switches}},
+		}
+		for i := range st.Points {
+			p := &st.Points[i]
+			t.Rows = append(t.Rows, result.Row{Label: p.Setting.Get("cost"), Figures: []*result.Figure{figure(extra(p, probe.Switches), st.Rule)}})
+		}
+		f.table(t)
+		handOff := "switch/goroutine-multi"
+		if f.cpus < 2 {
+			handOff = yardstick
+		}
+		f.advise(toll{"a channel hand-off", handOff, 1}, toll{"a call to another process", "switch/process", 2},
+			toll{"a network hop and back", "switch/tcp", 2})
+	},
+}

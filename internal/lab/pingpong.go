@@ -1,0 +1,51 @@
+package lab
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/sweetspot/sweetspot/internal/evidence"
+	"github.com/sweetspot/sweetspot/internal/lab/child"
+	"github.com/sweetspot/sweetspot/internal/lab/workload"
+	"github.com/sweetspot/sweetspot/internal/result"
+	"github.com/sweetspot/sweetspot/internal/study"
+)
+
+var pingpong = &Experiment{
+	Name: "pingpong", Question: "what does a switch between goroutines cost?",
+	designs: func(s *setup) []design {
+		size := s.size("size", 100_000, 1_000_000)
+		return []design{{
+			axes: []study.Axis{s.procs()}, seconds: 3, profile: time.Second, everywhere: []evidence.Kind{evidence.CPU},
+			notes:   []string{fmt.Sprintf("Two goroutines pass a token over unbuffered channels, %s round trips. The time is for one switch.", count(size))},
+			request: func(study.Setting) child.Request { return s.run(workload.Params{Name: "pingpong", Size: size}) },
+		}}
+	},
+	claims: func(n int) []claim {
+		return []claim{
+			{"switch-cost", "A goroutine switch costs on the order of 100 ns", "pingpong", false,
+				[]test{{slow: on(1), unit: "sec", criterion: criterion{30e-9, 300e-9}}}, "108 and 152 ns"},
+			{"one-thread-wins", "Passing a token is faster on one thread than on many", "pingpong", true,
+				speedup(on(n), on(1), above(1.05)), "1.4×"},
+		}
+	},
+	find: func(f *findings) {
+		st := f.study("pingpong")
+		t := result.Finding{Title: "Where the CPU time of a switch goes, by the CPU profile", Label: "code", Rows: []result.Row{
+			{Label: "channels"}, {Label: "scheduler"}, {Label: "waking other threads"}, {Label: "the rest"},
+		}}
+		for _, p := range st.Points {
+			profile := st.Evidence.At(p.Setting)
+			if profile == nil || profile.CPU.Seconds() == 0 {
+				continue
+			}
+			t.Columns = append(t.Columns, result.Column{Name: p.Setting.String(), Unit: result.Share})
+			cpu := profile.CPU
+			for i, share := range []float64{cpu.Share(study.Channel), cpu.Share(study.Scheduler), cpu.Share(study.Wake),
+				max(0, 1-cpu.Share(study.Channel, study.Scheduler, study.Wake))} {
+				t.Rows[i].Figures = append(t.Rows[i].Figures, &result.Figure{Value: share})
+			}
+		}
+		f.table(t)
+	},
+}

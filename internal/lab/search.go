@@ -1,0 +1,52 @@
+package lab
+
+import (
+	"fmt"
+	"strconv"
+
+	"github.com/sweetspot/sweetspot/internal/analysis"
+	"github.com/sweetspot/sweetspot/internal/lab/child"
+	"github.com/sweetspot/sweetspot/internal/lab/workload"
+	"github.com/sweetspot/sweetspot/internal/study"
+	"github.com/sweetspot/sweetspot/internal/unit"
+)
+
+var search = &Experiment{
+	Name: "search", Question: "how many workers does work that waits want?",
+	designs: func(s *setup) []design {
+		size := s.size("size", min(max(256, 8*s.cpus), 1000), 1000)
+		return []design{{
+			axes: []study.Axis{s.procs(), s.workers(s.cpus, 4*s.cpus, 8, 32, 64, 128, 256)}, seconds: 11 * max(1, float64(s.cpus)/64),
+			notes: []string{fmt.Sprintf("Counts a topic in %s XML feeds, each a simulated read of 1 ms and a real parse, with the collector off.", count(size))},
+			request: func(at study.Setting) child.Request {
+				return s.run(workload.Params{Name: "search", Size: size, Workers: whole(at, "workers")})
+			},
+		}}
+	},
+	claims: func(n int) []claim {
+		return []claim{
+			{"workers-overlap", "8 workers save most of the time, even on one thread", "search", false,
+				speedup(crew(0, 1), crew(8, 1), above(5)), "87–88% less time"},
+			{"threads-add-nothing", "At 8 waiting workers, more threads add nothing", "search", true,
+				speedup(crew(8, 1), crew(8, n), same), ""},
+			{"more-than-threads", "Waiting work wants more goroutines than threads", "search", false,
+				speedup(crew(n, n), crew(4*n, n), above(1.5)), ""},
+		}
+	},
+	find: func(f *findings) {
+		st := f.study("search")
+		for _, procs := range ascending(1, f.cpus) {
+			part := st.Slice(study.Procs, procs)
+			if part.Baseline() < 0 {
+				continue
+			}
+			v := analysis.Study(part).Verdict
+			if workers := whole(v.SweetSpot, "workers"); workers > 0 {
+				threads, _ := strconv.Atoi(procs)
+				f.Advice = append(f.Advice, fmt.Sprintf("On %s the best count %s %d workers: %s for each hardware thread.",
+					unit.Plural(threads, "thread"), map[bool]string{true: "is", false: "seems to be"}[v.Confident],
+					workers, unit.Count(float64(workers)/float64(threads))))
+			}
+		}
+	},
+}

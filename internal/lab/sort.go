@@ -1,0 +1,38 @@
+package lab
+
+import (
+	"fmt"
+
+	"github.com/sweetspot/sweetspot/internal/lab/child"
+	"github.com/sweetspot/sweetspot/internal/lab/workload"
+	"github.com/sweetspot/sweetspot/internal/study"
+)
+
+var sort = &Experiment{
+	Name: "sort", Question: "does it matter how the parts are joined?",
+	designs: func(s *setup) []design {
+		size := s.size("size", 4000, 20_000)
+		var designs []design
+		for _, d := range []struct{ join, then string }{
+			{workload.Resort, "bubble-sorts the whole again"},
+			{workload.Merge, "merges them. Smaller parts are less work in all, even on one thread"},
+		} {
+			designs = append(designs, design{
+				name: d.join, axes: []study.Axis{s.procs(), s.workers(s.cpus, 8)}, seconds: 3.5,
+				notes: []string{fmt.Sprintf("Bubble-sorts the parts of %s integers at once, then %s.", count(size), d.then)},
+				request: func(at study.Setting) child.Request {
+					return s.run(workload.Params{Name: "sort", Variant: d.join, Size: size, Workers: whole(at, "workers")})
+				},
+			})
+		}
+		return designs
+	},
+	claims: func(n int) []claim {
+		return []claim{
+			{"costly-join", "Where joining the parts redoes the work, concurrency gains nothing", "sort/resort", false,
+				speedup(crew(0, n), crew(8, n), below(1.15)), ""},
+			{"cheap-join", "With a cheap join, threads pay", "sort/merge", true,
+				speedup(crew(8, 1), crew(8, n), above(1.3)), ""},
+		}
+	},
+}

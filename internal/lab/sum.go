@@ -1,0 +1,35 @@
+package lab
+
+import (
+	"fmt"
+
+	"github.com/sweetspot/sweetspot/internal/lab/child"
+	"github.com/sweetspot/sweetspot/internal/lab/workload"
+	"github.com/sweetspot/sweetspot/internal/study"
+)
+
+var sum = &Experiment{
+	Name: "sum", Question: "does splitting up a plain loop pay?",
+	designs: func(s *setup) []design {
+		size := s.size("size", 4_000_000, 10_000_000)
+		return []design{{
+			axes: []study.Axis{s.procs(), s.workers(s.cpus, 8, 4*s.cpus)}, seconds: 7,
+			notes: []string{fmt.Sprintf("Adds %s integers, split into equal parts, with the collector off.", count(size))},
+			request: func(at study.Setting) child.Request {
+				return s.run(workload.Params{Name: "sum", Size: size, Workers: whole(at, "workers")})
+			},
+		}}
+	},
+	claims: func(n int) []claim {
+		return []claim{
+			{"split-costs", "On one thread, splitting a sum in 8 costs time", "sum", false,
+				speedup(crew(0, 1), crew(8, 1), below(0.95)), "10–13% slower"},
+			{"split-saves", "On many threads, splitting it saves time", "sum", true,
+				speedup(crew(0, n), crew(n, n), above(1.15)), "41–43% faster on 8"},
+			{"sublinear", "The saving is far less than the core count", "sum", true,
+				speedup(crew(0, n), crew(n, n), below(0.7*float64(n))), ""},
+			{"one-per-thread", "One goroutine per hardware thread is enough", "sum", false,
+				speedup(crew(n, n), crew(4*n, n), below(1.15)), ""},
+		}
+	},
+}

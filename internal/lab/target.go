@@ -1,0 +1,106 @@
+package lab
+
+import (
+	"context"
+	"encoding/json"
+	"os"
+	"path"
+	"reflect"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/sweetspot/sweetspot/internal/axis"
+	"github.com/sweetspot/sweetspot/internal/evidence"
+	"github.com/sweetspot/sweetspot/internal/lab/child"
+	"github.com/sweetspot/sweetspot/internal/lab/probe"
+	"github.com/sweetspot/sweetspot/internal/lab/workload"
+	"github.com/sweetspot/sweetspot/internal/study"
+	"github.com/sweetspot/sweetspot/internal/target/proc"
+)
+
+// A target takes each sample of a design in a child process.
+type target struct {
+	launcher *proc.Launcher
+	design   design
+}
+
+// run returns the request for a workload, repeated until the clock's own noise is small beside it.
+func (s *setup) run(p workload.Params) child.Request {
+	return child.Request{Workload: p, Duration: s.region()}
+}
+
+// region is the shortest timed region.
+func (s *setup) region() time.Duration {
+	if s.Full {
+		return 100 * time.Millisecond
+	}
+	return 20 * time.Millisecond
+}
+
+func (t *target) Run(ctx context.Context, s study.Setting, timeout time.Duration) (study.Sample, error) {
+	return t.launch(ctx, s, t.design.request(s), nil, timeout)
+}
+
+func (t *target) launch(ctx context.Context, s study.Setting, r child.Request, env []string, timeout time.Duration) (study.Sample, error) {
+	s = slices.Concat(t.design.by, s)
+	self, err := os.Executable()
+	if err != nil {
+		return study.Sample{}, err
+	}
+	cpus, err := axis.CPUs(s)
+	if err != nil {
+		return study.Sample{}, err
+	}
+	if r.Probe != nil {
+		env = probe.Environ
+	}
+	request, _ := json.Marshal(r) // it holds only numbers and strings
+	res, err := t.launcher.Run(ctx, proc.Spec{
+		Args: []string{self, child.Arg, string(request)}, CPUs: cpus, Timeout: timeout, Keep: []string{`^\{"Sample"`},
+		Env: slices.Concat([]string{"GOMAXPROCS=", "GOGC="}, axis.Environ(s), env),
+	})
+	if err != nil {
+		return study.Sample{}, err
+	}
+	if f := res.Failure(); f != nil {
+		return study.Sample{}, f
+	}
+	var reply child.Reply
+	if err := json.Unmarshal([]byte(strings.Join(res.Kept[0], "")), &reply); err != nil {
+		return study.Sample{}, &study.Failure{Reason: "it printed no result", Output: res.Tail}
+	}
+	if reply.Failure != nil {
+		return study.Sample{}, reply.Failure
+	}
+	u, region := &res.Usage, new(study.Usage)
+	if reply.Sample.Usage != nil {
+		region = reply.Sample.Usage
+	}
+	u.Wall, u.User, u.System, u.Ops = region.Wall, region.User, region.System, region.Ops
+	reply.Sample.Usage = u
+	return reply.Sample, nil
+}
+
+func (t *target) Profile(ctx context.Context, s study.Setting, r evidence.Request) (evidence.Run, error) {
+	request := t.design.request(s)
+	request.Record, request.Path, request.Duration = r.Kind, r.Path, r.Duration
+	sample, err := t.launch(ctx, s, request, r.Env, 10*time.Minute)
+	if err != nil {
+		return evidence.Run{}, err
+	}
+	return evidence.Run{Wall: sample.Usage.Wall, Ops: sample.Usage.Ops}, nil
+}
+
+// Code treats the workloads as the user's code.
+func (t *target) Code() evidence.Code {
+	return evidence.Code{
+		Packages: []string{reflect.TypeFor[workload.Params]().PkgPath()},
+		Source: func(file string) (string, []byte) {
+			shown := path.Join(path.Base(path.Dir(file)), path.Base(file))
+			name, _ := strings.CutPrefix(shown, "workload/")
+			text, _ := workload.Source.ReadFile(name) // a file of another package has only its line's number
+			return shown, text
+		},
+	}
+}

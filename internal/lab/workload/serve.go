@@ -1,0 +1,129 @@
+package workload
+
+import (
+	"bufio"
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"os"
+	"os/exec"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// The variants of serve.
+const (
+	Light = "light"
+	Heavy = "heavy"
+)
+
+// LoadArg is the only argument of the process that sends requests. A program
+// that runs the serve workload must call Load when it is started so.
+const LoadArg = "__load"
+
+// heavySteps is the arithmetic in a heavy request: about a quarter of a millisecond.
+const heavySteps = 200_000
+
+// serve answers Size requests, which another process sends over Workers connections on loopback.
+func serve(p Params) (Trial, error) {
+	steps := map[string]int{Heavy: heavySteps}[p.Variant]
+	answer := func() string { return strconv.FormatUint(spin(1, steps), 10) }
+	self, err := os.Executable()
+	if err != nil {
+		return Trial{}, err
+	}
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		return Trial{}, err
+	}
+	server := &http.Server{Handler: http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		io.WriteString(w, answer())
+	})}
+	go server.Serve(listener)
+
+	load := exec.Command(self, LoadArg)
+	// The load is the same however many threads the server has.
+	load.Env = slices.DeleteFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, "GOMAXPROCS=") })
+	orders, inErr := load.StdinPipe()
+	output, outErr := load.StdoutPipe()
+	if err := errors.Join(inErr, outErr, load.Start()); err != nil {
+		server.Close()
+		return Trial{}, err
+	}
+	replies := bufio.NewScanner(output)
+	order := func(requests int) (int, error) {
+		if fmt.Fprintln(orders, requests); !replies.Scan() || replies.Text() != "done" {
+			return 0, errors.New("the load failed: " + cmp.Or(replies.Text(), "its process ended"))
+		}
+		return requests, nil
+	}
+	fmt.Fprintln(orders, listener.Addr().(*net.TCPAddr).Port, p.Workers, answer())
+	_, err = order(p.Workers) // opens the connections
+	return Trial{Run: func() (int, error) { return order(p.Size) }, Close: func() {
+		orders.Close()
+		load.Wait()
+		server.Close()
+	}}, err
+}
+
+// Load reads a port on loopback, a number of connections and the right answer.
+// Then, for each count that it reads, it sends that many requests and says so.
+func Load(orders io.Reader, replies io.Writer) error {
+	in := bufio.NewReader(orders)
+	var port, connections, requests int
+	var want string
+	if _, err := fmt.Fscanln(in, &port, &connections, &want); err != nil {
+		return err
+	}
+	clients := make([]*client, connections)
+	for i := range clients {
+		conn, err := net.Dial("tcp", "127.0.0.1:"+strconv.Itoa(port))
+		if err != nil {
+			fmt.Fprintln(replies, err)
+			return err
+		}
+		defer conn.Close()
+		clients[i] = &client{conn, bufio.NewReader(conn)}
+	}
+	for {
+		if _, err := fmt.Fscanln(in, &requests); err != nil {
+			return nil // the server is done
+		}
+		errs := make([]error, connections)
+		inParts(requests, connections, func(i, from, to int) { errs[i] = clients[i].get(to-from, want) })
+		if err := cmp.Or(errs...); err != nil {
+			fmt.Fprintln(replies, err)
+			return err
+		}
+		fmt.Fprintln(replies, "done")
+	}
+}
+
+// A client is leaner than net/http's, so that it takes less of the server's cores.
+type client struct {
+	conn net.Conn
+	in   *bufio.Reader
+}
+
+func (c *client) get(requests int, want string) error {
+	c.conn.SetDeadline(time.Now().Add(time.Minute))
+	for range requests {
+		if _, err := io.WriteString(c.conn, "GET / HTTP/1.1\r\nHost: localhost\r\n\r\n"); err != nil {
+			return err
+		}
+		response, err := http.ReadResponse(c.in, nil)
+		if err != nil {
+			return err
+		}
+		body, err := io.ReadAll(response.Body)
+		if err := cmp.Or(err, expect(string(body), want)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
