@@ -158,12 +158,12 @@ func zigzag(gains []float64, threshold float64) string {
 }
 
 // stillRising compares the last value with the one before it or, where the
-// values lie close together, with the one at three quarters of it.
+// values lie close together, with one at least a tenth smaller.
 func stillRising(gains []float64, values []string, threshold float64) bool {
 	last := len(gains) - 1
 	before := last - 1
 	if sizes, ok := unit.Scale(values); ok {
-		for before > 0 && sizes[before] > 0.75*sizes[last] {
+		for before > 0 && sizes[before] > 0.9*sizes[last] {
 			before--
 		}
 	}

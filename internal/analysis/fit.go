@@ -18,7 +18,7 @@ import (
 // the peak of a sharp plateau far beyond its knee, so a fit that misses any
 // point by much is not shown.
 func (v *view) fitLine(a *result.Axis, line []int) *result.Fit {
-	if !a.Counts || a.Shape == result.Flat {
+	if !a.Counts || a.Shape == result.Flat || a.Shape == result.Worse {
 		return nil
 	}
 	var c curve
@@ -74,7 +74,7 @@ func (c *curve) fit(axis string, confidence float64) *result.Fit {
 	if math.IsNaN(usl.RSquared) || math.IsInf(usl.RSquared, 0) {
 		return nil
 	}
-	if usl.Coherency > 0 {
+	if usl.Coherency > 0 && usl.Contention < 1 {
 		usl.Peak = new(math.Sqrt((1 - usl.Contention) / usl.Coherency))
 	}
 	if ci := c.intervals(usl, 3, confidence); ci != nil {

@@ -65,6 +65,9 @@ func (v *view) summary(d decision, res *result.Study) string {
 	case d.margin <= v.Rule.Tolerance:
 		return fmt.Sprintf("Can't tell yet whether a smaller setting would do. For now use %s: %swithin %s of %s (%s confidence).",
 			name, gain, tolerance, best, sure)
+	case d.margin > 0.5:
+		return fmt.Sprintf("Can't tell yet. The best guess is %s: %sat worst %s slower than %s (%s confidence).",
+			name, gain, unit.Times(1+d.margin), best, sure)
 	}
 	return fmt.Sprintf("Can't tell yet. The best guess is %s: %swithin %s of %s (%s confidence).",
 		name, gain, unit.Percent(math.Ceil(d.margin*100)/100), best, sure)
@@ -111,18 +114,29 @@ func (v *view) shapeRemark(a *result.Axis, line []int, d decision, res *result.S
 	threads := a.Name == study.Procs || a.Name == study.Cores
 	busy := res.Points[last].BusyCores
 	saturated := usable > 0 && busy != nil && *busy >= 0.85*usable
+	// Cores that are busy to little purpose are not what caps the gain.
+	useful := v.ratio(line[0], last) >= 0.7*usable/v.busyAt(line[0], res)
 	switch {
-	case a.Shape == result.Rising && usable > 0 && (threads && size >= usable || a.Counts && saturated),
-		a.Shape == result.Plateau && a.Counts && saturated:
+	case a.Counts && saturated && useful && (a.Shape == result.Plateau || a.Shape == result.Rising && (threads || size <= usable)):
 		return fmt.Sprintf("The gain is capped by the %g CPUs at hand; a larger machine may want more.", usable)
+	case a.Shape == result.Rising && threads && usable > 0 && size >= usable:
+		return fmt.Sprintf("It still gains at the last of the %g CPUs at hand, so a larger machine may want more.", usable)
 	case a.Shape == result.Rising && edge == a.Values[len(a.Values)-1] && size > 0:
-		return fmt.Sprintf("It is still gaining at the largest value, so the best %s is at least %s: extend the range.", a.Name, edge)
+		return fmt.Sprintf("It is still gaining at %s=%s, so the best value is at least %[2]s: extend the range.", a.Name, edge)
 	case (a.Shape == result.Peak || a.Shape == result.Worse) && last != d.choice && len(res.Axes) == 1:
 		return fmt.Sprintf("More does harm: %s=%s is %s slower.", a.Name, edge, unit.Times(v.ratio(last, d.choice)))
 	case a.Shape == result.Erratic:
 		return fmt.Sprintf("The curve goes up and down along %s, so values between these may differ too.", a.Name)
 	}
 	return ""
+}
+
+// busyAt returns how many cores point i keeps busy, and at least one.
+func (v *view) busyAt(i int, res *result.Study) float64 {
+	if busy := res.Points[i].BusyCores; busy != nil {
+		return max(1, *busy)
+	}
+	return 1
 }
 
 // thriftRemark names the smallest setting that comes close with half the workers or fewer.

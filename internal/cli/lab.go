@@ -93,7 +93,7 @@ func (l *live) experiment(ctx context.Context, e *lab.Experiment, opts lab.Optio
 	for _, job := range jobs {
 		own := job.Plan
 		if job.Plan = l.plan; l.plan.Budget == 0 && l.plan.Rounds == 0 {
-			job.Plan.Budget = own.Budget
+			job.Plan.Budget, job.Plan.Least = own.Budget, own.Least
 		}
 		job.Plan.Hold = own.Hold
 		if err := l.measure(ctx, job); err != nil {

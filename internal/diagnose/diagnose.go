@@ -50,6 +50,9 @@ func Limit(st *study.Study, res *result.Study) *result.Limit {
 	for i := 0; limit == nil; i++ {
 		limit = rules[i](s)
 	}
+	if limit.Cause == result.Unknown && !step.Axis.Counts {
+		return nil // a size is not expected to fill the cores, so there is nothing to explain
+	}
 	limit.From, limit.To = s.from.Setting, s.to.Setting
 	limit.Evidence = append([]string{s.headline()}, limit.Evidence...)
 	if st.Evidence != nil {

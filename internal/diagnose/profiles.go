@@ -138,7 +138,7 @@ var soloCauses = []struct {
 	summary, evidence, advice string
 }{
 	{study.Parent, result.Serial, "much of the work is serial.",
-		"The parent goroutine runs alone %s of the time, up to the line shown.",
+		"The parent goroutine runs alone %s of the time.",
 		"Move the serial part into the workers, or overlap it with them."},
 	{study.Straggler, result.Imbalance, "the work is shared unevenly.",
 		"One worker runs alone %s of the time, after the rest have finished. It was started at the line shown.",
@@ -165,11 +165,22 @@ func alone(s *scene) *result.Limit {
 	if share := t.Alone(top.role); share < 0.25 || share < 0.6*sum {
 		return nil
 	}
-	return &result.Limit{
+	l := &result.Limit{
 		Cause: top.cause, Summary: "It stops scaling because " + top.summary, Advice: top.advice,
 		Where:    soloLines(t, top.role),
 		Evidence: []string{fmt.Sprintf(top.evidence, unit.Percent(t.Alone(top.role)))},
 	}
+	// The trace shows where a stretch alone ends. If it is the parent's, the CPU profile shows what fills it.
+	parent := &study.Spent{Sites: s.after.CPU.Parent}
+	if own := hottest(parent.Sites); len(own) > 0 && parent.Seconds() >= 0.5*t.Alone(top.role)*s.after.CPU.Wall {
+		switch {
+		case top.role == study.Parent:
+			l.Where = own
+		case top.role != study.Straggler && !slices.Contains(l.Where, own[0]):
+			l.Where = append(l.Where, own[0])
+		}
+	}
+	return l
 }
 
 func soloLines(t *study.Trace, role study.Role) []study.Location {

@@ -54,6 +54,9 @@ func cores(s *scene) *result.Limit {
 	case s.room < m.Usable() && s.speedup > 1+s.study.Rule.Tolerance:
 		l.Summary = fmt.Sprintf("Nothing stops it yet: it keeps all %g of the cores that it was given busy.", s.room)
 		l.Advice = "Extend the range to find the limit."
+	case s.growth < 0.8 && s.speedup > 1.25 && busy(s.from) >= full*s.room:
+		l.Summary = "Nothing stops it yet: the cores are all busy, and it gains by doing less work."
+		l.Advice = "Extend the range to find the limit."
 	case s.room <= 1:
 		l.Summary = "It stops scaling because the only core is busy."
 	case siblings:

@@ -90,7 +90,8 @@ func (g *Gatherer) path(s study.Setting, kind Kind) string {
 }
 
 func (g *Gatherer) profile(ctx context.Context, s study.Setting, kind Kind, d time.Duration) (*study.Spent, error) {
-	code, spent, path := g.Profiler.Code(), ledger{}, g.path(s, kind)
+	code, path := g.Profiler.Code(), g.path(s, kind)
+	spent := accounts{all: ledger{}, parent: ledger{}}
 	run, err := g.Profiler.Profile(ctx, s, Request{Kind: kind, Path: path, Duration: d})
 	if err == nil {
 		err = spent.addProfile(path, kind, code, 1)
@@ -104,7 +105,7 @@ func (g *Gatherer) profile(ctx context.Context, s study.Setting, kind Kind, d ti
 	if err != nil {
 		return nil, err
 	}
-	return &study.Spent{Wall: run.Wall, Ops: run.Ops, Sites: spent.sites(code)}, nil
+	return &study.Spent{Wall: run.Wall, Ops: run.Ops, Sites: spent.all.sites(code), Parent: spent.parent.sites(code)}, nil
 }
 
 // TryGC measures what a setting gains from collecting less often, in alternating runs.

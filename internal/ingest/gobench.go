@@ -205,7 +205,8 @@ func (b *benchReader) study(g *group, f benchtext.Family, runs map[string][]run)
 				} else if at < 0 {
 					continue
 				}
-				p.Values, p.Extras = p.Extras[at].Values, slices.Delete(p.Extras, at, at+1)
+				p.Values = p.Extras[at].Values
+				p.Extras = slices.Concat(p.Extras[:at], p.Extras[at+1:])
 				// A name may state its own GOMAXPROCS, which then stands.
 				p.Setting = m.Setting.With(study.Procs, cmp.Or(m.Setting.Get("gomaxprocs"), strconv.Itoa(r.procs))).Without("gomaxprocs")
 				if len(r.sides[1].Extras) > 0 {

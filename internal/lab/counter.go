@@ -27,7 +27,7 @@ var counter = &Experiment{
 		by := func(way string) study.Setting { return choose("workers", strconv.Itoa(n)).With("counter", way) }
 		var batching []test
 		for _, rival := range []string{workload.Mutex, workload.Atomic, workload.Adjacent, workload.Padded} {
-			batching = append(batching, test{label: "over " + rival, slow: by(rival), fast: by(workload.Batched), criterion: above(1.15)})
+			batching = append(batching, test{label: "against " + rival + ":", slow: by(rival), fast: by(workload.Batched), criterion: above(1.15)})
 		}
 		return []claim{
 			{"atomic-beats-mutex", "An atomic counter beats a mutex", "counter", true,

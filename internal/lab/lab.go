@@ -7,6 +7,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -18,7 +19,6 @@ import (
 	"github.com/sweetspot/sweetspot/internal/study"
 	"github.com/sweetspot/sweetspot/internal/sweep"
 	"github.com/sweetspot/sweetspot/internal/target/proc"
-	"github.com/sweetspot/sweetspot/internal/unit"
 )
 
 // An Experiment asks one question.
@@ -79,6 +79,9 @@ type design struct {
 	everywhere []evidence.Kind
 }
 
+// leastRounds is the fewest rounds that can decide a claim at 95% confidence.
+const leastRounds = 7
+
 // fullBudget is how many times longer a study may take at its full size.
 const fullBudget = 8
 
@@ -132,7 +135,7 @@ func (e *Experiment) Jobs(ctx context.Context, opts Options, launcher *proc.Laun
 		}
 		jobs = append(jobs, measure.Job{
 			Study: st, Target: &target{launcher, d}, Everywhere: d.everywhere, Profile: d.profileTime(opts.Full),
-			Plan: sweep.Plan{Budget: d.budget(opts.Full), Hold: e.hold},
+			Plan: sweep.Plan{Budget: d.budget(opts.Full), Least: leastRounds, Hold: e.hold},
 		})
 	}
 	return jobs, s.err
@@ -183,4 +186,13 @@ func Conclude(r *result.Report, studies []*study.Study) {
 }
 
 // count formats a size for a note.
-func count(n int) string { return unit.Count(float64(n)) }
+func count(n int) string {
+	if n >= 1e6 && n%1e6 == 0 {
+		return fmt.Sprintf("%d million", n/1e6)
+	}
+	digits := strconv.Itoa(n)
+	for at := len(digits) - 3; at > 0; at -= 3 {
+		digits = digits[:at] + "," + digits[at:]
+	}
+	return digits
+}

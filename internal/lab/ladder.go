@@ -32,7 +32,7 @@ var ladder = &Experiment{
 	},
 	claims: func(int) []claim {
 		dearer := func(a, b string, c criterion) test {
-			return test{label: "over " + b, slow: cost("switch/" + a), fast: cost("switch/" + b), criterion: c}
+			return test{label: "against a " + b + "'s:", slow: cost("switch/" + a), fast: cost("switch/" + b), criterion: c}
 		}
 		var most []test
 		for _, rival := range []string{"goroutine", "thread", "process", "container"} {

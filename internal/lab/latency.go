@@ -26,7 +26,7 @@ var latency = &Experiment{
 	Name: "latency", Question: "what do a cycle, a load and a system call cost?",
 	designs: func(s *setup) []design {
 		// The largest working set must be well beyond the last cache.
-		top := min(max(256<<20, enough(4*int(s.Machine.L3)+1)), 512<<20)
+		top := min(enough(max(128<<20, 4*int(s.Machine.L3))), 512<<20)
 		var sizes []string
 		for size := 4 << 10; size <= top; size *= 2 {
 			sizes = append(sizes, shortSize(size))
@@ -35,7 +35,7 @@ var latency = &Experiment{
 			}
 		}
 		return []design{s.probes(3, slices.Concat(cycleRung, callRungs)), {
-			name: "curve", kind: study.Costs, axes: []study.Axis{s.axis("working-set", 128, sizes, "")}, seconds: 9,
+			name: "curve", kind: study.Costs, axes: []study.Axis{s.axis("working-set", 128, sizes, "")}, seconds: 7,
 			request: func(at study.Setting) child.Request {
 				r := s.probe("chase", whole(at, "working-set"))
 				r.Probe.Duration /= 4

@@ -20,7 +20,7 @@ var pool = &Experiment{
 	Name: "pool", Question: "can a pool find its own size?",
 	designs: func(s *setup) []design {
 		learning := s.seconds("time", "1s", "5s")
-		steady := learning / 6 // a fixed pool has nothing to learn, so a shorter run reads the same
+		steady := learning / 8 // a fixed pool has nothing to learn, so a shorter run reads the same
 		sizes := append(ascending(s.cpus, capacity/4, capacity/2, capacity, 3*capacity/2, 2*capacity), selfSized)
 		return []design{{
 			axes: []study.Axis{s.axis("workers", 1, sizes, selfSized)}, seconds: 13,

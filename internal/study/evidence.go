@@ -62,6 +62,10 @@ type Spent struct {
 	Wall  float64 `json:"wall"` // seconds that the timed region took
 	Ops   float64 `json:"ops"`
 	Sites []Site  `json:"sites"` // the largest first
+
+	// Parent is the part of a CPU profile that ran on the benchmark's own
+	// goroutine, charged to the nearest function that no other goroutine ran.
+	Parent []Site `json:"parent,omitempty"`
 }
 
 // A Site is time spent on one activity, charged to the nearest line of the

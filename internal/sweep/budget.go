@@ -16,7 +16,7 @@ var defaultLimits = [...]struct {
 // spent reports whether no further round may start.
 func (p Plan) spent(elapsed time.Duration, rounds int) bool {
 	if p.Budget > 0 {
-		return elapsed >= p.Budget
+		return elapsed >= p.Budget && rounds >= p.Least
 	}
 	if p.Rounds > 0 {
 		return false
@@ -39,7 +39,7 @@ func (p Plan) total(elapsed, perRound time.Duration, round, done int) time.Durat
 	case p.Rounds > 0:
 		return after(p.Rounds - round + 1)
 	case p.Budget > 0:
-		return max(p.Budget, after(1))
+		return max(p.Budget, after(p.Least-done))
 	}
 	quick, slow := defaultLimits[0], defaultLimits[1]
 	return min(max(quick.time, after(quick.rounds-done)), max(slow.time, after(slow.rounds-done)))

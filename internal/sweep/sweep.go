@@ -28,6 +28,7 @@ type Plan struct {
 	Warmup  int           // discarded runs of each setting
 	Rounds  int           // exactly this many samples of each setting, with no racing; zero to race
 	Budget  time.Duration // start no round after this; zero for the default limits
+	Least   int           // rounds that a Budget may not cut short
 	Timeout time.Duration // for each run; zero for the default
 	Seed    uint64        // of the order within rounds
 

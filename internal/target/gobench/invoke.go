@@ -64,12 +64,7 @@ func (r *Runner) invoke(ctx context.Context, in invocation) (*outcome, error) {
 	if err != nil {
 		return nil, err
 	}
-	procs := in.setting.Get(study.Procs)
-	if procs == "" && cpus != nil {
-		procs = strconv.Itoa(len(cpus))
-	} else if procs == "" {
-		procs = strconv.Itoa(r.Procs)
-	}
+	procs := strconv.Itoa(r.procs(in.setting))
 	args := slices.Concat([]string{
 		in.pkg.Binary, "-test.run=^$", "-test.bench=" + in.pattern, "-test.benchtime=" + in.benchtime,
 		"-test.cpu=" + procs, "-test.count=1", "-test.benchmem",
@@ -102,6 +97,16 @@ func (r *Runner) invoke(ctx context.Context, in invocation) (*outcome, error) {
 		parser.Line([]byte(line)) // fails only if the callback does
 	}
 	return o, nil
+}
+
+// procs returns the GOMAXPROCS of a setting: its own, or its number of cores, or the default.
+func (r *Runner) procs(s study.Setting) int {
+	for _, name := range []string{study.Procs, study.Cores} {
+		if n, err := strconv.Atoi(s.Get(name)); err == nil {
+			return n
+		}
+	}
+	return r.Procs
 }
 
 // exactly returns the pattern that matches one benchmark. The harness splits a

@@ -61,6 +61,7 @@ type plan struct {
 	iterations int
 	perOp      float64
 	setup      study.Usage // zero if operations are too slow to spare a run
+	firstTwo   float64     // the timed part of that run, which is often slower than later operations
 }
 
 // slowOp is the time from which one operation makes a sample.
@@ -162,18 +163,21 @@ func (t *Target) calibrate(ctx context.Context, s study.Setting, timeout time.Du
 	if p.perOp < slowOp {
 		least = 4
 		for range 2 { // noise only adds, so the cheaper of two runs is nearer the truth
-			_, setup, err := t.once(ctx, s, invocation{benchtime: "2x", timeout: timeout})
+			m, setup, err := t.once(ctx, s, invocation{benchtime: "2x", timeout: timeout})
 			if err != nil {
 				return study.Sample{}, err
 			}
 			if p.setup.Elapsed == 0 || setup.CPU() < p.setup.CPU() {
-				p.setup = setup
+				perOp, _ := m.reading(study.Time.Unit)
+				p.setup, p.firstTwo = setup, 2*perOp
 			}
 		}
 	}
 	seconds := want.Seconds()
 	if t.Benchtime.Duration == 0 {
 		seconds = max(seconds, min(1, 2*p.setup.CPU())) // or the set-up's noise would swamp the loop
+		// With only a few operations for each thread, cores would idle while the last ones end.
+		seconds = max(seconds, min(1, 8*float64(t.Runner.procs(slices.Concat(t.By, s)))*p.perOp))
 	}
 	if p.iterations = t.Benchtime.Iterations; p.iterations == 0 {
 		p.iterations = t.share(max(least, int(min(seconds/p.perOp, 1e9))))
@@ -208,7 +212,7 @@ func (p *plan) loop(m measured, whole study.Usage) study.Usage {
 	span := whole.Elapsed - p.setup.Elapsed
 	u.Wall = span
 	if perOp, ok := m.reading(study.Time.Unit); ok {
-		u.Wall = perOp * u.Ops
+		u.Wall = perOp*float64(p.iterations) - p.firstTwo
 	}
 	u.User, u.System = whole.User-p.setup.User, whole.System-p.setup.System
 	// The kernel divides CPU time between the two modes only roughly, but their sum is exact.

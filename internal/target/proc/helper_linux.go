@@ -57,6 +57,7 @@ func shrink() {
 // dropProgramPages unmaps the pages of files that were never written to. They return from the page cache on use.
 func dropProgramPages() {
 	smaps, _ := os.ReadFile("/proc/self/smaps")
+	const piece = 256 << 10
 	var start, end uintptr
 	for line := range bytes.Lines(smaps) {
 		f := bytes.Fields(line)
@@ -68,6 +69,10 @@ func dropProgramPages() {
 			}
 		case len(f) == 3 && string(f[0]) == "Anonymous:" && string(f[1]) == "0" && end > start:
 			unix.Syscall(unix.SYS_MADVISE, start, end-start, unix.MADV_DONTNEED)
+			// One fault can map 2 MiB, but never crosses into a mapping with other advice.
+			for at := start; at+piece < end; at += 2 * piece {
+				unix.Syscall(unix.SYS_MADVISE, at, piece, unix.MADV_RANDOM)
+			}
 		}
 	}
 }
