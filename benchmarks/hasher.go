@@ -1,0 +1,178 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/sweetspot/sweetspot/internal/hash/lanes"
+	"github.com/sweetspot/sweetspot/internal/lab/workload"
+	"github.com/sweetspot/sweetspot/internal/stats"
+	"github.com/sweetspot/sweetspot/internal/unit"
+)
+
+// A tree is a data set, with the speed that hasher must reach on it.
+type tree struct {
+	name        string
+	files       int
+	size        func(*rand.Rand) int64 // nil for the lab's data set
+	rounds      int
+	least       float64 // times the fastest peer
+	alsoWithout bool    // measure it without SHA-NI too
+}
+
+func each(size int64) func(*rand.Rand) int64 { return func(*rand.Rand) int64 { return size } }
+
+var trees = []tree{
+	{"185 files, 117 MB", workload.TreeFiles, nil, 30, 1.25, false},
+	{"8 files of 128 MiB", 8, each(128 << 20), 7, 1.3, true},
+	{"50,000 files under 8 KB", 50_000, func(r *rand.Rand) int64 { return 1 + r.Int64N(7999) }, 7, 1.5, false},
+	{"one file of 1 GiB", 1, each(1 << 30), 5, 1, false},
+}
+
+func (t tree) write(ctx context.Context, dir string) error {
+	if t.size == nil {
+		return workload.Generate(ctx, dir, workload.TreeBytes)
+	}
+	source := rand.NewChaCha8([32]byte{})
+	for i := range t.files {
+		folder := filepath.Join(dir, strconv.Itoa(i/250))
+		if i%250 == 0 {
+			if err := os.MkdirAll(folder, 0o777); err != nil {
+				return err
+			}
+		}
+		file, err := os.Create(filepath.Join(folder, strconv.Itoa(i)))
+		if err != nil {
+			return err
+		}
+		_, err = io.CopyN(file, source, t.size(rand.New(source)))
+		if err := cmp.Or(err, file.Close(), ctx.Err()); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func hasher(b *bench) error {
+	kernelGains()
+	dir := b.path("tree")
+	for _, t := range trees {
+		if !b.cases.MatchString(t.name) {
+			continue
+		}
+		if err := errors.Join(t.write(b.ctx, dir), b.hashTree(t, dir), os.RemoveAll(dir)); err != nil {
+			return err
+		}
+	}
+	if !b.cases.MatchString("memory") {
+		return nil
+	}
+	return errors.Join(b.hasherMemory(dir), os.RemoveAll(dir))
+}
+
+func (b *bench) hashTree(t tree, dir string) error {
+	cpus := runtime.GOMAXPROCS(0)
+	batch := strconv.Itoa(max(1, t.files/(4*cpus)))
+	ours, plain := command("hasher", b.path("hasher"), dir), command("plain Go pool", b.path("plainpool"), dir)
+	peers := []*contender{
+		plain,
+		command("xargs -P openssl", "sh", "-c", `find "$0" -type f -print0 | xargs -0 -P "$1" -n "$2" openssl dgst -sha256`, dir, strconv.Itoa(cpus), batch),
+		command("rhash -r", "rhash", "--sha256", "-r", dir),
+		command("sha256deep -r", "sha256deep", "-r", dir),
+		command("sha256sum", "find", dir, "-type", "f", "-exec", "sha256sum", "{}", "+"),
+	}
+	all := append([]*contender{ours}, peers...)
+	vector, scalar := command("hasher -kernel avx2", b.path("hasher"), "-kernel", "avx2", dir), command("plain pool, no SHA-NI", b.path("plainpool"), dir)
+	vector.spec.Env, scalar.spec.Env = []string{"GODEBUG=cpu.sha=off"}, []string{"GODEBUG=cpu.sha=off"}
+	if _, err := lanes.Find("avx2"); err == nil && t.alsoWithout {
+		all = append(all, vector, scalar)
+	}
+	if _, err := b.output("", "sync"); err != nil { // or the writing would go on during the rounds
+		return err
+	}
+	if err := cmp.Or(b.sameDigests(ours, plain), b.interleave(t.rounds, all...)); err != nil {
+		return err
+	}
+	fmt.Println(t.name + ":")
+	for _, c := range all {
+		fmt.Printf("  %-22s %8s\n", c.name, unit.Duration(c.median()))
+	}
+	best := slices.MinFunc(peers, func(a, b *contender) int { return cmp.Compare(a.median(), b.median()) })
+	b.target(ours.over(best) >= t.least, "%.2f× as fast as the fastest peer, %s (at least %g×)", ours.over(best), best.name, t.least)
+	if vector.seconds != nil {
+		b.target(vector.over(scalar) >= 2.5, "with AVX2, %.2f× as fast as the plain pool without SHA-NI (at least 2.5×)", vector.over(scalar))
+	}
+	return nil
+}
+
+// sameDigests checks that two programs print the same lines, in any order.
+func (b *bench) sameDigests(x, y *contender) error {
+	var lines [2][]string
+	for i, c := range []*contender{x, y} {
+		out, err := b.output("", c.spec.Args...)
+		if err != nil {
+			return err
+		}
+		lines[i] = slices.Sorted(strings.Lines(string(out)))
+	}
+	if !slices.Equal(lines[0], lines[1]) {
+		return fmt.Errorf("%s and %s give different digests", x.name, y.name)
+	}
+	return nil
+}
+
+// kernelGains prints each kernel's rate on one core, against one stream through crypto/sha256 in the same rounds.
+func kernelGains() {
+	const size = 64 << 10
+	for _, k := range lanes.Kernels() {
+		streams, data := make([]*lanes.Stream, k.Lanes), make([]byte, k.Lanes*size)
+		for i := range streams {
+			streams[i] = new(lanes.Stream)
+		}
+		var rates, gains []float64
+		for range 500 {
+			start := time.Now()
+			for i, s := range streams {
+				s.Reset()
+				s.Feed(data[i*size:][:size], false)
+			}
+			k.Advance(streams)
+			took := time.Since(start)
+			sha256.Sum256(data)
+			rates, gains = append(rates, float64(len(data))/took.Seconds()), append(gains, float64(time.Since(start)-took)/float64(took))
+		}
+		fmt.Printf("kernel %-8s %4.0f MB/s on one core, %.2f× crypto/sha256\n", k.Name, stats.Median(rates)/1e6, stats.Median(gains))
+	}
+}
+
+// hasherMemory takes the hardest case for a million files, which is all in one folder.
+func (b *bench) hasherMemory(dir string) error {
+	large := b.path("sparse")
+	if err := errors.Join(os.Mkdir(dir, 0o777), os.WriteFile(large, nil, 0o666), os.Truncate(large, 10<<30)); err != nil {
+		return err
+	}
+	for i := range 1_000_000 {
+		if err := cmp.Or(os.WriteFile(filepath.Join(dir, fmt.Sprintf("file-%07d.dat", i)), nil, 0o666), b.ctx.Err()); err != nil {
+			return err
+		}
+	}
+	for _, c := range []*contender{command("a million files", b.path("hasher"), dir), command("a file of 10 GiB", b.path("hasher"), large)} {
+		if err := b.once(c); err != nil {
+			return err
+		}
+		b.target(c.peak < 64<<20, "%s: a peak of %s, in %s (under 64 MiB)", c.name, unit.Bytes(float64(c.peak)), unit.Duration(c.median()))
+	}
+	return os.Remove(large)
+}

@@ -1,0 +1,118 @@
+// Benchmarks measures every speed and accuracy target, beside the peers, in one run.
+//
+//	go run -C benchmarks . [-share 0.2] [-only REGEXP] [SUITE...]
+//
+// It needs Linux and a quiet machine. It exits 1 if a target is missed or a suite cannot run.
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+	"os/exec"
+	"os/signal"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/sweetspot/sweetspot/internal/machine"
+	"github.com/sweetspot/sweetspot/internal/target/proc"
+	"github.com/sweetspot/sweetspot/internal/unit"
+)
+
+// A suite measures some targets.
+type suite struct {
+	name, about string
+	peers       []string // programs that must be on the PATH
+	run         func(*bench) error
+}
+
+var suites = []suite{
+	{"known", "simulated sweeps whose answer is known", nil, known},
+	{"hyperfine", "sweeps of real processes, beside hyperfine", []string{"hyperfine"}, sleepers},
+	{"overhead", "what the launcher adds to a run", []string{"hyperfine", "dd"}, overhead},
+	{"hasher", "hasher beside other ways to hash a tree", []string{"openssl", "rhash", "sha256deep", "sha256sum"}, hasher},
+	{"identical", "seven sub-benchmarks, beside go test with benchstat", nil, identical},
+	{"gate", "bench -base on unchanged and on slower code", []string{"git"}, gate},
+	{"million", "a million result lines, beside benchstat", nil, million},
+	{"causes", "planted and real bottlenecks", nil, causes},
+	{"ladder", "the cost ladder, beside perf bench", []string{"perf"}, ladder},
+	{"lab", "the whole lab's time and memory", nil, lab},
+	{"pool", "pool beside errgroup, ants and conc", nil, pools},
+}
+
+func main() {
+	if slices.Equal(os.Args[1:], []string{proc.HelperArg}) {
+		if proc.Serve(os.Stdin, os.Stdout, os.Stderr) != nil {
+			os.Exit(1)
+		}
+		return
+	}
+	if err := run(); err != nil {
+		fmt.Fprintln(os.Stderr, "benchmarks:", err)
+		os.Exit(1)
+	}
+}
+
+func run() error {
+	share := flag.Float64("share", 1, "take this `fraction` of the repeats, for a quick look")
+	only := flag.String("only", "", "run only the cases that match this `regexp`")
+	keep := flag.String("keep", "", "leave the journals and reports in this `folder`")
+	flag.Parse()
+	cases, err := regexp.Compile(*only)
+	if err != nil {
+		return err
+	}
+	var names []string
+	for _, s := range suites {
+		names = append(names, s.name)
+	}
+	for _, name := range flag.Args() {
+		if !slices.Contains(names, name) {
+			return fmt.Errorf("there is no suite %q; choose from %s", name, strings.Join(names, ", "))
+		}
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+	defer stop()
+	b := &bench{ctx: ctx, share: *share, cases: cases, keep: *keep, launcher: &proc.Launcher{Stderr: os.Stderr}}
+	if b.temp, err = os.MkdirTemp("", "benchmarks"); err != nil {
+		return err
+	}
+	defer os.RemoveAll(b.temp)
+	defer b.launcher.Close()
+	if err := b.build(); err != nil {
+		return err
+	}
+	m := machine.Describe()
+	fmt.Printf("%s, %d CPUs, %s/%s, %s\n", m.CPU, m.CPUs, m.OS, m.Arch, m.Go)
+	for _, s := range suites {
+		if ctx.Err() == nil && (flag.NArg() == 0 || slices.Contains(flag.Args(), s.name)) {
+			b.suite(s)
+		}
+	}
+	if b.missed > 0 {
+		return fmt.Errorf("%s missed or not measured", unit.Plural(b.missed, "target"))
+	}
+	return nil
+}
+
+func (b *bench) suite(s suite) {
+	fmt.Printf("\n== %s: %s\n", s.name, s.about)
+	start := time.Now()
+	var err error
+	for _, peer := range s.peers {
+		if _, missing := exec.LookPath(peer); missing != nil {
+			err = errors.Join(err, fmt.Errorf("install %s", peer))
+		}
+	}
+	if err == nil {
+		err = s.run(b)
+	}
+	if err != nil {
+		b.target(false, "the suite could not run: %v", err)
+	}
+	fmt.Printf("(%s)\n", time.Since(start).Round(time.Second))
+}
