@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -32,9 +33,9 @@ type bench struct {
 func (b *bench) path(name string) string { return filepath.Join(b.temp, name) }
 
 func (b *bench) build() error {
-	_, err := b.output("", "go", "build", "-o", b.temp+"/", "github.com/sweetspot/sweetspot/cmd/...",
-		"./plainpool", "./sleeper", "golang.org/x/perf/cmd/benchstat")
-	return err
+	_, ours := b.output("..", "go", "build", "-o", b.temp+"/", "./cmd/...")
+	_, peers := b.output("", "go", "build", "-o", b.temp+"/", "./plainpool", "./sleeper", "golang.org/x/perf/cmd/benchstat")
+	return cmp.Or(ours, peers)
 }
 
 // repeats scales a number of repeats by -share.

@@ -110,6 +110,7 @@ func (v *view) shapeRemark(a *result.Axis, line []int, d decision, res *result.S
 	last := line[len(line)-1]
 	edge := v.Points[last].Setting.Get(a.Name)
 	size, _ := unit.Number(edge)
+	before, _ := unit.Number(v.Points[line[len(line)-2]].Setting.Get(a.Name))
 	usable := v.Machine.Usable()
 	threads := a.Name == study.Procs || a.Name == study.Cores
 	busy := res.Points[last].BusyCores
@@ -121,7 +122,7 @@ func (v *view) shapeRemark(a *result.Axis, line []int, d decision, res *result.S
 		return fmt.Sprintf("The gain is capped by the %g CPUs at hand; a larger machine may want more.", usable)
 	case a.Shape == result.Rising && threads && usable > 0 && size >= usable:
 		return fmt.Sprintf("It still gains at the last of the %g CPUs at hand, so a larger machine may want more.", usable)
-	case a.Shape == result.Rising && edge == a.Values[len(a.Values)-1] && size > 0:
+	case a.Shape == result.Rising && edge == a.Values[len(a.Values)-1] && size > before:
 		return fmt.Sprintf("It is still gaining at %s=%s, so the best value is at least %[2]s: extend the range.", a.Name, edge)
 	case (a.Shape == result.Peak || a.Shape == result.Worse) && last != d.choice && len(res.Axes) == 1:
 		return fmt.Sprintf("More does harm: %s=%s is %s slower.", a.Name, edge, unit.Times(v.ratio(last, d.choice)))

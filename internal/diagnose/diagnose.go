@@ -112,6 +112,17 @@ func (s *scene) total(point int) (sum study.Usage) {
 	return sum
 }
 
+// leastCPU returns the least CPU time that an operation took in any run at a point, or +Inf if none tells.
+func (s *scene) leastCPU(point int) float64 {
+	least := math.Inf(1)
+	for _, u := range s.study.Points[point].Usage {
+		if u.Ops > 0 && u.CPU() > 0 {
+			least = min(least, u.CPU()/u.Ops)
+		}
+	}
+	return least
+}
+
 // hottest returns up to three of the user's lines that have a fair share of the sites' time.
 func hottest(sites []study.Site) []study.Location {
 	var lines []study.Site

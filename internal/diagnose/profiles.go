@@ -93,21 +93,36 @@ func (s *scene) collectorHurts() bool {
 	return WantsGCTrial(&s.after) && s.gcGain() >= 1.15 && s.speedup < 0.9*ideal
 }
 
+// collectorGrows reports whether the collector's own cost is what the step added.
+// A larger heap can lose in cache misses what it saves in cycles, so a higher GOGC may hide that.
+func (s *scene) collectorGrows() bool {
+	share := s.after.CPU.Share(study.Collect)
+	return s.before.CPU != nil && share >= 0.4 && s.growth >= 1.5 && s.growth*share-s.before.CPU.Share(study.Collect) >= 0.6*(s.growth-1)
+}
+
 func collector(s *scene) *result.Limit {
-	if !WantsGCTrial(&s.after) || s.gcGain() < 1.15 {
+	trial, confirmed := s.study.Evidence.GC, s.gcGain() >= 1.15
+	if trial == nil || len(trial.Gains) == 0 || !confirmed && !s.collectorGrows() {
 		return nil
 	}
-	gogc := s.study.Evidence.GC.GOGC
-	return &result.Limit{
-		Cause:   result.GC,
-		Summary: "It stops scaling because of the garbage collector.",
-		Where:   hottest(s.after.CPU.Of(study.Allocate, study.Collect)),
-		Evidence: []string{
-			fmt.Sprintf("The collector takes %s of the CPU.", unit.Percent(s.after.CPU.Share(study.Collect))),
-			fmt.Sprintf("With GOGC=%s it runs %s faster.", gogc, unit.Times(s.gcGain())),
-		},
-		Advice: fmt.Sprintf("Allocate less at these lines, by reusing buffers or with a sync.Pool. Or set GOGC=%s, if there is memory to spare.", gogc),
+	l := &result.Limit{
+		Cause:    result.GC,
+		Summary:  "It stops scaling because of the garbage collector.",
+		Where:    hottest(s.after.CPU.Of(study.Allocate, study.Collect)),
+		Evidence: []string{fmt.Sprintf("The collector takes %s of the CPU.", unit.Percent(s.after.CPU.Share(study.Collect)))},
+		Advice:   "Allocate less at these lines, by reusing buffers or with a sync.Pool.",
 	}
+	if confirmed {
+		l.Evidence = append(l.Evidence, fmt.Sprintf("With GOGC=%s it runs %s faster.", trial.GOGC, unit.Times(s.gcGain())))
+		l.Advice += fmt.Sprintf(" Or set GOGC=%s, if there is memory to spare.", trial.GOGC)
+	} else {
+		l.Evidence = append(l.Evidence, "It accounts for most of the growth in CPU time. "+noGain(trial))
+	}
+	return l
+}
+
+func noGain(trial *study.GCTrial) string {
+	return fmt.Sprintf("GOGC=%s is no sure remedy: with it the speed changes %s.", trial.GOGC, unit.Ratio(stats.Median(trial.Gains)))
 }
 
 func handoff(s *scene) *result.Limit {
@@ -153,7 +168,8 @@ var soloCauses = []struct {
 
 func alone(s *scene) *result.Limit {
 	t := s.after.Trace
-	if t == nil || t.Wakes == 0 || !(s.busy < 0.92*s.room) {
+	// Work that is merely badly shared does not make more threads slower.
+	if t == nil || t.Wakes == 0 || !(s.busy < 0.92*s.room) || s.speedup < 0.7 && s.growth > 2 {
 		return nil
 	}
 	top, sum := soloCauses[0], 0.0
@@ -235,7 +251,7 @@ func sharing(s *scene) *result.Limit {
 		l.Evidence = append(l.Evidence, "That is either one variable that they all write, such as an atomic counter or an "+
 			"RWMutex's reader count, or false sharing of neighbouring variables. The two look alike.")
 		l.Advice = "Give each worker its own copy, padded to 128 bytes, and combine them at the end. For a read lock, shard the data or publish immutable snapshots."
-	case large:
+	case large && s.growth >= 1.5:
 		l.Cause, l.Summary = result.Memory, "It stops scaling because memory cannot feed the cores fast enough."
 		l.Evidence = append(l.Evidence, fmt.Sprintf("It holds %s, more than the caches. These figures cannot rule out a "+
 			"shared cache line, if the lines write to neighbouring addresses.", unit.Bytes(float64(s.to.PeakRSS))))

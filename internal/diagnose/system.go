@@ -39,6 +39,10 @@ func cores(s *scene) *result.Limit {
 	if math.IsNaN(growth) {
 		growth = s.busy / busy(s.from) / s.speedup
 	}
+	// A guest cannot see when its CPUs share a core with others. That only adds time, so the best runs show the truth.
+	if m.Virtual && s.growth <= 1.7 && s.speedup >= 1.15 && s.after.CPU.Share(study.Atomic) < 0.1 {
+		growth = min(growth, s.leastCPU(s.step.To)/s.leastCPU(s.step.From))
+	}
 	// Cores that are busy spinning or passing messages are not what limits it,
 	// and nor are they if the first setting already filled them to no purpose.
 	overhead := s.after.CPU.Share(study.Lock) >= 0.15 || s.after.CPU.Share(messaging...) >= 0.5
@@ -137,6 +141,9 @@ func unknown(s *scene) *result.Limit {
 		l.Evidence = append(l.Evidence, fmt.Sprintf("The CPU goes %s to locks, %s to channels and scheduling, %s to the collector and %s "+
 			"to system calls. The lines shown are merely the busiest.", unit.Percent(cpu.Share(study.Lock)),
 			unit.Percent(cpu.Share(messaging...)), unit.Percent(cpu.Share(study.Collect)), unit.Percent(cpu.Share(study.Syscall))))
+		if gc := s.study.Evidence.GC; gc != nil && len(gc.Gains) > 0 {
+			l.Evidence = append(l.Evidence, noGain(gc))
+		}
 		l.Advice = "Keep the profiles with -profiles DIR, and compare them with go tool pprof -diff_base."
 	} else if s.study.Source != study.Command {
 		l.Advice = "Run it again with profiles, which -explain=false or an interruption leaves out."

@@ -21,9 +21,9 @@ type timeline struct {
 	crews      map[frame]*crew
 
 	now     trace.Time
-	timing  bool                    // the benchmark's timer is running, or there is none
-	active  map[*goroutine]struct{} // running or runnable
-	running int
+	timing  bool // the benchmark's timer is running, or there is none
+	active  int  // running or runnable
+	running map[*goroutine]struct{}
 	waiting map[charge]int // how many are blocked at each place
 	lockers int            // how many are blocked on a mutex
 
@@ -48,7 +48,7 @@ type stackInfo struct {
 // A crew is the goroutines that were started at one line.
 type crew struct {
 	alive, most int
-	away        int // asleep, or waiting for I/O: a member that runs meanwhile is no straggler
+	away        int // asleep, or waiting for I/O or the collector: a member that runs meanwhile is no straggler
 }
 
 type goroutine struct {
@@ -76,7 +76,7 @@ func readTrace(path string, code Code) (*study.Trace, error) {
 	}
 	t := &timeline{
 		code: code, timing: true, stacks: map[trace.Stack]*stackInfo{}, goroutines: map[trace.GoID]*goroutine{},
-		crews: map[frame]*crew{}, active: map[*goroutine]struct{}{}, waiting: map[charge]int{},
+		crews: map[frame]*crew{}, running: map[*goroutine]struct{}{}, waiting: map[charge]int{},
 	}
 	t.reset()
 	for {
@@ -158,16 +158,17 @@ func (t *timeline) advance(now trace.Time) {
 		return
 	}
 	t.sum.Wall += dt
-	t.sum.Active += dt * float64(t.running)
+	t.sum.Active += dt * float64(len(t.running))
 	for place, n := range t.waiting {
 		t.waits[place] += dt * float64(n)
 	}
-	switch len(t.active) {
-	case 0:
+	if t.active == 0 {
 		t.sum.Idle += dt
-	case 1:
-		for g := range t.active {
-			if g.state == trace.GoRunning && (g.crew == nil || g.crew.away == 0) {
+	}
+	if len(t.running) == 1 {
+		for g := range t.running {
+			// One that has no siblings is still alone while those that it woke are on their way to a core.
+			if g.crew == nil || g.crew.most == 1 || t.active == 1 && g.crew.away == 0 {
 				g.alone += dt
 			}
 		}
@@ -246,17 +247,17 @@ func (t *timeline) enter(g *goroutine) { t.count(g, 1) }
 func (t *timeline) leave(g *goroutine) { t.count(g, -1) }
 
 func (t *timeline) count(g *goroutine, n int) {
-	if a := g.blocked.activity; g.crew != nil && (a == study.Sleep || a == study.Network || a == study.Syscall) {
+	a := g.blocked.activity
+	if g.crew != nil && (a == study.Sleep || a == study.Network || a == study.Syscall || a == "" && g.state == trace.GoWaiting) {
 		g.crew.away += n
 	}
 	switch {
 	case g.system:
 	case g.state == trace.GoRunning || g.state == trace.GoRunnable:
-		if t.active[g] = struct{}{}; n < 0 {
-			delete(t.active, g)
-		}
-		if g.state == trace.GoRunning {
-			t.running += n
+		if t.active += n; n > 0 && g.state == trace.GoRunning {
+			t.running[g] = struct{}{}
+		} else {
+			delete(t.running, g)
 		}
 	case g.blocked.file != "" && g.blocked.activity != "":
 		if t.waiting[g.blocked] += n; t.waiting[g.blocked] == 0 {

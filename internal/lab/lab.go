@@ -183,6 +183,14 @@ func Conclude(r *result.Report, studies []*study.Study) {
 		}
 		r.Experiments, r.Costs = append(r.Experiments, f.Experiment), append(r.Costs, f.costs...)
 	}
+	// Each experiment has its own reading of the yardstick. Where they share a table, they share the ladder's.
+	if i := slices.IndexFunc(r.Costs, func(c result.Cost) bool { return c.Name == yardstick && c.Value > 0 }); i >= 0 {
+		for j := range r.Costs {
+			if c := &r.Costs[j]; c.Multiple > 0 {
+				c.Multiple = c.Value / r.Costs[i].Value
+			}
+		}
+	}
 }
 
 // count formats a size for a note.

@@ -32,11 +32,12 @@ var ladder = &Experiment{
 	},
 	claims: func(int) []claim {
 		dearer := func(a, b string, c criterion) test {
-			return test{label: "against a " + b + "'s:", slow: cost("switch/" + a), fast: cost("switch/" + b), criterion: c}
+			return test{slow: cost("switch/" + a), fast: cost("switch/" + b), criterion: c}
 		}
 		var most []test
 		for _, rival := range []string{"goroutine", "thread", "process", "container"} {
 			most = append(most, dearer("vm", rival, above(1.15)))
+			most[len(most)-1].label = rival + ":"
 		}
 		return []claim{
 			{"thread", "A thread switch costs far more than a goroutine's", "ladder", false, []test{dearer("thread", "goroutine", above(9))}, ""},

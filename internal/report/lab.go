@@ -39,7 +39,9 @@ func experimentSections(r *result.Report, e result.Experiment) []section {
 			end.Tables = append(end.Tables, t)
 		}
 	}
-	end.Notes = append(costNotes(costs), end.Notes...)
+	if len(costs) > 0 {
+		end.Notes = slices.Concat([]string{costLegend}, costNotes(costs), end.Notes)
+	}
 	for _, f := range e.Findings {
 		end.Tables = append(end.Tables, findingTable(f))
 	}
@@ -53,6 +55,8 @@ func experimentSections(r *result.Report, e result.Experiment) []section {
 	}
 	return append(sections, end)
 }
+
+const costLegend = "Multiples are of a goroutine switch. Quoted figures are from other machines."
 
 // costNotes says why rungs are unavailable, and what the others include.
 func costNotes(costs []result.Cost) []string {
@@ -78,7 +82,7 @@ func costNotes(costs []result.Cost) []string {
 
 func costTable(costs []result.Cost, unitName string) table {
 	t := table{Labels: 1, Columns: []column{{Name: "cost", Left: true}, {Name: "here"}, {Name: "±"},
-		{Name: "switches"}, {Name: "log scale", Bar: true}, {Name: "quoted", Left: true}}}
+		{Name: "multiple"}, {Name: "log scale", Bar: true}, {Name: "quoted", Left: true}}}
 	costs = slices.DeleteFunc(slices.Clone(costs), func(c result.Cost) bool { return c.Unit != unitName })
 	low, high := math.Inf(1), 0.0
 	for _, c := range costs {
@@ -137,7 +141,7 @@ func labSummaries(r *result.Report) []section {
 		})
 		sections = append(sections, section{
 			Title: "The whole ladder", Major: true, Tables: []table{costTable(costs, "sec")},
-			Notes:  []string{"Switches are multiples of a goroutine switch. Quoted figures are from other machines."},
+			Notes:  []string{costLegend},
 			charts: func() []figure { return ladderFigures(costs) },
 		})
 	}

@@ -142,7 +142,7 @@ type Trace struct {
 	Active float64 `json:"active"` // goroutine-seconds running
 }
 
-// A Solo is time in which exactly one goroutine had work to do.
+// A Solo is time in which one goroutine ran, and held the others up.
 type Solo struct {
 	Location         // where that goroutine was next seen
 	Role     Role    `json:"role"`

@@ -90,20 +90,20 @@ var (
 )
 
 // Discover finds the benchmarks that match, by running each for one iteration
-// at the given setting. That is the only way to learn of sub-benchmarks. One
-// that crashes is skipped in a further run, so that it does not hide the rest.
+// at the given setting. That is the only way to learn of sub-benchmarks. After
+// a crash it runs again without those that it has seen, so that the crash does not hide the rest.
 func (r *Runner) Discover(ctx context.Context, pkg *Package, p Pattern, s study.Setting, timeout time.Duration) ([]Found, error) {
 	var found []Found
 	for _, function := range pkg.Benchmarks {
 		in := invocation{pkg: pkg, setting: s, pattern: p.within(function), benchtime: "1x", timeout: timeout}
-		var crashed []string
+		var seen []string
 		for in.pattern != "" {
-			in.flags = []string{"-test.v", "-test.skip=" + strings.Join(crashed, "|")}
+			in.flags = []string{"-test.v", "-test.skip=" + strings.Join(seen, "|")}
 			o, err := r.invoke(ctx, in)
 			if err != nil {
 				return nil, err
 			}
-			news, last := o.leaves(pkg)
+			news := o.leaves(pkg)
 			if len(news) == 0 && o.Fault != "" {
 				f := o.failure(pkg)
 				return nil, fmt.Errorf("the test binary of %s failed before any benchmark: %s", pkg.ImportPath, strings.TrimSpace(f.Reason+"\n"+f.Output))
@@ -111,20 +111,19 @@ func (r *Runner) Discover(ctx context.Context, pkg *Package, p Pattern, s study.
 			known := len(found)
 			for _, f := range news {
 				if !slices.ContainsFunc(found, func(g Found) bool { return g.Name == f.Name || strings.HasPrefix(g.Name, f.Name+"/") }) {
-					found = append(found, f)
+					found, seen = append(found, f), append(seen, exactly(f.Name))
 				}
 			}
-			if !strings.Contains(last, "/") || len(found) == known {
+			if o.Fault == "" || len(found) == known || !strings.Contains(found[known].Name, "/") {
 				break
 			}
-			crashed = append(crashed, exactly(last))
 		}
 	}
 	return found, nil
 }
 
-// leaves returns the innermost benchmarks of a verbose run, and the one in which the process died, if it did.
-func (o *outcome) leaves(pkg *Package) (found []Found, crashed string) {
+// leaves returns the innermost benchmarks of a verbose run.
+func (o *outcome) leaves(pkg *Package) (found []Found) {
 	var names []string
 	for _, line := range o.Kept[resultLines] {
 		if announced.MatchString(line) {
@@ -158,9 +157,10 @@ func (o *outcome) leaves(pkg *Package) (found []Found, crashed string) {
 		case i+1 < len(names) && strings.HasPrefix(names[i+1], name+"/"):
 		case ended[name] != nil:
 			found = append(found, Found{name, ended[name]})
-		case i == len(names)-1 && o.Fault != "":
-			found, crashed = append(found, Found{name, o.failure(pkg)}), name
+		case i == len(names)-1 && o.Fault != "" && (len(found) == 0 || o.TimedOut):
+			// The harness goes on for a moment after a panic, so a crash is surely this one's only if none ran before it.
+			found = append(found, Found{name, o.failure(pkg)})
 		}
 	}
-	return found, crashed
+	return found
 }

@@ -132,6 +132,7 @@ func (o *outcome) failure(pkg *Package) *study.Failure {
 	lines := o.Kept[troubleLines]
 	crash := slices.IndexFunc(lines, crashLine.MatchString)
 	if crash < 0 && len(o.failed) > 0 {
+		lines = slices.DeleteFunc(slices.Clone(lines), verdict.MatchString)
 		return &study.Failure{Reason: "the benchmark failed", Output: strings.Join(lines[max(0, len(lines)-8):], "\n")}
 	} else if crash < 0 {
 		return o.Failure()
@@ -141,8 +142,12 @@ func (o *outcome) failure(pkg *Package) *study.Failure {
 		f.Reason = o.Fault
 	}
 	var places []string
+	inMain := false // which only waits for the benchmark, unless it is what crashed
 	for _, line := range lines[crash:] {
-		if m := stackLine.FindStringSubmatch(line); m != nil && pkg.holds(m[1]) && len(places) < 4 {
+		if strings.HasPrefix(line, "goroutine ") {
+			inMain = strings.HasPrefix(line, "goroutine 1 ") && strings.Contains(line, "[chan receive")
+		}
+		if m := stackLine.FindStringSubmatch(line); m != nil && !inMain && pkg.holds(m[1]) && len(places) < 4 {
 			if place := "at " + pkg.shorten(m[1]); !slices.Contains(places, place) {
 				places = append(places, place)
 			}

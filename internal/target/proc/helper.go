@@ -114,8 +114,8 @@ func (h *helper) run(ctx context.Context, spec Spec) (*Result, error) {
 
 	r := new(Result)
 	r.Usage.Wall, r.Usage.Elapsed, r.Usage.Ops = elapsed, elapsed, 1
-	switch timedOut := stopWatching(); {
-	case timedOut:
+	switch r.TimedOut = stopWatching(); {
+	case r.TimedOut:
 		r.Fault = fmt.Sprintf("still running after %v, so it was ended; raise -timeout if it needs longer", spec.Timeout)
 	case !cmd.ProcessState.Success():
 		r.Fault = cmd.ProcessState.String()

@@ -42,11 +42,12 @@ type Spec struct {
 
 // A Result describes a run that has ended.
 type Result struct {
-	Usage  study.Usage
-	Fault  string     // why the run failed; empty if it did not
-	Tail   string     // the end of its stderr, or of its stdout if that is all there is and it was read
-	Digest string     // of its stdout, if asked for
-	Kept   [][]string // the latest lines that matched each of Spec.Keep
+	Usage    study.Usage
+	Fault    string // why the run failed; empty if it did not
+	TimedOut bool
+	Tail     string     // the end of its stderr, or of its stdout if that is all there is and it was read
+	Digest   string     // of its stdout, if asked for
+	Kept     [][]string // the latest lines that matched each of Spec.Keep
 }
 
 // Failure returns the run's failure, or nil if it succeeded.

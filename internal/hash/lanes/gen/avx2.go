@@ -133,10 +133,8 @@ func (k *wide) compress(offset int, extend bool) {
 	k.bXorC = xor(k.v[1], k.v[2])
 	for t := range 64 {
 		a, b, c, d, e, f, g, h := k.v[0], k.v[1], k.v[2], k.v[3], k.v[4], k.v[5], k.v[6], k.v[7]
-		// Adding d early, and taking it out again, shortens the path from one e to the next.
-		early := add(add(add(k.wk(t).Offset(offset), h), d), xor(and(xor(f, g), e), g))
-		newE := add(early, k.sigma(e, 6, 11, 25))
-		t1 := op(func(a, b, d operand.Op) { build.VPSUBD(a, b, d) }, d, newE)
+		t1 := add(add(add(k.wk(t).Offset(offset), h), xor(and(xor(f, g), e), g)), k.sigma(e, 6, 11, 25))
+		newE := add(t1, d)
 		aXorB := xor(a, b)
 		newA := add(add(t1, xor(and(aXorB, k.bXorC), b)), k.sigma(a, 2, 13, 22))
 		k.v, k.bXorC = [8]reg.Register{newA, a, b, c, newE, e, f, g}, aXorB

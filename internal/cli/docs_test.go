@@ -1,0 +1,66 @@
+package cli
+
+import (
+	"bytes"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	urfave "github.com/urfave/cli/v3"
+)
+
+func eachDoc(t *testing.T, f func(path, text string)) {
+	paths, _ := filepath.Glob("../../docs/*.md")
+	for _, path := range append(paths, "../../README.md") {
+		text, err := os.ReadFile(path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		f(path, strings.ReplaceAll(string(text), "\r\n", "\n"))
+	}
+}
+
+// A transcript follows a comment that names the journal of its run. A line of "…" stands for what is left out.
+func TestTranscriptsAreWhatTheirJournalsGive(t *testing.T) {
+	transcript := regexp.MustCompile("(?s)<!-- journal: (\\S+) -->\n```console\n\\$ [^\n]*\n(.*?)```")
+	found := 0
+	eachDoc(t, func(path, text string) {
+		for _, m := range transcript.FindAllStringSubmatch(text, -1) {
+			found++
+			got := output(t, "report", filepath.Join(filepath.Dir(path), m[1]))
+			for piece := range strings.SplitSeq(m[2], "…\n") {
+				if !strings.Contains(got, piece) {
+					t.Errorf("%s shows\n%s\nbut %s gives\n%s", path, piece, m[1], got)
+				}
+			}
+		}
+	})
+	if found == 0 {
+		t.Error("the docs have no transcript")
+	}
+}
+
+func TestTheDocsUseRealFlagsAndNameThemAll(t *testing.T) {
+	commandLine, flag := regexp.MustCompile(`sweetspot (lab|run|bench|report|compare)( [^\n`+"`"+`|#]*)`), regexp.MustCompile(`\s--?([a-z][a-z-]*)`)
+	eachDoc(t, func(path, text string) {
+		for _, m := range commandLine.FindAllStringSubmatch(text, -1) {
+			own, _, _ := strings.Cut(m[2], " -- ")
+			for _, f := range flag.FindAllStringSubmatch(own, -1) {
+				if !strings.Contains(output(t, "help", m[1]), "-"+f[1]+" ") {
+					t.Errorf("%s: %s has no flag -%s", path, m[1], f[1])
+				}
+			}
+		}
+	})
+	manual, _ := os.ReadFile("../../docs/commands.md")
+	a := new(app)
+	for _, c := range []*urfave.Command{a.labCommand(), a.runCommand(), a.benchCommand(), a.reportCommand(), a.compareCommand()} {
+		for _, f := range c.VisibleFlags() {
+			if !bytes.Contains(manual, []byte("`-"+f.Names()[0])) {
+				t.Errorf("docs/commands.md lacks -%s", f.Names()[0])
+			}
+		}
+	}
+}

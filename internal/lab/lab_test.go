@@ -1,0 +1,97 @@
+package lab
+
+import (
+	"math"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/sweetspot/sweetspot/internal/result"
+	"github.com/sweetspot/sweetspot/internal/sim"
+	"github.com/sweetspot/sweetspot/internal/study"
+	"github.com/sweetspot/sweetspot/internal/sweep"
+)
+
+// simulate measures an experiment's studies on a fake clock, for a machine of the given size.
+func simulate(t *testing.T, e *Experiment, cpus int, seconds func(study.Setting) (float64, error)) *result.Report {
+	opts := Options{Machine: study.Machine{CPUs: cpus}, Rule: study.DefaultRule, Temp: t.TempDir(), Axes: []study.Axis{{Name: "size", Values: []string{"1000"}}}}
+	jobs, err := e.Jobs(t.Context(), opts, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	var studies []*study.Study
+	for _, job := range jobs {
+		target := sim.NewTarget(1, 0.01, seconds)
+		if err := (&sweep.Sweep{Target: target, Now: target.Now, Plan: job.Plan}).Run(t.Context(), job.Study); err != nil {
+			t.Fatal(err)
+		}
+		studies = append(studies, job.Study)
+	}
+	r := result.New()
+	Conclude(r, studies)
+	return r
+}
+
+func outcomes(r *result.Report) (text string) {
+	for _, c := range r.Claims {
+		text += " " + string(c.Outcome)
+	}
+	return strings.TrimSpace(text)
+}
+
+func TestEveryClaimCanBeDecidedOnAnyMachine(t *testing.T) {
+	for _, cpus := range []int{2, 3, 8, 10, 128} {
+		for _, e := range Experiments {
+			if e == spawn {
+				continue // its claim rests on readings that the simulation lacks
+			}
+			r := simulate(t, e, cpus, func(study.Setting) (float64, error) { return 0.002, nil })
+			if got := outcomes(r); strings.Contains(got, "unmeasurable") || strings.Contains(got, "undecided") {
+				t.Errorf("%s on %d CPUs: %+v", e.Name, cpus, r.Claims)
+			}
+		}
+	}
+}
+
+func TestOutcomesFollowTheSamples(t *testing.T) {
+	for _, c := range []struct {
+		cpus int
+		most float64 // the speedup at which the sum levels off
+		want string
+	}{{128, 10, "fails holds holds holds"}, {128, 128, "fails holds fails holds"}, {128, 1.15, "fails undecided holds holds"}, {1, 10, "fails unmeasurable unmeasurable holds"}} {
+		r := simulate(t, sum, c.cpus, func(s study.Setting) (float64, error) {
+			return 0.05 / min(float64(max(1, min(whole(s, "workers"), whole(s, study.Procs)))), c.most), nil
+		})
+		if got := outcomes(r); got != c.want {
+			t.Errorf("%+v: got %s", c, got)
+		}
+	}
+}
+
+func TestARungThatIsRuledOutHasAReasonAndNoFigure(t *testing.T) {
+	r := simulate(t, ladder, 2, func(s study.Setting) (float64, error) {
+		switch s.Get("cost") {
+		case "switch/vm":
+			return 0, &study.Failure{Reason: "no KVM", Unavailable: true}
+		case yardstick:
+			return 0.001, nil
+		}
+		return 0.02, nil
+	})
+	for _, c := range r.Costs {
+		if vm := c.Name == "switch/vm"; vm != (c.Unavailable == "no KVM") || vm != (c.Value == 0) || c.Name == "switch/thread" && math.Abs(c.Multiple-20) > 2 {
+			t.Errorf("got %+v", c)
+		}
+	}
+	if got := outcomes(r); got != "holds fails fails unmeasurable" {
+		t.Errorf("got %s", got)
+	}
+}
+
+func TestPlateausFindTheCachesAndNotTheTLB(t *testing.T) {
+	// Nanoseconds for a load, in working sets that double from 4 KiB.
+	times := []float64{1.2, 1.2, 1.2, 1.3, 3.6, 3.7, 3.9, 6, 13, 15, 17, 22, 45, 95, 110, 120}
+	if got, want := plateaus(times), []plateau{{0, 3}, {4, 6}, {8, 10}}; !slices.Equal(got, want) {
+		t.Errorf("got %v, want %v", got, want)
+	}
+}

@@ -1,0 +1,117 @@
+package report
+
+import (
+	"encoding/csv"
+	"encoding/xml"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"charm.land/lipgloss/v2"
+	"golang.org/x/perf/benchfmt"
+
+	"github.com/sweetspot/sweetspot/internal/analysis"
+	"github.com/sweetspot/sweetspot/internal/measure"
+	"github.com/sweetspot/sweetspot/internal/result"
+	"github.com/sweetspot/sweetspot/internal/study"
+)
+
+const hostile = "=1+1|<script>alert(1)</script>\x1b[31m```\u202e[x](y)"
+
+// hostileReport has the user's text in every place that holds some, with one axis or two.
+func hostileReport(axes ...study.Axis) *result.Report {
+	st := &study.Study{
+		Name: hostile, Source: study.Command, Metric: study.Metric{Unit: hostile, Better: study.Lower}, Rule: study.DefaultRule, Paired: true,
+		By: study.Setting{{Axis: "by", Value: hostile}}, Machine: study.Machine{CPU: hostile, CPUs: 2}, Notes: []string{hostile},
+	}
+	st.SetGrid(axes)
+	for round := range 8 {
+		for i := range st.Points {
+			st.Points[i].Add(study.Sample{Round: round + 1, Value: 100 / float64(i+1), Extras: []study.Reading{{Unit: hostile + "/op", Value: float64(i)}}})
+		}
+	}
+	st.Points[1].Failure = &study.Failure{Reason: hostile, Output: hostile + "\n" + hostile}
+	r := measure.Conclude([]*study.Study{st}, analysis.Gates{MinSpeedup: 100})
+	r.Command, r.Studies[0].Limit = hostile, &result.Limit{Where: []study.Location{{File: hostile, Text: hostile}}}
+	return r
+}
+
+func eachReport(t *testing.T, f Format, check func(text string)) {
+	words, workers := study.Axis{Name: "impl", Values: []string{hostile, "b", "c"}}, study.Axis{Name: "workers", Values: strings.Fields("1 2 4 8 16 32 64 128")}
+	for _, r := range []*result.Report{hostileReport(words), hostileReport(workers), hostileReport(words, workers)} {
+		var out strings.Builder
+		if err := Write(&out, f, r); err != nil {
+			t.Fatal(err)
+		}
+		if strings.ContainsAny(out.String(), "\x1b\u202e") {
+			t.Errorf("%s holds a control character", f)
+		}
+		check(out.String())
+	}
+}
+
+func TestTextFits80Columns(t *testing.T) {
+	eachReport(t, Text, func(text string) {
+		if lipgloss.Width(text) > Width {
+			t.Errorf("too wide:\n%s", text)
+		}
+	})
+}
+
+func TestATerminalGetsColourAndBars(t *testing.T) {
+	var out strings.Builder
+	NewPrinter(&out, true).Report(hostileReport(study.Axis{Name: "n", Values: strings.Fields("1 2 4")}))
+	if text := out.String(); !strings.Contains(text, "\x1b[") || !strings.Contains(text, "██") || lipgloss.Width(text) > Width {
+		t.Errorf("got\n%s", text)
+	}
+}
+
+func TestTextStaysTextInHTMLAndItsChartsAreXML(t *testing.T) {
+	eachReport(t, HTML, func(text string) {
+		charts := regexp.MustCompile(`(?s)<svg.*?</svg>`).FindAllString(text, -1)
+		if strings.Count(text, "<script>") != 1 || len(charts) == 0 {
+			t.Errorf("%d scripts and %d charts", strings.Count(text, "<script>"), len(charts))
+		}
+		for _, svg := range charts {
+			if err := xml.Unmarshal([]byte(svg), new(struct{})); err != nil || strings.Contains(svg, "NaN") {
+				t.Errorf("%v in %s", err, svg)
+			}
+		}
+	})
+}
+
+func TestTextStaysTextInMarkdown(t *testing.T) {
+	eachReport(t, Markdown, func(text string) {
+		text = regexp.MustCompile("(?s)````text\n.*?\n````\n|\\\\.").ReplaceAllString(text, "")
+		if found := regexp.MustCompile("[<`[]|1\\|").FindString(text); found != "" {
+			t.Errorf("a bare %q in\n%s", found, text)
+		}
+	})
+}
+
+func TestCSVHasNoFormulas(t *testing.T) {
+	eachReport(t, CSV, func(text string) {
+		rows, err := csv.NewReader(strings.NewReader(text)).ReadAll()
+		if err != nil || slices.ContainsFunc(slices.Concat(rows...), func(cell string) bool { return strings.HasPrefix(cell, "=") }) {
+			t.Errorf("%v in\n%s", err, text)
+		}
+	})
+}
+
+func TestBenchstatsOwnReaderReadsTheBenchFormat(t *testing.T) {
+	eachReport(t, Bench, func(text string) {
+		results := 0
+		for reader := benchfmt.NewReader(strings.NewReader(text), ""); reader.Scan(); {
+			switch record := reader.Result().(type) {
+			case *benchfmt.Result:
+				results++
+			case *benchfmt.SyntaxError:
+				t.Error(record)
+			}
+		}
+		if results == 0 || results != strings.Count(text, "\nBenchmark") {
+			t.Errorf("%d results in\n%s", results, text)
+		}
+	})
+}

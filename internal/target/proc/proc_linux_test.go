@@ -1,0 +1,67 @@
+package proc
+
+import (
+	"bytes"
+	"fmt"
+	"os"
+	"runtime"
+	"slices"
+	"strconv"
+	"strings"
+	"syscall"
+	"testing"
+)
+
+func TestMain(m *testing.M) {
+	if !slices.Equal(os.Args[1:], []string{HelperArg}) {
+		m.Run()
+	} else if Serve(os.Stdin, os.Stdout, os.Stderr) != nil {
+		os.Exit(1)
+	}
+}
+
+func shell(t *testing.T, spec Spec, script string) *Result {
+	t.Helper()
+	var l Launcher
+	defer l.Close()
+	spec.Args = []string{"sh", "-c", script}
+	r, err := l.Run(t.Context(), spec)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return r
+}
+
+const ballast = 200 << 20
+
+func TestPeakMemoryIsTheCommandsOwn(t *testing.T) {
+	held := bytes.Repeat([]byte{1}, ballast)
+	small, large := shell(t, Spec{}, "true"), shell(t, Spec{}, "dd if=/dev/zero of=/dev/null bs=200M count=1; true")
+	if small.Usage.PeakRSS > ballast/2 || large.Usage.PeakRSS < ballast {
+		t.Errorf("got %d and %d bytes", small.Usage.PeakRSS, large.Usage.PeakRSS)
+	}
+	runtime.KeepAlive(held)
+}
+
+func TestFloodsOfOutputCostNoMemory(t *testing.T) {
+	r := shell(t, Spec{Digest: true, Keep: []string{"VmHWM"}}, "head -c 200M /dev/zero; head -c 200M /dev/zero >&2; echo; grep VmHWM /proc/$PPID/status; echo end >&2")
+	var kib int
+	if fmt.Sscanf(r.Kept[0][0], "VmHWM: %d", &kib); kib == 0 || kib<<10 > ballast/2 || len(r.Tail) > 8<<10 || !strings.HasSuffix(r.Tail, "end") {
+		t.Errorf("the helper held %d KiB, and kept a tail of %d bytes", kib, len(r.Tail))
+	}
+}
+
+// The descendant stops when the kernel has counted a second of its CPU time, however fast the machine is.
+func TestCPUTimeCoversDescendants(t *testing.T) {
+	if r := shell(t, Spec{}, `sh -c 'ulimit -t 1; while :; do :; done'; true`); r.Usage.CPU() < 0.9 || r.Usage.Leftover {
+		t.Errorf("got %+v", r.Usage)
+	}
+}
+
+func TestADaemonIsFlaggedAndEnded(t *testing.T) {
+	r := shell(t, Spec{Keep: []string{`^\d+$`}}, `{ setsid sh -c 'echo $$; exec sleep 60 >/dev/null' & } | head -n 1`)
+	pid, _ := strconv.Atoi(r.Kept[0][0])
+	if err := syscall.Kill(pid, 0); err != syscall.ESRCH || !r.Usage.Leftover {
+		t.Errorf("process %d: %v, with %+v", pid, err, r.Usage)
+	}
+}
