@@ -48,9 +48,9 @@ func (c *controller) moveTo(limit int) {
 	c.home, c.atHome, c.rest = c.limit, lap{}, 0
 }
 
-// stalled doubles the limit, because work is waiting and nothing completes.
-func (c *controller) stalled() {
-	c.moveTo(c.limit + min(c.limit, c.most-c.limit))
+// jump moves to a higher limit, for a reason that laps do not show.
+func (c *controller) jump(limit int) {
+	c.moveTo(limit)
 	c.search(up)
 }
 

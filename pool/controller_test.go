@@ -35,10 +35,10 @@ func TestController(t *testing.T) {
 		rate             func(n, seconds float64) float64
 		low, high, share float64
 	}{
-		{"128 busy cores", 128, func(n, _ float64) float64 { return 200 * min(n, 128) }, 110, 200, 0.93},
-		{"a small service, from 128 cores", 128, func(n, _ float64) float64 { return 200 * min(n, 4) }, 3.5, 8, 0.9},
+		{"128 busy cores", 4, func(n, _ float64) float64 { return 200 * min(n, 128) }, 110, 200, 0.93},
+		{"a small service", 4, func(n, _ float64) float64 { return 200 * min(n, 4) }, 3.5, 8, 0.9},
 		{"a large service, from 2 cores", 2, func(n, _ float64) float64 { return 200 * min(n, 600) }, 500, 900, 0.9},
-		{"an overloaded service, from 128 cores", 128, func(n, _ float64) float64 { return 200 * min(n, 20*20*20/n/n) }, 14, 26, 0.82},
+		{"an overloaded service, from far above", 128, func(n, _ float64) float64 { return 200 * min(n, 20*20*20/n/n) }, 14, 26, 0.82},
 		{"no gain from any worker", 16, func(_, _ float64) float64 { return 500 }, 1, 4, 0.95},
 		{"a dip before the climb", 4, func(n, _ float64) float64 { return 200 * max(min(n, 4)-min(n, 8)/10, min(n, 64)/2.5) }, 50, 110, 0.9},
 		{"a service that grows later", 2, func(n, s float64) float64 { return 200 * min(n, 10+30*math.Floor(min(s/3, 1))) }, 34, 62, 0.9},
@@ -62,5 +62,27 @@ func TestOneLuckyLapDoesNotCollapseTheLimit(t *testing.T) {
 	})
 	if limit < 28 || share < 0.9 {
 		t.Errorf("a mean limit of %.1f, and %.2f of the best", limit, share)
+	}
+}
+
+func TestOpening(t *testing.T) {
+	for _, c := range []struct {
+		name                 string
+		threads, start, want int
+		working              func(limit int) int
+	}{
+		{"computing on 96 cores", 96, 4, 96, func(limit int) int { return limit }},
+		{"waiting on 128 cores", 128, 4, 4, func(int) int { return 0 }},
+		{"waiting, in a process with other work", 128, 4, 16, func(int) int { return 10 }},
+		{"computing on 2 cores", 2, 2, 2, func(limit int) int { return limit }},
+		{"waiting on 1 core", 1, 1, 4, func(int) int { return 0 }},
+	} {
+		limit := c.start
+		for range 10 {
+			limit = opening(limit, c.threads, c.working(limit))
+		}
+		if limit != c.want {
+			t.Errorf("%s: got %d, want %d", c.name, limit, c.want)
+		}
 	}
 }

@@ -1,10 +1,11 @@
 // Package pool runs tasks concurrently, and finds the number of workers by itself.
 //
 // It seeks the smallest limit whose throughput is close to the best. It starts
-// at GOMAXPROCS, measures completions, and keeps trying neighbouring limits so
-// that it follows change. Work that waits gets many workers, work that computes
-// gets about one for each core, and a service that slows under load is not
-// pushed far past its capacity.
+// with a few workers, measures completions, and keeps trying neighbouring limits
+// so that it follows change.
+//
+// Work that waits gets many workers, work that computes gets about one for each
+// core, and a service that slows under load is not pushed far past its capacity.
 //
 // Use [WithContext] in place of errgroup, [ForEach] for a sequence, and [Map]
 // for results in order. In each, the first error cancels the context, no

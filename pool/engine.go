@@ -42,7 +42,7 @@ func newEngine[T any](ctx context.Context, opts []Option, run func(context.Conte
 	if e.settings, e.err = resolve(opts); e.err != nil {
 		e.cancel(e.err)
 	}
-	e.gauge.controller = newController(e.min, e.max, runtime.GOMAXPROCS(0))
+	e.gauge.controller = newController(e.min, e.max, min(runtime.GOMAXPROCS(0), smallStart))
 	e.unhook = context.AfterFunc(e.ctx, func() {
 		e.mu.Lock()
 		defer e.mu.Unlock()

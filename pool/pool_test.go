@@ -204,6 +204,17 @@ func TestLearningIsQuick(t *testing.T) {
 }
 
 func TestScenarios(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
+	for _, threads := range []int{2, 128} {
+		if testing.Short() && threads > 2 {
+			continue
+		}
+		runtime.GOMAXPROCS(threads)
+		t.Run(fmt.Sprint(threads, " threads"), testScenarios)
+	}
+}
+
+func testScenarios(t *testing.T) {
 	for _, sc := range service.Scenarios(service.Uniform, 5500*time.Microsecond) {
 		drive := func(seed uint64, opts ...pool.Option) (done float64, history service.History) {
 			synctest.Test(t, func(t *testing.T) {
@@ -218,12 +229,11 @@ func TestScenarios(t *testing.T) {
 		var misses []string
 		for seed := range uint64(5) {
 			done, history := drive(seed)
-			if sc.Met(done/best, history.MeanLimit()) && (sc.Later == 0 || history.Follows(sc) <= 2*time.Second) {
-				break
+			if !sc.Met(done/best, history.MeanLimit()) || sc.Later > 0 && history.Follows(sc) > 2*time.Second {
+				misses = append(misses, fmt.Sprintf("%.2f at %.1f", done/best, history.MeanLimit()))
 			}
-			misses = append(misses, fmt.Sprintf("%.2f at %.1f", done/best, history.MeanLimit()))
 		}
-		if len(misses) == 5 {
+		if len(misses) > 2 {
 			t.Errorf("%s: got %v", sc.Name, misses)
 		}
 	}

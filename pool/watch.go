@@ -12,6 +12,7 @@ import (
 type watch struct {
 	timer    *time.Timer // nil while the pool is idle
 	ticks    int
+	hurried  bool          // the timer is set to a quick look, which is no tick
 	finished int64         // at the last tick
 	quiet    time.Duration // since a task ended
 	patience time.Duration // how much quiet is a stall
@@ -25,7 +26,6 @@ type watch struct {
 const (
 	tick            = 10 * time.Millisecond
 	ticksPerObserve = 5
-	headStart       = 4
 	leastPatience   = 2 * tick
 )
 
@@ -36,6 +36,9 @@ func (e *engine[T]) startWatch() {
 		return
 	}
 	w.timer, w.quiet, w.patience = time.AfterFunc(tick, e.look), 0, max(w.patience, leastPatience)
+	if w.ticks == 0 {
+		e.hurry()
+	}
 	if w.reportedAt.IsZero() {
 		w.reportedAt = time.Now()
 	}
@@ -84,9 +87,8 @@ func (e *engine[T]) inspect() (stats Stats, due bool) {
 	if w.timer == nil {
 		return stats, false
 	}
-	// Work that leaves the cores idle gets a head start: so few workers would take long to measure.
-	if w.ticks < 3 && e.gauge.limit < min(headStart, e.max) && e.blocked() > 0 && coresIdle() {
-		e.double()
+	if w.ticks < openingTicks && e.takeOpeningStep() {
+		return stats, false
 	}
 	switch w.quiet += tick; {
 	case e.finished != w.finished:
@@ -99,8 +101,8 @@ func (e *engine[T]) inspect() (stats Stats, due bool) {
 		return stats, false
 	case e.blocked() > 0 && w.quiet >= w.patience && e.gauge.limit < e.max:
 		// With as many blocked submitters as tasks, each task may be one of them.
-		if e.blocked() >= e.active() || coresIdle() {
-			e.double()
+		if e.blocked() >= e.active() || withWork() < runtime.GOMAXPROCS(0) {
+			e.raise(e.gauge.limit + min(e.gauge.limit, e.max-e.gauge.limit))
 			w.patience += w.patience / 2
 		}
 	}
@@ -111,16 +113,17 @@ func (e *engine[T]) inspect() (stats Stats, due bool) {
 	return stats, false
 }
 
-func (e *engine[T]) double() {
-	e.gauge.stalled()
+// raise sets a higher limit without a trial.
+func (e *engine[T]) raise(limit int) {
+	e.gauge.jump(limit)
 	e.gauge.restart()
 	e.admit()
 	e.staff()
 }
 
-// coresIdle reports whether fewer goroutines have work, besides the caller, than there are threads to run them.
-func coresIdle() bool {
+// withWork returns how many goroutines of the process, besides the caller, are running or ready to run.
+func withWork() int {
 	samples := []metrics.Sample{{Name: "/sched/goroutines/running:goroutines"}, {Name: "/sched/goroutines/runnable:goroutines"}}
 	metrics.Read(samples)
-	return int(samples[0].Value.Uint64()+samples[1].Value.Uint64())-1 < runtime.GOMAXPROCS(0)
+	return int(samples[0].Value.Uint64()+samples[1].Value.Uint64()) - 1
 }

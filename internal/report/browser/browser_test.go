@@ -30,12 +30,12 @@ func inputs(t *testing.T, dir string) map[string]string {
 		"comparison": saved + "base.json", "lab": saved + "lab.json"}
 	var machines, fifty strings.Builder
 	for procs := 1; procs <= 128; procs *= 2 {
-		n := float64(procs)
+		n, suffix := float64(procs), strings.TrimSuffix(fmt.Sprint("-", procs), "-1")
 		for i, cpu := range []string{"Large server", "</script><img src=x onerror=alert(1)>"} {
-			fmt.Fprintf(&machines, "goos: linux\ncpu: %s\nBenchmarkServe-%d 1 %g ns/op\n", cpu, procs, 1000*(1+0.02*(n-1)+0.001*float64(i)*n*(n-1))/n)
+			fmt.Fprintf(&machines, "goos: linux\ncpu: %s\nBenchmarkServe%s 1 %g ns/op\n", cpu, suffix, 1000*(1+0.02*(n-1)+0.001*float64(i)*n*(n-1))/n)
 		}
 		for i := range 50 {
-			fmt.Fprintf(&fifty, "BenchmarkDecode/size=%d-%d 1 %g ns/op\n", i+1, procs, 1000/min(n, float64(i+1)))
+			fmt.Fprintf(&fifty, "BenchmarkDecode/size=%d%s 1 %g ns/op\n", i+1, suffix, 1000/min(n, float64(i+1)))
 		}
 	}
 	for name, text := range map[string]string{"machines": machines.String(), "fifty": fifty.String()} {
@@ -64,9 +64,10 @@ const layoutFaults = `(() => {
 	return faults;
 })()`
 
-const firstPoint = `(() => {
+const firstPoint = `(async () => {
 	const point = document.querySelector(".point");
 	point.scrollIntoView({block: "center", behavior: "instant"});
+	for (let i = 0; i < 2; i++) await new Promise(requestAnimationFrame);
 	const box = point.getBoundingClientRect();
 	return [box.x + box.width / 2, box.y + box.height / 2];
 })()`
@@ -86,14 +87,14 @@ func TestReports(t *testing.T) {
 
 	var mu sync.Mutex
 	var troubles []string
-	chromedp.ListenTarget(ctx, func(event any) {
+	err := chromedp.Listen(ctx, func(event any) {
 		mu.Lock()
 		defer mu.Unlock()
 		switch e := event.(type) {
 		case *runtime.EventExceptionThrown:
-			troubles = append(troubles, e.ExceptionDetails.Error())
+			troubles = append(troubles, e.ExceptionDetails.Text)
 		case *runtime.EventConsoleAPICalled:
-			troubles = append(troubles, "console."+e.Type.String())
+			troubles = append(troubles, fmt.Sprint("console.", e.Type))
 		case *log.EventEntryAdded:
 			troubles = append(troubles, e.Entry.Text)
 		case *network.EventRequestWillBeSent:
@@ -102,6 +103,9 @@ func TestReports(t *testing.T) {
 			}
 		}
 	})
+	if err != nil {
+		t.Fatal(err)
+	}
 
 	for name, input := range inputs(t, dir) {
 		t.Run(name, func(t *testing.T) {
@@ -120,30 +124,37 @@ func TestReports(t *testing.T) {
 	}
 }
 
-func checkPage(ctx context.Context, t *testing.T, name, url string) {
-	do := func(actions ...chromedp.Action) {
-		t.Helper()
-		if err := chromedp.Run(ctx, actions...); err != nil {
-			t.Fatal(err)
-		}
+func do[T any](ctx context.Context, t *testing.T, action chromedp.Action[T]) T {
+	t.Helper()
+	ctx, cancel := context.WithTimeout(ctx, 30*time.Second)
+	defer cancel()
+	v, err := chromedp.Run(ctx, action)
+	if err != nil {
+		t.Fatal(err)
 	}
+	return v
+}
+
+func checkPage(ctx context.Context, t *testing.T, name, url string) {
 	inks := map[string]string{}
 	for _, view := range []struct {
 		name, media, scheme string
 		width               int64
 	}{{"phone", "screen", "dark", 375}, {"print", "print", "dark", 720}, {"desktop", "screen", "light", 1280}} {
-		var faults []string
-		var ink string
-		do(chromedp.EmulateViewport(view.width, 900),
-			emulation.SetEmulatedMedia().WithMedia(view.media).WithFeatures([]*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: view.scheme}}),
-			chromedp.Navigate(url), chromedp.Evaluate(layoutFaults, &faults), chromedp.Evaluate(`getComputedStyle(document.body).color`, &ink))
-		if inks[view.name] = ink; len(faults) > 0 {
+		_, err := chromedp.Call(ctx, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{
+			Media: view.media, Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: view.scheme}},
+		})
+		if err != nil {
+			t.Fatal(err)
+		}
+		do(ctx, t, chromedp.EmulateViewport(view.width, 1700))
+		do(ctx, t, chromedp.Navigate(url))
+		if faults := do(ctx, t, chromedp.Evaluate[[]string](layoutFaults)); len(faults) > 0 {
 			t.Errorf("%s: %q", view.name, faults)
 		}
+		inks[view.name] = do(ctx, t, chromedp.Evaluate[string](`getComputedStyle(document.body).color`))
 		if *shots != "" {
-			var png []byte
-			do(chromedp.EmulateViewport(view.width, 2200), chromedp.CaptureScreenshot(&png), chromedp.EmulateViewport(view.width, 900))
-			if err := os.WriteFile(filepath.Join(*shots, name+"-"+view.name+".png"), png, 0o666); err != nil {
+			if err := os.WriteFile(filepath.Join(*shots, name+"-"+view.name+".png"), do(ctx, t, chromedp.CaptureScreenshot()), 0o666); err != nil {
 				t.Error(err)
 			}
 		}
@@ -152,17 +163,18 @@ func checkPage(ctx context.Context, t *testing.T, name, url string) {
 		t.Errorf("dark should differ from light, and print should be light: %v", inks)
 	}
 
-	var at [2]float64
-	var tip string
-	do(chromedp.Evaluate(firstPoint, &at), chromedp.Poll(`new Promise(done => requestAnimationFrame(() => requestAnimationFrame(() => done(true))))`, nil))
-	do(chromedp.MouseEvent("mouseMoved", at[0], at[1]), chromedp.Poll(`!document.getElementById("tip").hidden && document.getElementById("tip").textContent`, &tip))
+	tip := ""
+	for try := 0; try < 50 && tip == ""; try++ { // the browser drops input that comes just after a page loads
+		at := do(ctx, t, chromedp.Evaluate[[2]float64](firstPoint, chromedp.EvalAwaitPromise))
+		do(ctx, t, chromedp.MouseEvent("mouseMoved", at[0], at[1]))
+		tip = do(ctx, t, chromedp.Evaluate[string](`document.querySelector("#tip:not([hidden])")?.textContent ?? ""`))
+	}
 	if !strings.ContainsAny(tip, "0123456789") {
 		t.Errorf("pointing at a point shows %q", tip)
 	}
 	if name == "fifty" {
-		var left int
-		do(chromedp.SendKeys("#filter", "size=4", chromedp.ByQuery), chromedp.Evaluate(`document.querySelectorAll("nav li:not([hidden])").length`, &left))
-		if left != 11 {
+		do(ctx, t, chromedp.SendKeys(chromedp.CSS("#filter"), "size=4"))
+		if left := do(ctx, t, chromedp.Evaluate[int](`document.querySelectorAll("nav li:not([hidden])").length`)); left != 11 {
 			t.Errorf("the filter leaves %d entries, want 11", left)
 		}
 	}

@@ -12,6 +12,7 @@ import (
 	"html"
 	"math"
 	"strings"
+	"unicode"
 )
 
 // Style is the style sheet of every chart.
@@ -26,7 +27,7 @@ func Standalone(svg string) string {
 
 const (
 	width     = 460.0
-	charWidth = 7.0 // a generous mean, for keeping labels apart
+	charWidth = 7.6 // a generous mean, for keeping labels apart
 	colours   = 7
 )
 
@@ -76,7 +77,16 @@ func (c *canvas) finish(label string, height float64) string {
 		`<rect class="paper" width="100%%" height="100%%"/>%s</svg>`, html.EscapeString(label), width, height, c.String())
 }
 
-func textWidth(text string) float64 { return charWidth * float64(len([]rune(text))) }
+func textWidth(text string) (w float64) {
+	for _, r := range text {
+		if w += charWidth; unicode.IsUpper(r) || strings.ContainsRune("mw=+%×", r) {
+			w += charWidth / 2
+		} else if r >= 0x2e80 { // East Asian scripts and emoji
+			w += charWidth
+		}
+	}
+	return w
+}
 
 // clip shortens text to about n characters, keeping both ends.
 func clip(text string, n int) string {
