@@ -54,7 +54,7 @@ func (b *bench) target(met bool, format string, args ...any) {
 // output runs a program in dir, and returns its stdout.
 func (b *bench) output(dir string, args ...string) ([]byte, error) {
 	cmd := exec.CommandContext(b.ctx, args[0], args[1:]...)
-	cmd.Dir, cmd.Env = dir, append(os.Environ(), "XDG_STATE_HOME="+b.temp)
+	cmd.Dir, cmd.Env = dir, append(os.Environ(), "XDG_STATE_HOME="+b.path("state"))
 	cmd.Cancel = func() error { return cmd.Process.Signal(os.Interrupt) }
 	out, err := cmd.Output()
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok {

@@ -46,7 +46,7 @@ func (a *app) read(path string, o common, opts ingest.Options) (*ingest.File, er
 		}
 		in, name = file, path
 	}
-	debug.SetGCPercent(30) // samples hold no pointers, so collecting often costs little
+	debug.SetGCPercent(25) // samples hold no pointers, so collecting often costs little
 	f, err := ingest.Read(name, in, opts)
 	if err != nil {
 		return nil, err

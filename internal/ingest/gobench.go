@@ -41,7 +41,9 @@ type group struct {
 type entry struct {
 	sides [2]study.Point // samples are held as Extras until the metric is known
 	line  int
-	bad   []badValue // the first unusable value in each unit
+	// expected is how many samples the benchmark before it had. With -count all have as many, and no room is wasted.
+	expected int
+	bad      []badValue // the first unusable value in each unit
 }
 
 type badValue struct {
@@ -86,6 +88,9 @@ func (b *benchReader) entry(c benchtext.Config, name []byte) *entry {
 	e := g.entries[string(name)]
 	if e == nil {
 		e = &entry{line: b.at}
+		if n := len(g.names); n > 0 && len(g.entries[g.names[n-1]].sides[0].Extras) > 0 {
+			e.expected = len(g.entries[g.names[n-1]].sides[0].Extras[0].Values)
+		}
 		g.names = append(g.names, string(name))
 		g.entries[string(name)] = e
 	}
@@ -99,7 +104,11 @@ func (b *benchReader) add(e *entry, side int, r study.Reading) {
 	if !finite(r.Value) {
 		r.Value = 0
 	}
-	e.sides[side].AddExtra(r)
+	p := &e.sides[side]
+	known := len(p.Extras)
+	if p.AddExtra(r); len(p.Extras) > known && e.expected > 1 {
+		p.Extras[known].Values = slices.Grow(p.Extras[known].Values, e.expected-1)
+	}
 }
 
 func (b *benchReader) studies() ([]*study.Study, error) {
