@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"math"
 	"os/exec"
@@ -17,6 +18,7 @@ import (
 	"github.com/sweetspot/sweetspot/internal/machine"
 	"github.com/sweetspot/sweetspot/internal/result"
 	"github.com/sweetspot/sweetspot/internal/stats"
+	"github.com/sweetspot/sweetspot/internal/study"
 	"github.com/sweetspot/sweetspot/internal/unit"
 )
 
@@ -35,62 +37,80 @@ func (b *bench) perf(args ...string) (float64, error) {
 	return micros / 1e6, err
 }
 
-func ladder(b *bench) error {
-	checks := []struct {
-		cost     string
-		args     []string
-		perOp    float64 // of our operations in one of perf's
-		readings []float64
-	}{
-		{"switch/thread", []string{"sched", "pipe", "-T", "-l", "20000"}, 2, nil},
-		{"switch/process", []string{"sched", "pipe", "-l", "20000"}, 2, nil},
-		{"syscall", []string{"syscall", "basic", "-l", "200000"}, 1, nil},
+// A reference is a rung that perf also measures.
+type reference struct {
+	experiment, cost string
+	args             []string
+	perOp            float64 // of our operations in one of perf's
+}
+
+var references = []reference{
+	{"ladder", "switch/thread", []string{"sched", "pipe", "-T", "-l", "10000"}, 2},
+	{"ladder", "switch/process", []string{"sched", "pipe", "-l", "10000"}, 2},
+	{"latency", "syscall", []string{"syscall", "basic", "-l", "100000"}, 1},
+}
+
+func ladder(b *bench) error { return cmp.Or(b.besidePerf(), b.threeLadders()) }
+
+// besidePerf alternates one round of the lab with perf, so that both see the machine in the same state.
+func (b *bench) besidePerf() error {
+	var counted []float64
+	for _, ref := range references {
+		var ours, theirs, ratios []float64
+		for range b.repeats(21) {
+			args := []string{ref.experiment, "-rounds", "1", "-warmup", "0"}
+			if ref.experiment == "latency" {
+				args = append(args, "-p", "working-set=4K")
+			}
+			r, err := b.sweetspot("", "lab", args...)
+			if err != nil {
+				return err
+			}
+			seconds, err := b.perf(ref.args...)
+			if err != nil {
+				return err
+			}
+			p := r.Studies[0].Find(study.Setting{{Axis: "cost", Value: ref.cost}})
+			ours, theirs, ratios = append(ours, p.Median), append(theirs, seconds/ref.perOp), append(ratios, p.Median*ref.perOp/seconds)
+			for _, p := range r.Studies[0].Points {
+				if len(p.Extras) > 0 && p.Extras[0].Unit == probe.Switches {
+					counted = append(counted, p.Extras[0].Median)
+				}
+			}
+		}
+		ratio := stats.Median(ratios)
+		b.target(math.Abs(ratio-1) <= 0.25, "%s is %s, and by perf %s (from %s to %s): %.2f of it (within 25%%)", ref.cost, unit.Duration(stats.Median(ours)),
+			unit.Duration(stats.Median(theirs)), unit.Duration(slices.Min(theirs)), unit.Duration(slices.Max(theirs)), ratio)
 	}
-	var names []string
+	if counted == nil {
+		return errors.New("no exchange was measured")
+	}
+	b.target(slices.Min(counted) > 0.9, "the kernel counts %.2f to %.2f switches at one end for each round trip (1 or more)", slices.Min(counted), slices.Max(counted))
+	return nil
+}
+
+func (b *bench) threeLadders() error {
+	var names, unsteady []string
 	costs := map[string][]float64{}
-	var last *result.Report
 	for range 3 {
-		var err error
-		if last, err = b.sweetspot("", "lab", "ladder", "latency", "spawn"); err != nil {
+		r, err := b.sweetspot("", "lab", "ladder", "latency", "spawn")
+		if err != nil {
 			return err
 		}
-		for _, c := range last.Costs {
+		for _, c := range r.Costs {
 			if c.Value > 0 && costs[c.Name] == nil {
 				names = append(names, c.Name)
 			}
 			costs[c.Name] = append(costs[c.Name], c.Value)
 		}
-		for i := range 5 * len(checks) {
-			c := &checks[i%len(checks)]
-			seconds, err := b.perf(c.args...)
-			if c.readings = append(c.readings, seconds/c.perOp); err != nil {
-				return err
-			}
-		}
 	}
-	var unsteady []string
 	for _, name := range names {
-		values := costs[name]
-		spread := slices.Max(values)/slices.Min(values) - 1
-		fmt.Printf("%-24s %10.4g %10.4g %10.4g  %3.0f%%\n", name, values[0], values[1], values[2], 100*spread)
-		if spread > 0.25 {
+		spread := slices.Max(costs[name])/slices.Min(costs[name]) - 1
+		if fmt.Printf("%-24s %10.4g  %3.0f%%\n", name, costs[name], 100*spread); spread > 0.25 {
 			unsteady = append(unsteady, name)
 		}
 	}
 	b.target(unsteady == nil, "three runs agree within 25%% on %d of %d rungs %v", len(names)-len(unsteady), len(names), unsteady)
-	for _, c := range checks {
-		ours, theirs := stats.Median(costs[c.cost]), stats.Median(c.readings)
-		b.target(math.Abs(ours/theirs-1) <= 0.25, "%s is %s, and by perf %s: %.2f of it (within 25%%)", c.cost, unit.Duration(ours), unit.Duration(theirs), ours/theirs)
-	}
-	var counted []float64
-	for _, p := range last.Studies[0].Points {
-		for _, e := range p.Extras {
-			if e.Unit == probe.Switches {
-				counted = append(counted, e.Median)
-			}
-		}
-	}
-	b.target(counted != nil && slices.Min(counted) > 0.9, "the kernel's count of switches at one end, for each round trip: %.2f (about 1)", counted)
 	return nil
 }
 

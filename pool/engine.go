@@ -59,7 +59,9 @@ func (e *engine[T]) open() bool {
 	if e.ctx.Err() == nil {
 		return true
 	}
-	e.fail(context.Cause(e.ctx))
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	e.record(context.Cause(e.ctx))
 	return false
 }
 

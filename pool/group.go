@@ -3,18 +3,30 @@ package pool
 import (
 	"context"
 	"iter"
+	"sync"
 )
 
 // A Group runs tasks as errgroup.Group does, under a limit that it chooses.
-// Make one with [WithContext]. Its methods may be called from any goroutine,
-// and Go from within a task.
-type Group struct{ e *engine[func() error] }
+// Make one with [WithContext]; the zero Group has the default options. Its methods
+// may be called from any goroutine, and Go from within a task. It takes no task after Wait.
+type Group struct {
+	once sync.Once
+	e    *engine[func() error]
+}
+
+// engine returns the group's engine, which the first call makes.
+func (g *Group) engine(ctx context.Context, opts ...Option) *engine[func() error] {
+	g.once.Do(func() {
+		g.e = newEngine(ctx, opts, func(_ context.Context, task func() error) error { return task() })
+	})
+	return g.e
+}
 
 // WithContext returns a Group and a context for its tasks. The context is
 // cancelled when a task fails or panics, or when Wait returns.
 func WithContext(ctx context.Context, opts ...Option) (*Group, context.Context) {
-	e := newEngine(ctx, opts, func(_ context.Context, task func() error) error { return task() })
-	return &Group{e}, e.ctx
+	g := new(Group)
+	return g, g.engine(ctx, opts...).ctx
 }
 
 // Go runs task on a worker, and blocks while the pool is at its limit. If every
@@ -22,11 +34,11 @@ func WithContext(ctx context.Context, opts ...Option) (*Group, context.Context) 
 //
 // Unlike errgroup's, it does not run the task once the context is cancelled.
 // Wait then returns the cause.
-func (g *Group) Go(task func() error) { g.e.submit(task) }
+func (g *Group) Go(task func() error) { g.engine(context.Background()).submit(task) }
 
 // Wait blocks until every task has ended, and returns the first error. If a
 // task panicked, Wait panics with an error that holds the value and the worker's stack.
-func (g *Group) Wait() error { return g.e.wait() }
+func (g *Group) Wait() error { return g.engine(context.Background()).wait() }
 
 // ForEach calls fn for each item, concurrently, and returns the first error. It
 // reads seq on the caller's goroutine, no faster than workers become free, and

@@ -122,6 +122,25 @@ func TestAPanicReachesTheCallerWithTheWorkersStack(t *testing.T) {
 	})
 }
 
+func TestAnotherPoolsPanicIsOnlyACause(t *testing.T) {
+	eachWay(t, func(t *testing.T, run runner) {
+		g, ctx := pool.WithContext(t.Context())
+		g.Go(func() error { return explode(ctx, 0) })
+		if <-ctx.Done(); !errors.Is(run(ctx, 3, explode), errBroken) {
+			t.Error("the cause was lost")
+		}
+		defer func() { recover() }()
+		g.Wait()
+	})
+}
+
+func TestTheZeroGroupWorks(t *testing.T) {
+	var g pool.Group
+	if g.Go(func() error { return errBroken }); g.Wait() != errBroken {
+		t.Error("the error was lost")
+	}
+}
+
 func TestGoexitIsAnError(t *testing.T) {
 	eachWay(t, func(t *testing.T, run runner) {
 		if err := run(t.Context(), 10, func(context.Context, int) error { runtime.Goexit(); return nil }); !strings.Contains(fmt.Sprint(err), "Goexit") {
@@ -152,6 +171,7 @@ func TestTasksThatCallGoDoNotDeadlock(t *testing.T) {
 		var visit func(depth int)
 		visit = func(depth int) {
 			g.Go(func() error {
+				time.Sleep(time.Millisecond)
 				for i := 0; i < 2 && depth > 0; i++ {
 					visit(depth - 1)
 				}
@@ -159,9 +179,10 @@ func TestTasksThatCallGoDoNotDeadlock(t *testing.T) {
 				return nil
 			})
 		}
-		visit(7)
-		if err := g.Wait(); err != nil || leaves.Load() != 255 {
-			t.Errorf("got %v, after %d tasks", err, leaves.Load())
+		start := time.Now()
+		visit(8)
+		if err := g.Wait(); err != nil || leaves.Load() != 511 || time.Since(start) > time.Second {
+			t.Errorf("got %v, after %d tasks and %v", err, leaves.Load(), time.Since(start))
 		}
 	})
 }

@@ -100,9 +100,13 @@ func (e *engine[T]) inspect() (stats Stats, due bool) {
 		e.dismiss()
 		return stats, false
 	case e.blocked() > 0 && w.quiet >= w.patience && e.gauge.limit < e.max:
-		// With as many blocked submitters as tasks, each task may be one of them.
-		if e.blocked() >= e.active() || withWork() < runtime.GOMAXPROCS(0) {
-			e.raise(e.gauge.limit + min(e.gauge.limit, e.max-e.gauge.limit))
+		doubled := e.gauge.limit + min(e.gauge.limit, e.max-e.gauge.limit)
+		if e.blocked() >= e.active() {
+			// Each task may be a blocked submitter. Then this quiet says nothing of how long tasks take.
+			e.raise(doubled)
+			w.quiet = 0
+		} else if withWork() < runtime.GOMAXPROCS(0) {
+			e.raise(doubled)
 			w.patience += w.patience / 2
 		}
 	}

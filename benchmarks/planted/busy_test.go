@@ -51,6 +51,19 @@ func BenchmarkTally(b *testing.B) {
 }
 
 // Cause: lock.
+func BenchmarkSequence(b *testing.B) {
+	var mu sync.Mutex
+	var last uint64
+	b.RunParallel(func(pb *testing.PB) {
+		for pb.Next() {
+			mu.Lock() // culprit
+			last += churn(400)
+			mu.Unlock()
+		}
+	})
+}
+
+// Cause: lock.
 func BenchmarkLedger(b *testing.B) {
 	var mu sync.RWMutex
 	var total uint64

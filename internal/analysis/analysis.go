@@ -4,6 +4,7 @@
 package analysis
 
 import (
+	"math"
 	"slices"
 
 	"github.com/sweetspot/sweetspot/internal/result"
@@ -51,7 +52,9 @@ func (v *view) shared(a, b int) []float64 {
 // ratio estimates cost(a)/cost(b), which is how many times faster b is.
 func (v *view) ratio(a, b int) float64 {
 	if shared := v.shared(a, b); len(shared) > 0 {
-		return stats.Median(shared)
+		// Between the middle two it takes the geometric mean, so that a ratio and its inverse agree.
+		slices.Sort(shared)
+		return math.Sqrt(shared[(len(shared)-1)/2] * shared[len(shared)/2])
 	}
 	return v.Metric.Cost(v.median(a)) / v.Metric.Cost(v.median(b))
 }

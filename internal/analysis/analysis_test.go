@@ -154,6 +154,9 @@ func TestCompareTellsTheSameFromCannotTell(t *testing.T) {
 	if m := sum.Moves[0]; m.Scaling != result.Slower || m.NewSweetSpot.Get("workers") != "2" || math.Abs(sum.Geomean-math.Cbrt(8/6.5)) > 0.01 {
 		t.Errorf("got %+v", sum)
 	}
+	if _, sum := compare(t, measured(20, 0.01, 1, 2, 4), measured(20, 0.01, 1, 2)); !strings.Contains(sum.Moves[0].Summary, "stays at workers=2") {
+		t.Errorf("with a setting on one side only: got %+v", sum.Moves)
+	}
 	if changes, _ := compare(t, measured(6, 0.2, 1), measured(7, 0.2, 1)); changes[0].Outcome != result.Undecided {
 		t.Errorf("in noise: got %+v", changes[0])
 	}

@@ -57,7 +57,7 @@ func Compare(studies []*study.Study) ([]result.Change, *result.Comparison) {
 			changes = append(changes, c)
 		}
 		if len(pairs) > 1 {
-			sum.Moves = append(sum.Moves, v.move(pairs[0], pairs[len(pairs)-1], changes[len(changes)-len(pairs):]))
+			sum.Moves = append(sum.Moves, v.move(pairs, changes[len(changes)-len(pairs):]))
 		}
 	}
 	adjust(changes)
@@ -130,9 +130,14 @@ func adjust(changes []result.Change) {
 	}
 }
 
-// move compares the sweet spots, and the speedups from the first pair to the last.
-func (v *view) move(first, last Pair, changes []result.Change) result.Move {
-	before, after := Study(v.Slice(study.Revision, study.Old)).Verdict, Study(v.Slice(study.Revision, study.New)).Verdict
+// move compares the sweet spots among the pairs, and the speedups from the first pair to the last.
+func (v *view) move(pairs []Pair, changes []result.Change) result.Move {
+	first, last, shared := pairs[0], pairs[len(pairs)-1], *v.Study
+	shared.Points = nil
+	for _, p := range pairs {
+		shared.Points = append(shared.Points, v.Points[p.Old], v.Points[p.New])
+	}
+	before, after := Study(shared.Slice(study.Revision, study.Old)).Verdict, Study(shared.Slice(study.Revision, study.New)).Verdict
 	m := result.Move{
 		Study: changes[0].Study, OldSweetSpot: before.SweetSpot, NewSweetSpot: after.SweetSpot,
 		OldSpeedup: v.ratio(first.Old, last.Old), NewSpeedup: v.ratio(first.New, last.New),

@@ -20,6 +20,16 @@ func Match(before, after []*study.Study) ([]*study.Study, []study.Warning, error
 			warnings = append(warnings, w)
 		}
 	}
+	// What went wrong in reading either file bears on the whole comparison.
+	for i, side := range [][]*study.Study{before, after} {
+		for _, st := range side {
+			for _, w := range st.Warnings {
+				if slices.Contains([]string{study.RunFailed, "nameless", "no-metric", "skipped-lines", "torn-journal"}, w.Code) {
+					warn(w.Code, fmt.Sprintf("In the %s file: %s", study.RevisionAxis().Values[i], w.Message))
+				}
+			}
+		}
+	}
 	unused := slices.Clone(before)
 	for _, b := range after {
 		named := func(a *study.Study) bool { return a.Name == b.Name && a.By.Equal(b.By) }
@@ -33,7 +43,7 @@ func Match(before, after []*study.Study) ([]*study.Study, []study.Warning, error
 			warn("names-differ", fmt.Sprintf("Each file has one study, so %q is compared with %q.", before[0].Name, b.Name))
 		}
 		if i < 0 {
-			alone = append(alone, study.Title(b.Name, b.By)+" (new)")
+			alone = append(alone, study.Title(b.Name, b.By)+" (in the new file)")
 			continue
 		}
 		a := unused[i]
@@ -52,7 +62,7 @@ func Match(before, after []*study.Study) ([]*study.Study, []study.Warning, error
 		}
 		for i, p := range st.Points {
 			if !paired[i] {
-				alone = append(alone, fmt.Sprintf("%s at %s (%s)", st.Name, p.Setting.Without(study.Revision), p.Setting.Get(study.Revision)))
+				alone = append(alone, fmt.Sprintf("%s at %s (in the %s file)", st.Name, p.Setting.Without(study.Revision), p.Setting.Get(study.Revision)))
 			}
 		}
 		if len(paired) > 0 {
@@ -60,7 +70,7 @@ func Match(before, after []*study.Study) ([]*study.Study, []study.Warning, error
 		}
 	}
 	for _, a := range unused {
-		alone = append(alone, study.Title(a.Name, a.By)+" (old)")
+		alone = append(alone, study.Title(a.Name, a.By)+" (in the old file)")
 	}
 	if len(joined) == 0 {
 		return nil, nil, errors.New("the files have no setting in common: they hold " + unit.List(alone) +

@@ -61,7 +61,7 @@ func (v *view) summary(d decision, res *result.Study) string {
 		return fmt.Sprintf("Use %s: %swithin %s of %s (%s confidence).", name, gain, tolerance, best, sure)
 	case math.IsInf(d.margin, 1):
 		return fmt.Sprintf("Can't tell yet. By the medians alone, use %s: %swithin %s of %s. "+
-			"There are too few samples for any confidence.", name, gain, tolerance, best)
+			"There are too few samples to be sure of that.", name, gain, tolerance, best)
 	case d.margin <= v.Rule.Tolerance:
 		return fmt.Sprintf("Can't tell yet whether a smaller setting would do. For now use %s: %swithin %s of %s (%s confidence).",
 			name, gain, tolerance, best, sure)
@@ -125,7 +125,11 @@ func (v *view) shapeRemark(a *result.Axis, line []int, d decision, res *result.S
 	case a.Shape == result.Rising && edge == a.Values[len(a.Values)-1] && size > before:
 		return fmt.Sprintf("It is still gaining at %s=%s, so the best value is at least %[2]s: extend the range.", a.Name, edge)
 	case (a.Shape == result.Peak || a.Shape == result.Worse) && last != d.choice && len(res.Axes) == 1:
-		return fmt.Sprintf("More does harm: %s=%s is %s slower.", a.Name, edge, unit.Times(v.ratio(last, d.choice)))
+		harm := "More does harm"
+		if ci := v.interval(last, d.choice, v.Rule.Confidence); res.Points[last].Status != result.Retired && (ci == nil || ci[0] <= 1) {
+			harm = "More seems to do harm"
+		}
+		return fmt.Sprintf("%s: %s=%s is %s slower.", harm, a.Name, edge, unit.Times(v.ratio(last, d.choice)))
 	case a.Shape == result.Erratic:
 		return fmt.Sprintf("The curve goes up and down along %s, so values between these may differ too.", a.Name)
 	}

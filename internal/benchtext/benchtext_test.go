@@ -43,9 +43,11 @@ func TestSplitProcs(t *testing.T) {
 		"A/size-10 A/size-20":                "[{A/size-10 1} {A/size-20 1}]",
 		"A/workers-1 A/workers-4":            "[{A/workers-1 1} {A/workers-4 1}]",
 		"A/workers-1-8 A/workers-4-8":        "[{A/workers-1 8} {A/workers-4 8}]",
+		"A/x-10 A/x-1000":                    "[{A/x-10 1} {A/x-1000 1}]",
+		"A/x-2 A/x-4":                        "[{A/x 2 true} {A/x 4 true}]",
 		"A A-2 A/x#01-2":                     "[{A 1} {A 2} {A/x#01 2}]",
 	} {
-		if got := fmt.Sprint(SplitProcs(strings.Fields(names))); got != want {
+		if got := strings.ReplaceAll(fmt.Sprint(SplitProcs(strings.Fields(names))), " false", ""); got != want {
 			t.Errorf("%s: got %s, want %s", names, got, want)
 		}
 	}
@@ -58,6 +60,10 @@ func TestGroup(t *testing.T) {
 		{"A/Workers2 A/Workers8", "", "A[{workers [2 8]}]"},
 		{"A/1_worker A/8_workers", "", "A[{workers [1 8]}]"},
 		{"A/size=1/jobs=1 A/size=1/jobs=2 A/size=9/jobs=1 A/size=9/jobs=2", "", "A/size=1[{jobs [1 2]}] A/size=9[{jobs [1 2]}]"},
+		{"A/items-100-workers-4-mutex A/items-100-workers-8-mutex", "", "A/items-100-mutex[{workers [4 8]}]"},
+		{"A/producers_1_consumers_4_buffered A/producers_1_consumers_8_buffered", "", "A/producers_1_buffered[{consumers [4 8]}]"},
+		{"A/Test_4_workers_100_items A/Test_8_workers_100_items", "", "A/Test_100_items[{workers [4 8]}]"},
+		{"Int32Chan Int64Chan SHA256Parallel SHA512Parallel", "", "Int32Chan[] Int64Chan[] SHA256Parallel[] SHA512Parallel[]"},
 		{"A/1 A/10", "", "A[{n [1 10]}]?"},
 		{"A/items=1 A/items=10", "", "A/items=1[] A/items=10[]"},
 		{"A10x2x1M A50x2x1M", "", "A10x2x1M[] A50x2x1M[]"},

@@ -82,7 +82,7 @@ func GroupOrRank(names, keys []string, mayRank bool) []Family {
 // Annotate says in the family's study how its names were read.
 func (f Family) Annotate(st *study.Study) {
 	if f.Guessed {
-		st.Warnings = append(st.Warnings, study.Warning{Code: "axis-guessed", Message: f.Note})
+		st.Warnings = append(st.Warnings, study.Warning{Code: study.AxisGuessed, Message: f.Note})
 	} else if f.Note != "" {
 		st.Notes = append(st.Notes, f.Note)
 	}
@@ -188,7 +188,7 @@ func family(names []string, params [][]param, varying []int, guess bool) (f Fami
 	})
 	var segments []string
 	for segment := range strings.SplitSeq(stripped, "/") {
-		if segment = strings.Trim(segment, "_-=,:"); segment != "" {
+		if segment = strings.Trim(doubled.Replace(segment), "_-=,:"); segment != "" {
 			segments = append(segments, segment)
 		}
 	}
@@ -200,6 +200,9 @@ func family(names []string, params [][]param, varying []int, guess bool) (f Fami
 	}
 	return f, twins
 }
+
+// doubled mends the separators that taking a part out of a name leaves side by side.
+var doubled = strings.NewReplacer("--", "-", "__", "_", ",,", ",")
 
 func replace(name string, params []param, with func(param) string) string {
 	var b strings.Builder

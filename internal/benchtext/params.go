@@ -54,9 +54,14 @@ func keyedAt(segment string, tokens []token, i int, axisOf func(string) string) 
 	}
 	after := next < len(tokens) && tokens[next].number && len(gap(next-1, next)) <= 1 && gap(next-1, next) != "#"
 	before := i > 0 && tokens[i-1].number && len(gap(i-1, i)) <= 1 && !strings.HasSuffix(segment[:tokens[i-1].start], "=")
-	// In 8_workers_100_items, each number comes before its word.
-	if after && before && gap(next-1, next) != "=" && !tokens[len(tokens)-1].number {
-		after = false
+	owner := "" // the word before the number before
+	if before && i > 1 && len(gap(i-2, i-1)) <= 1 {
+		owner = strings.ToLower(tokens[i-2].text)
+	}
+	before = before && !slices.Contains(typeWords, owner)
+	// In 8_workers_100_items each number comes before its word, and in items-100-workers-4-mutex after it.
+	if last := tokens[len(tokens)-1]; after && before && gap(next-1, next) != "=" && !last.number {
+		after = (WorkloadWord(owner) || slices.Contains(countedWords, strings.TrimSuffix(owner, "s"))) && !WorkloadWord(last.text)
 	}
 	switch {
 	case after:

@@ -97,13 +97,19 @@ func (p *Parser) event(pkg, output string) error {
 	return nil
 }
 
+// Plain undoes what a terminal or a web page does to copied text: colours, and spaces that don't break.
+func Plain(text []byte) []byte {
+	if bytes.IndexByte(text, 0x1b) >= 0 {
+		text = escapes.ReplaceAll(text, nil)
+	}
+	if bytes.IndexByte(text, 0xc2) >= 0 {
+		text = bytes.ReplaceAll(text, []byte("\u00a0"), []byte(" "))
+	}
+	return text
+}
+
 func (p *Parser) line(s *stream, line []byte) error {
-	if bytes.IndexByte(line, 0x1b) >= 0 {
-		line = escapes.ReplaceAll(line, nil)
-	}
-	if bytes.IndexByte(line, 0xc2) >= 0 {
-		line = bytes.ReplaceAll(line, []byte("\u00a0"), []byte(" "))
-	}
+	line = Plain(line)
 	if bytes.Contains(line, []byte(": ")) && p.labelled(s, line) {
 		return nil
 	}

@@ -10,6 +10,8 @@ import (
 type Run struct {
 	Name  string
 	Procs int
+	// Guessed says that the suffix varies, and that no name shows whether it is GOMAXPROCS.
+	Guessed bool
 }
 
 // SplitProcs separates each name from its -N suffix. Go prints none at
@@ -31,9 +33,12 @@ func SplitProcs(names []string) []Run {
 	}
 	// A function's name has no dash, and a stem that also stands alone is a whole name.
 	certain := func(stem string) bool { return !strings.Contains(stem, "/") || present[stem] }
-	known := map[int]bool{} // values that are surely GOMAXPROCS
+	const likelyProcs = 512
+	known := map[int]bool{} // values that are taken for GOMAXPROCS
+	shown := false          // by a name that is certain
 	for stem, values := range suffixes {
-		if certain(stem) || !endsInKey(stem) && !unsuffixed && slices.Min(values) > 1 {
+		shown = shown || certain(stem)
+		if certain(stem) || !endsInKey(stem) && !unsuffixed && slices.Min(values) > 1 && slices.Max(values) <= likelyProcs {
 			for _, n := range values {
 				known[n] = true
 			}
@@ -51,8 +56,8 @@ func SplitProcs(names []string) []Run {
 			isProcs = !slices.ContainsFunc(values, func(n int) bool { return !known[n] }) ||
 				len(values) == 1 && len(known) == 0 && !unsuffixed
 		}
-		if !isProcs {
-			runs[i] = Run{name, 1}
+		if runs[i].Guessed = !shown && len(values) > 1; !isProcs {
+			runs[i] = Run{Name: name, Procs: 1}
 		}
 	}
 	return runs
@@ -64,9 +69,9 @@ func cutSuffix(name string) Run {
 	at := strings.LastIndexByte(name, '-')
 	n, err := strconv.ParseUint(name[at+1:], 10, 32)
 	if at <= 0 || err != nil || n > mostProcs {
-		return Run{name, -1}
+		return Run{Name: name, Procs: -1}
 	}
-	return Run{name[:at], int(n)}
+	return Run{Name: name[:at], Procs: int(n)}
 }
 
 // endsInKey reports whether a stem ends in a word that expects a number, as "workers" or "size" does.

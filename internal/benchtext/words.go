@@ -16,8 +16,9 @@ var (
 
 	workloadWords = strings.Fields("size item byte b kb mb gb len length n count elem element key entry entries row record " +
 		"file task op iteration iter depth width height dim bit block message msg payload input data node value work " +
-		"delay sleep level l v version case seed test example go " +
-		"sha md crc aes rsa int uint float complex utf base ipv http fnv xxh adler")
+		"delay sleep level l v version case seed test example go batch chunk")
+	// Words of which a number is a part, as in SHA256.
+	typeWords = strings.Fields("sha md crc aes rsa int uint float complex utf base ipv http fnv xxh adler")
 )
 
 // ConcurrencyWord returns the name of the axis for which word stands, or "" if it is no concurrency setting.
@@ -41,7 +42,7 @@ func ConcurrencyWord(word string) string {
 // WorkloadWord reports whether a number beside word says what the work is, and not how it is shared.
 func WorkloadWord(word string) bool {
 	word = strings.ToLower(word)
-	return slices.Contains(workloadWords, word) || slices.Contains(workloadWords, strings.TrimSuffix(word, "s"))
+	return slices.Contains(typeWords, word) || slices.Contains(workloadWords, word) || slices.Contains(workloadWords, strings.TrimSuffix(word, "s"))
 }
 
 // A token is a word or a number in a name.

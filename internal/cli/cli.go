@@ -142,10 +142,19 @@ func (a *app) bare(_ context.Context, c *urfave.Command) error {
 	return usagef("there is no command %q; start with lab, run, bench, report or compare", name)
 }
 
+// goTestFlags says what to do in place of the flags that people know from go test.
+var goTestFlags = map[string]string{
+	"cpu": "write it as an axis, as in -p GOMAXPROCS=1,2,4", "count": "it samples until it is sure, or give -rounds N",
+	"run": "tests are never run, so leave it out", "cpuprofile": "-profiles DIR keeps every profile",
+}
+
 func badFlag(_ context.Context, c *urfave.Command, err error, _ bool) error {
 	name, unknown := strings.CutPrefix(err.Error(), "flag provided but not defined: -")
 	if !unknown {
 		return usagef("%w; see %s -help", err, c.FullName())
+	}
+	if ours := goTestFlags[name]; ours != "" && c.Name == "bench" {
+		return usagef("there is no flag -%s; %s", name, ours)
 	}
 	for _, f := range c.Flags {
 		if known := f.Names()[0]; len(name) > 2 && axis.Resembles(name, known) {

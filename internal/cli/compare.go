@@ -7,8 +7,8 @@ import (
 	urfave "github.com/urfave/cli/v3"
 
 	"github.com/sweetspot/sweetspot/internal/analysis"
+	"github.com/sweetspot/sweetspot/internal/ingest"
 	"github.com/sweetspot/sweetspot/internal/measure"
-	"github.com/sweetspot/sweetspot/internal/study"
 	"github.com/sweetspot/sweetspot/internal/target/command"
 )
 
@@ -39,15 +39,16 @@ func (a *app) compare(_ context.Context, c *urfave.Command) error {
 		return err
 	}
 	opts.NoRank = true
-	var sides [2][]*study.Study
+	var files [2]*ingest.File
 	for i, path := range paths {
-		f, err := a.read(path, o, opts)
-		if err != nil {
+		if files[i], err = a.read(path, opts); err != nil {
 			return err
 		}
-		sides[i] = f.Latest()
 	}
-	joined, warnings, err := analysis.Match(sides[0], sides[1])
+	if err := cmp.Or(ingest.Align(files[0], files[1]), o.applyRule(files[0].Studies), o.applyRule(files[1].Studies)); err != nil {
+		return err
+	}
+	joined, warnings, err := analysis.Match(files[0].Latest(), files[1].Latest())
 	if err != nil {
 		return err
 	}

@@ -115,6 +115,8 @@ func readCommon(c *urfave.Command) (common, error) {
 	if c.IsSet("max-memory") {
 		if o.rule.MaxMemory, err = unit.ParseBytes(c.String("max-memory")); err != nil {
 			return o, usagef("-max-memory: %w", err)
+		} else if o.rule.MaxMemory < 1<<20 {
+			return o, usagef("-max-memory %s is less than any process needs; add a unit, as in 512M", c.String("max-memory"))
 		}
 	}
 	if o.better = study.Direction(strings.ToLower(c.String("better"))); o.better != "" && o.better != study.Higher && o.better != study.Lower {

@@ -30,8 +30,8 @@ func (o common) readOptions() (ingest.Options, error) {
 	return opts, nil
 }
 
-// read reads a file, or stdin for "-", and applies the flags that change what counts as an answer.
-func (a *app) read(path string, o common, opts ingest.Options) (*ingest.File, error) {
+// read reads a file, or stdin for "-".
+func (a *app) read(path string, opts ingest.Options) (*ingest.File, error) {
 	in, name := a.stdin, "stdin"
 	if path != "-" {
 		file, err := os.Open(path)
@@ -47,11 +47,12 @@ func (a *app) read(path string, o common, opts ingest.Options) (*ingest.File, er
 		in, name = file, path
 	}
 	debug.SetGCPercent(25) // samples hold no pointers, so collecting often costs little
-	f, err := ingest.Read(name, in, opts)
-	if err != nil {
-		return nil, err
-	}
-	for _, st := range f.Studies {
+	return ingest.Read(name, in, opts)
+}
+
+// applyRule applies the flags that change what counts as an answer.
+func (o common) applyRule(studies []*study.Study) error {
+	for _, st := range studies {
 		if o.flags.IsSet("tolerance") {
 			st.Rule.Tolerance = o.rule.Tolerance
 		}
@@ -60,9 +61,9 @@ func (a *app) read(path string, o common, opts ingest.Options) (*ingest.File, er
 		}
 		if o.flags.IsSet("max-memory") {
 			if st.Rule.MaxMemory = o.rule.MaxMemory; !slices.ContainsFunc(st.Points, func(p study.Point) bool { return p.PeakRSS() > 0 }) {
-				return nil, usagef("-max-memory: %s has no readings of peak memory; leave it out, or measure with sweetspot run", name)
+				return usagef("-max-memory: %s has no readings of peak memory; leave it out, or measure with sweetspot run", st.Name)
 			}
 		}
 	}
-	return f, nil
+	return nil
 }

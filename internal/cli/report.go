@@ -48,7 +48,7 @@ func (a *app) report(_ context.Context, c *urfave.Command) error {
 	}
 	var files []*ingest.File
 	for _, path := range paths {
-		f, err := a.read(path, o, opts)
+		f, err := a.read(path, opts)
 		if err != nil {
 			return err
 		}
@@ -99,6 +99,9 @@ func (a *app) combine(files []*ingest.File, o common) (*result.Report, error) {
 			return nil, usagef("a saved comparison can only be shown alone and as it is; give its journal, or compare its two files again")
 		}
 		studies = append(studies, f.Studies...)
+	}
+	if err := o.applyRule(studies); err != nil {
+		return nil, err
 	}
 	r := conclude(studies, o.gates)
 	for _, f := range files {

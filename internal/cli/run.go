@@ -96,6 +96,7 @@ func (l *live) commandConfig() (command.Config, study.Metric, error) {
 			return config, study.Time, usagef("-metric: %w", err)
 		}
 	}
+	config.Unit = name
 	metric, err := l.metric(name)
 	return config, metric, err
 }

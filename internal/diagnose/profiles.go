@@ -25,7 +25,7 @@ func lock(s *scene) *result.Limit {
 	}
 	// Waiters pile up behind a holder that is merely preempted. They matter only if a core is idle meanwhile.
 	starved := waiters >= 0.25 && s.busy < 0.9*s.room
-	held := trace.Alone(study.Holder) >= 0.3
+	held := trace.Alone(study.Holder) >= 0.3 && !(s.busy >= 0.9*s.room)
 	if spinning < 0.1 && !starved && !held || cpu.Share(study.Channel) > max(0.25, 2*spinning) {
 		return nil
 	}
@@ -40,9 +40,9 @@ func lock(s *scene) *result.Limit {
 	}
 	if waiters >= 0.05 {
 		l.Evidence = append(l.Evidence, fmt.Sprintf("On average %.1f goroutines are waiting for one.", waiters))
-		if spinning < 0.1 {
-			l.Where = hottest(s.after.Block.Of(study.Lock))
-		}
+	}
+	if waits := hottest(s.after.Block.Of(study.Lock)); spinning < 0.1 && len(waits) > 0 {
+		l.Where = waits
 	}
 	if held {
 		l.Evidence = append(l.Evidence, fmt.Sprintf("Its holder runs alone %s of the time.", unit.Percent(trace.Alone(study.Holder))))

@@ -27,7 +27,7 @@ func FindStep(st *study.Study, res *result.Study) (Step, bool) {
 	if st.Source == study.File || res.Verdict == nil || res.Verdict.SweetSpot == nil {
 		return Step{}, false
 	}
-	axis, ok := concurrencyAxis(res.Axes)
+	axis, ok := concurrencyAxis(res)
 	if !ok {
 		return Step{}, false
 	}
@@ -71,11 +71,15 @@ func FindStep(st *study.Study, res *result.Study) (Step, bool) {
 }
 
 // concurrencyAxis prefers the program's own count of workers, then threads, then any amount.
-func concurrencyAxis(axes []result.Axis) (result.Axis, bool) {
+// An axis that is only a guess does not outrank threads.
+func concurrencyAxis(res *result.Study) (result.Axis, bool) {
+	axes, guessed := res.Axes, slices.ContainsFunc(res.Warnings, func(w study.Warning) bool { return w.Code == study.AxisGuessed })
 	rank := func(a result.Axis) int {
 		switch {
 		case a.Name == study.Procs || a.Name == study.Cores:
 			return 2
+		case a.Counts && guessed:
+			return 1
 		case a.Counts:
 			return 3
 		case analysis.Ordered(a.Axis) && len(axes) == 1 && a.Name != "GOGC":

@@ -75,7 +75,7 @@ func noEffect(s *scene) *result.Limit {
 		p := &s.res.Points[i]
 		return !(math.Abs(math.Log(p.Speedup/first.Speedup)) < 0.1 && math.Abs(busy(p)-busy(first)) < 0.1*max(1, busy(first)))
 	}
-	if slices.ContainsFunc(s.step.line, differs) {
+	if slices.ContainsFunc(s.step.line, differs) || s.step.Axis.Shape != result.Flat {
 		return nil
 	}
 	return &result.Limit{

@@ -93,7 +93,7 @@ func TestATraceFromANewerGoIsNotedAsMissing(t *testing.T) {
 // The traces in testdata are of the planted benchmarks, with GOMAXPROCS=2.
 func TestRolesInRecordedTraces(t *testing.T) {
 	planted := Code{Packages: []string{"github.com/sweetspot/sweetspot/benchmarks/planted"}, Source: code.Source}
-	for name, role := range map[string]study.Role{"PlanThenDo": study.Parent, "Shards": study.Straggler, "Generate": study.Producer} {
+	for name, role := range map[string]study.Role{"PlanThenDo": study.Parent, "Shards": study.Straggler, "Generate": study.Producer, "Sequence": study.Holder} {
 		trace, err := readTrace("testdata/"+name+".trace", planted)
 		if err != nil {
 			t.Fatal(err)

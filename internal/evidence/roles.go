@@ -11,19 +11,16 @@ func (t *timeline) explainWake(actor, woken *goroutine, wait study.Activity, at 
 		return
 	}
 	siblings := actor.crew != nil && actor.crew == woken.crew
-	switch wait {
-	case study.Lock:
+	switch {
+	case wait == study.Lock, wait == study.Send && siblings: // the second is a channel used as a lock
+		woken.retries = true
 		t.explain(actor, study.Holder, at)
-	case study.Send:
-		if siblings { // a channel used as a lock
-			t.explain(actor, study.Holder, at)
-		} else {
-			t.explain(actor, study.Consumer, at)
-		}
-	case study.Receive, study.Select, study.Cond:
+	case wait == study.Send:
+		t.explain(actor, study.Consumer, at)
+	case wait == study.Receive, wait == study.Select, wait == study.Cond:
 		actor.sends++
 		t.explain(actor, study.Producer, at)
-	case study.Join:
+	case wait == study.Join:
 		t.explain(actor, study.Parent, at)
 	}
 }

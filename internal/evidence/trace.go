@@ -26,6 +26,9 @@ type timeline struct {
 	running map[*goroutine]struct{}
 	waiting map[charge]int // how many are blocked at each place
 	lockers int            // how many are blocked on a mutex
+	// retrying is how many have been woken to try for a lock again, and have yet to run.
+	// Under contention that is most of their wait, and no profile counts it.
+	retrying int
 
 	sum   study.Trace
 	waits ledger
@@ -57,6 +60,7 @@ type goroutine struct {
 	crew    *crew // nil if the harness or the runtime started it
 	started frame
 	blocked charge
+	retries bool
 
 	alone float64          // time alone that no event has explained yet
 	solos map[solo]float64 // time alone, by what ended it
@@ -168,7 +172,7 @@ func (t *timeline) advance(now trace.Time) {
 	if len(t.running) == 1 {
 		for g := range t.running {
 			// One that has no siblings is still alone while those that it woke are on their way to a core.
-			if g.crew == nil || g.crew.most == 1 || t.active == 1 && g.crew.away == 0 {
+			if g.crew == nil || g.crew.most == 1 || t.active-t.retrying == 1 && g.crew.away == 0 {
 				g.alone += dt
 			}
 		}
@@ -188,7 +192,7 @@ func (t *timeline) transition(event trace.Event, change trace.StateTransition) {
 	// A goroutine from before the trace counts once it is seen to be the user's.
 	g.system = g.system || own.system
 	wasBlocked := g.blocked
-	g.state, g.blocked = to, charge{}
+	g.state, g.blocked, g.retries = to, charge{}, false
 	actor := t.goroutines[event.Goroutine()]
 	switch {
 	case g.system:
@@ -247,6 +251,9 @@ func (t *timeline) enter(g *goroutine) { t.count(g, 1) }
 func (t *timeline) leave(g *goroutine) { t.count(g, -1) }
 
 func (t *timeline) count(g *goroutine, n int) {
+	if g.retries {
+		t.retrying += n
+	}
 	a := g.blocked.activity
 	if g.crew != nil && (a == study.Sleep || a == study.Network || a == study.Syscall || a == "" && g.state == trace.GoWaiting) {
 		g.crew.away += n

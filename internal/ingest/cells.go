@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/sweetspot/sweetspot/internal/unit"
 )
 
 // A row is a line of a table, cut into trimmed cells.
@@ -141,8 +143,29 @@ func findHeader(rows []row) *sheet {
 		return nil
 	}
 	s := &sheet{header: rows[best], rows: rows[best+1:]}
+	if best+2 < len(rows) && isUnitsRow(rows[best+1]) {
+		best++
+	}
+	if best > 0 && isUnitsRow(rows[best]) {
+		s.rows = rows[best+1:]
+		s.header = rows[best-1]
+		for i := range s.header.cells {
+			if name := strings.Trim(rows[best].cell(i), "()[]"); !blank.MatchString(name) {
+				s.header.cells[i] += " (" + name + ")"
+			}
+		}
+	}
 	if cells, _ := rows[0].filled(); best > 0 && cells == 1 {
 		s.title = strings.TrimLeft(strings.Join(rows[0].cells, ""), "# ")
 	}
 	return s
+}
+
+// isUnitsRow reports whether a row only gives the units of the headings above it.
+func isUnitsRow(r row) bool {
+	return !slices.ContainsFunc(r.cells, func(cell string) bool {
+		name := strings.Trim(cell, "()[]")
+		_, isUnit := unit.Direction(name)
+		return !isUnit && !blank.MatchString(name) && name != "#" && name != "%" && name != "count"
+	})
 }

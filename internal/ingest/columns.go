@@ -141,8 +141,8 @@ func (c column) direction() study.Direction {
 
 // A layout says what each column of a sheet is for.
 type layout struct {
-	axes, samples, splits []column
-	metric                study.Metric
+	axes, samples, splits, outcomes []column
+	metric                          study.Metric
 }
 
 func (s *sheet) layout(opts Options) (l layout, err error) {
@@ -198,7 +198,8 @@ func (s *sheet) layout(opts Options) (l layout, err error) {
 	if l.metric, err = l.chooseMetric(opts.Better); err != nil {
 		return l, &lineError{s.header.line, err}
 	}
-	l.splits = pick(func(c column) bool { return s.splits(c, l.axes) })
+	l.outcomes = pick(column.tellsOutcome)
+	l.splits = pick(func(c column) bool { return !c.tellsOutcome() && s.splits(c, l.axes) })
 	return l, nil
 }
 

@@ -28,6 +28,7 @@ type benchReader struct {
 	at       int // the current line
 	groups   []*group
 	failures []failure
+	others   []*group // of the file that this one is compared with
 }
 
 // A group is the results of one package on one machine.
@@ -165,28 +166,43 @@ func (b *benchReader) markFailed(f failure) []study.Warning {
 			return nil
 		}
 	}
-	return []study.Warning{{Code: "failed", Message: fmt.Sprintf("%s failed at line %d, so its results are missing. Mend it and run it again.", f.name, f.line)}}
+	return []study.Warning{{Code: study.RunFailed, Message: fmt.Sprintf("%s failed at line %d, so its results are missing. Mend it and run it again.", f.name, f.line)}}
 }
 
 // A run is an entry with its GOMAXPROCS.
 type run struct {
 	*entry
-	procs int
+	benchtext.Run
 }
 
-// families reads a group's names, and returns the runs of each benchmark.
+// families reads a group's names, and returns the runs of each benchmark. How
+// a name is read depends on its siblings, so those in the other file count too.
 func (b *benchReader) families(g *group) ([]benchtext.Family, map[string][]run) {
+	all := slices.Clone(g.names)
+	for _, other := range b.others {
+		if other.config.Package == g.config.Package {
+			all = append(all, slices.DeleteFunc(slices.Clone(other.names), func(name string) bool { return g.entries[name] != nil })...)
+		}
+	}
 	runs := map[string][]run{}
 	var names []string
 	varies := false
-	for i, r := range benchtext.SplitProcs(g.names) {
-		if runs[r.Name] == nil {
-			names = append(names, r.Name)
+	for i, r := range benchtext.SplitProcs(all) {
+		if _, seen := runs[r.Name]; !seen {
+			names, runs[r.Name] = append(names, r.Name), nil
 		}
-		runs[r.Name] = append(runs[r.Name], run{g.entries[g.names[i]], r.Procs})
+		if e := g.entries[all[i]]; e != nil {
+			runs[r.Name] = append(runs[r.Name], run{e, r})
+		}
 		varies = varies || len(runs[r.Name]) > 1
 	}
-	return benchtext.GroupOrRank(names, b.opts.Axes, !varies && !b.opts.NoRank), runs
+	var families []benchtext.Family
+	for _, f := range benchtext.GroupOrRank(names, b.opts.Axes, !varies && !b.opts.NoRank) {
+		if f.Members = slices.DeleteFunc(f.Members, func(m benchtext.Member) bool { return runs[m.Name] == nil }); len(f.Members) > 0 {
+			families = append(families, f)
+		}
+	}
+	return families, runs
 }
 
 // absentMetric is the error for a benchmark that did not report the metric.
@@ -200,7 +216,10 @@ func (b *benchReader) study(g *group, f benchtext.Family, runs map[string][]run)
 	}
 	st := newStudy(f.Name, metric)
 	st.Machine = study.Machine{CPU: g.config.CPU, OS: g.config.OS, Arch: g.config.Arch}
-	f.Annotate(st)
+	if f.Annotate(st); first.Guessed && len(runs[first.Name]) > 1 {
+		st.Warnings = append(st.Warnings, study.Warning{Code: study.AxisGuessed, Message: fmt.Sprintf("The last number in %s-%d is taken for "+
+			"GOMAXPROCS, which is a guess. If it is part of the name, run the benchmarks with -cpu 1,2.", benchtext.Short(first.Name), first.Procs)})
+	}
 	for _, m := range f.Members {
 		for _, r := range runs[m.Name] {
 			if i := slices.IndexFunc(r.bad, func(v badValue) bool { return v.Unit == metric.Unit }); i >= 0 {
@@ -217,7 +236,7 @@ func (b *benchReader) study(g *group, f benchtext.Family, runs map[string][]run)
 				p.Values = p.Extras[at].Values
 				p.Extras = slices.Concat(p.Extras[:at], p.Extras[at+1:])
 				// A name may state its own GOMAXPROCS, which then stands.
-				p.Setting = m.Setting.With(study.Procs, cmp.Or(m.Setting.Get("gomaxprocs"), strconv.Itoa(r.procs))).Without("gomaxprocs")
+				p.Setting = m.Setting.With(study.Procs, cmp.Or(m.Setting.Get("gomaxprocs"), strconv.Itoa(r.Procs))).Without("gomaxprocs")
 				if len(r.sides[1].Extras) > 0 {
 					st.Kind, p.Setting = study.Versus, p.Setting.With(study.Revision, study.RevisionAxis().Values[side])
 				}

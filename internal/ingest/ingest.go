@@ -44,6 +44,20 @@ type File struct {
 	Studies []*study.Study
 	Journal *journal.Header // if it is a journal
 	Report  *result.Report  // if it is a saved report
+
+	bench *benchReader // if it is benchmark output
+}
+
+// Align makes two files of benchmark output read a name that both have in the same way.
+func Align(a, b *File) (err error) {
+	if a.bench == nil || b.bench == nil {
+		return nil
+	}
+	a.bench.others, b.bench.others = b.bench.groups, a.bench.groups
+	if a.Studies, err = a.bench.studies(); err == nil {
+		b.Studies, err = b.bench.studies()
+	}
+	return err
 }
 
 // Latest returns the studies, with only the new side of any comparison.
@@ -123,6 +137,7 @@ func read(name string, r io.Reader, opts Options) (*File, error) {
 	switch {
 	case len(bench.groups) > 0:
 		studies, err = bench.studies()
+		return &File{Studies: studies, bench: bench}, err
 	case binary:
 		err = errors.New("it is a binary file; give text: the output of go test -bench, a table, or a journal")
 	default:
@@ -135,7 +150,7 @@ func readText(name string, text []byte, bench *benchReader, opts Options) ([]*st
 	if !utf8.Valid(text) {
 		text, _ = charmap.Windows1252.NewDecoder().Bytes(text) // every byte has a meaning in it
 	}
-	lines := strings.Split(string(text), "\n")
+	lines := strings.Split(string(benchtext.Plain(text)), "\n")
 	switch {
 	case slices.ContainsFunc(lines, benchstatHeader.MatchString):
 		return readBenchstat(lines, opts)

@@ -49,6 +49,10 @@ var savedTables = map[string]string{
 	"units in cells":  "Workers,Time\n1,1.2005 s\n1,1.3s\n2,62ms\n",
 	"a title":         "My results,\n,\nworkers,time (ms)\n\n2,62\n,\n1,1200.5\n1,1300\n",
 	"a merged cell":   "workers,time (ms)\n1,1200.5\n,1300\n2,62\n",
+	"a row of units":  "workers,time\n,ms\n1,1200.5\n1,1300\n2,62\n",
+	"colours":         "\x1b[1mworkers\x1b[0m,time (ms)\n\x1b[32m1\x1b[0m,1200.5\n1,1300\n2,62\n",
+	"clock times":     "workers,Time (mm:ss)\n1,0:01.2005\n1,0m1.3s\n2,0:00:00.062\n",
+	"all ran well":    "workers,time (ms),status,errors\n1,1200.5,ok,0\n1,1300,200,\n2,62,0,0\n",
 	"wide":            "workers,Run 1 (ms),Run 2 (ms),Average (ms),Speedup\n1,1200.5,1300,1250,1\n2,62,,62,20\n",
 	"by column":       "1 worker (ms),2 workers (ms)\n1200.5,62\n1300,\n",
 	"Markdown":        "# Results\n\n| Workers | Time |\n|--:|--:|\n| 1 | 1200.5 ms |\n| 1 | 1300 ms |\n| **2** | **62 ms** |\n",
@@ -93,6 +97,20 @@ func TestPackagesAndMachinesAreNeverPooled(t *testing.T) {
 	} {
 		if f, err := Read("t", strings.NewReader(text), Options{}); err != nil || len(f.Studies) != 2 {
 			t.Errorf("%s: got %v, %v", name, f, err)
+		}
+	}
+}
+
+func TestARowThatFailedNeverWins(t *testing.T) {
+	for heading, cells := range map[string][2]string{
+		"status": {"ok", "FAILED"}, "Status": {"200", "503"}, "exit_code": {"0", "137"}, "errors": {"0", "850"}, "success": {"true", "false"},
+	} {
+		f, err := Read("t", strings.NewReader(fmt.Sprintf("threads,seconds,%s\n1,10,%s\n2,5,%[2]s\n4,0.1,%s\n", heading, cells[0], cells[1])), Options{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if r := measure.Conclude(f.Studies, analysis.Gates{}); r.Studies[0].Verdict.SweetSpot.Get("threads") != "2" || !r.Failed() {
+			t.Errorf("%s: got %+v", heading, r.Studies[0].Verdict)
 		}
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"time"
 )
 
 // A quantity is a cell's digits, with their separators, and its unit.
@@ -19,7 +20,20 @@ var (
 	plainGroups = strings.NewReplacer(" ", "", "'", "", "’", "", "_", "")
 )
 
+// The forms of a time in several units: 2:05.5 and 1:02:05, or 2m5.5s.
+var (
+	clockForm    = regexp.MustCompile(`^(?:(\d+):)?(\d+):([0-5]\d(?:[.,]\d+)?)$`)
+	compoundForm = regexp.MustCompile(`^(\d+[hm] ?)+[\d.,]+[ms]$`)
+)
+
 func splitQuantity(cell string) (quantity, bool) {
+	if strings.Contains(cell, ":") {
+		cell = clockForm.ReplaceAllString(cell, "0${1}h${2}m${3}s")
+	}
+	if compoundForm.MatchString(cell) {
+		d, err := time.ParseDuration(strings.NewReplacer(" ", "", ",", ".").Replace(cell))
+		return quantity{strconv.FormatInt(d.Nanoseconds(), 10), "ns"}, err == nil
+	}
 	m := quantityForm.FindStringSubmatch(cell)
 	if m == nil {
 		return quantity{}, false

@@ -102,6 +102,11 @@ func (t *table) add(r row) error {
 		}
 		setting = append(setting, study.Choice{Axis: c.name(), Value: value})
 	}
+	if f := t.failure(r); f != nil {
+		p := t.point(r, setting)
+		p.Failure = cmp.Or(p.Failure, f)
+		return nil
+	}
 	var values []float64
 	for _, c := range t.samples {
 		if blank.MatchString(r.cell(c.index)) {

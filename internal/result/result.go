@@ -64,6 +64,9 @@ func (r *Report) Failed() bool {
 	skipped := len(r.Studies) > 0 // every setting was ruled out
 	for i := range r.Studies {
 		s := &r.Studies[i]
+		if slices.ContainsFunc(s.Warnings, isFailure) {
+			return true
+		}
 		over := 0
 		for _, p := range s.Points {
 			skipped = skipped && p.Failure != nil
@@ -78,8 +81,11 @@ func (r *Report) Failed() bool {
 			return true
 		}
 	}
-	return skipped || slices.ContainsFunc(r.Experiments, func(e Experiment) bool { return e.Error != "" })
+	return skipped || r.Comparison != nil && slices.ContainsFunc(r.Comparison.Warnings, isFailure) ||
+		slices.ContainsFunc(r.Experiments, func(e Experiment) bool { return e.Error != "" })
 }
+
+func isFailure(w study.Warning) bool { return w.Code == study.RunFailed }
 
 // A Study is what was concluded about one workload.
 type Study struct {

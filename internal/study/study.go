@@ -60,6 +60,12 @@ type Warning struct {
 	Message string `json:"message"`
 }
 
+// The codes of warnings on which later stages act.
+const (
+	RunFailed   = "failed" // a failure that belongs to no setting
+	AxisGuessed = "axis-guessed"
+)
+
 // A Study is one workload over its settings.
 type Study struct {
 	Name       string  `json:"name"`

@@ -95,7 +95,11 @@ func (p *program) hash(ctx context.Context) (ok bool, err error) {
 	if info := statOf(p.stdout); info != nil && info.Mode().IsRegular() {
 		p.tree.Omit = append(p.tree.Omit, info)
 	}
+	var stats tree.Stats
 	if p.output != "" {
+		if overwritesInput(p.output, p.paths) {
+			return false, fmt.Errorf("-o %s would overwrite a file that is to be hashed; choose another name", manifest.Quote(p.output))
+		}
 		var stop func()
 		ctx, stop = signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 		defer stop()
@@ -105,10 +109,15 @@ func (p *program) hash(ctx context.Context) (ok bool, err error) {
 		}
 		p.out.Reset(file)
 		p.tree.Omit = append(p.tree.Omit, file.identities...)
-		defer func() { err = file.finish(cmp.Or(err, p.out.Flush())) }()
+		defer func() {
+			if err == nil && !ok && stats.Files == 0 {
+				err = fmt.Errorf("nothing was hashed, so %s was not written", manifest.Quote(p.output))
+			}
+			err = file.finish(cmp.Or(err, p.out.Flush()))
+		}()
 	}
 	ok = true
-	stats, err := tree.Hash(ctx, p.tree, func(s *tree.Source[struct{}]) error {
+	stats, err = tree.Hash(ctx, p.tree, func(s *tree.Source[struct{}]) error {
 		for _, path := range p.paths {
 			if err := s.Path(path); err != nil {
 				return err
@@ -194,6 +203,9 @@ func (p *program) sumUp(s tree.Stats) {
 	}
 	if s.Special > 0 {
 		skipped = append(skipped, unit.Plural(int(s.Special), "special file"))
+	}
+	if s.Outputs > 0 {
+		skipped = append(skipped, "the output file itself")
 	}
 	switch {
 	case p.summary && skipped != nil:

@@ -8,8 +8,11 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"golang.org/x/term"
+
+	"github.com/sweetspot/sweetspot/internal/hash/manifest"
 )
 
 // statOf describes the file behind a standard stream, or returns nil.
@@ -24,6 +27,25 @@ func statOf[Stream any](stream Stream) fs.FileInfo {
 func isTerminal(w io.Writer) bool {
 	file, ok := w.(*os.File)
 	return ok && term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb"
+}
+
+// overwritesInput reports whether output is one of the paths, and holds something
+// other than an earlier manifest, which a glob would have named too.
+func overwritesInput(output string, paths []string) bool {
+	old, err := os.Stat(output)
+	if err != nil || !old.Mode().IsRegular() || !slices.ContainsFunc(paths, func(path string) bool {
+		info, _ := os.Stat(path)
+		return os.SameFile(old, info)
+	}) {
+		return false
+	}
+	file, err := os.Open(output)
+	if err != nil {
+		return true
+	}
+	defer file.Close()
+	first, err := manifest.NewReader(file).Next()
+	return old.Size() > 0 && (err != nil || first.Kind != manifest.Entry)
 }
 
 // An atomicFile takes its target's place only when it is complete. A manifest

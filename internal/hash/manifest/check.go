@@ -49,6 +49,9 @@ func (c *Checker) Check(ctx context.Context, name string, r io.Reader) (bool, er
 		return false, nil
 	case t.entries == 0:
 		c.Complain(shown + ": no properly formatted checksum lines found")
+		if t.suspect > 0 {
+			c.Complain(shown + ": a line needs a SHA-256 digest of 64 hex digits, and then a file's name; for a bare digest, hash the file and compare")
+		}
 		return false, nil
 	}
 	warn := func(n int, one, many string) {

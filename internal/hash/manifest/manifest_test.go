@@ -37,6 +37,7 @@ func forms() map[string]string {
 	all := map[string]string{
 		"GNU": gnu, "binary": "$ *a b\n$ *c", "one space": "$ a b\n$ c\n", "CRLF": "$  a b\r\n$  c\r\n", "a mark": "\ufeff" + gnu,
 		"BSD": "SHA256 (a b) = $\nSHA256 (c) = $\n", "OpenSSL": "SHA2-256(a b)= $\nSHA256(c)= $\n", "NUL": "$  a b\x00$  c\x00",
+		"NUL, then lines": "$  a b\x00$  c\r\n", "lines, then NUL": "$  a b\n$  c\x00", "padded": gnu + "\x00\x00\x00",
 		"upper case": strings.ReplaceAll(gnu, "$", strings.ToUpper(digest)), "comments": "# sums\n\n" + gnu,
 		"base64": strings.ReplaceAll(gnu, "$", base64.StdEncoding.EncodeToString(abc[:])),
 		"signed": signedStart + "\nHash: SHA256\n\n- $  a b\n$  c\n" + signatureStart + "\n\nabcd\n" + signatureEnd + "\n",
@@ -53,6 +54,18 @@ func TestEveryFormGivesTheSameEntries(t *testing.T) {
 		lines, err := readAll(text)
 		if err != nil || len(lines) != 2 || lines[0].Name != "a b" || lines[1].Name != "c" ||
 			slices.ContainsFunc(lines, func(l Line) bool { return l.Kind != Entry || l.Sum != abc }) {
+			t.Errorf("%s: got %v, %v", name, lines, err)
+		}
+	}
+}
+
+func TestAnEntryThatCannotBeReadIsNeverPassedInSilence(t *testing.T) {
+	entry := fmt.Sprintf("%x  b", abc)
+	for name, text := range map[string]string{
+		"after a comment and a bare CR": entry + "\n#c\r" + entry + "\r", "after an entry and a bare CR": entry + "\r" + entry + "\n",
+		"appended to UTF-16": forms()["UTF-16"] + entry + "\n", "cut short": entry[1:] + "\n",
+	} {
+		if lines, err := readAll(text); err != nil || lines[len(lines)-1].Kind != Suspect {
 			t.Errorf("%s: got %v, %v", name, lines, err)
 		}
 	}

@@ -53,7 +53,9 @@ type Reader struct {
 	Signed bool // it is clear-signed, and only the signed part counts
 
 	scanner *bufio.Scanner
-	zero    bool
+	newline byte
+	zero    bool // some records may end in NUL
+	exact   bool // the latest did
 	part    part
 	number  int
 }
@@ -63,36 +65,49 @@ func NewReader(r io.Reader) *Reader {
 	in := textfile.Decode(r)
 	head, _ := in.Peek(in.Size()) // an error comes again from the scanner
 	m := &Reader{scanner: bufio.NewScanner(in)}
-	// With -z a name may hold line breaks, but a record still ends in NUL before the next digest.
-	separator := byte('\n')
-	if nul := bytes.IndexByte(head, 0); nul >= 0 && !hasSecondEntry(head[:nul]) {
-		m.zero, separator = true, 0
-	} else if bytes.IndexByte(head, '\n') < 0 && bytes.IndexByte(head, '\r') >= 0 {
-		separator = '\r'
+	m.zero, m.newline = bytes.IndexByte(head, 0) >= 0, '\n'
+	if !m.zero && bytes.IndexByte(head, '\n') < 0 && bytes.IndexByte(head, '\r') >= 0 {
+		m.newline = '\r'
 	}
-	for line := range bytes.SplitSeq(head, []byte{separator}) {
-		if !m.zero && string(bytes.TrimSpace(line)) == signedStart {
-			m.Signed, m.part = true, outside
+	for line := range bytes.SplitSeq(head, []byte{m.newline}) {
+		if string(bytes.TrimSpace(line)) == signedStart {
+			m.Signed, m.part, m.zero = true, outside, false
 		}
 	}
 	const longestLine = 1 << 20
 	m.scanner.Buffer(nil, longestLine)
-	m.scanner.Split(func(data []byte, atEOF bool) (int, []byte, error) {
-		if i := bytes.IndexByte(data, separator); i >= 0 {
-			return i + 1, data[:i], nil
-		} else if atEOF && len(data) > 0 {
-			return len(data), data, nil
-		}
-		return 0, nil, nil
-	})
+	m.scanner.Split(m.split)
 	return m
 }
 
-// hasSecondEntry reports whether text has an entry after its first line, and so is lines with a stray NUL.
-func hasSecondEntry(text []byte) bool {
-	_, rest, _ := bytes.Cut(text, []byte("\n"))
-	for line := range strings.Lines(string(rest)) {
-		if _, _, ok := parse(strings.TrimRight(line, "\r\n")); ok {
+// split finds the next record. With -z a name may hold line breaks, but its
+// record still ends in one NUL before the next digest. Joined files can mix both forms.
+func (m *Reader) split(data []byte, atEOF bool) (int, []byte, error) {
+	m.exact = false
+	if m.zero {
+		nul := bytes.IndexByte(data, 0)
+		if !atEOF && (nul < 0 || nul == len(data)-1) {
+			return 0, nil, nil
+		}
+		padded := nul > 0 && bytes.HasPrefix(data[nul-1:], []byte("\n\x00\x00"))
+		if m.exact = nul >= 0 && !padded && !hasSecondEntry(string(data[:nul])); m.exact {
+			return nul + 1, data[:nul], nil
+		}
+	}
+	if i := bytes.IndexByte(data, m.newline); i >= 0 {
+		return i + 1, data[:i], nil
+	} else if atEOF && len(data) > 0 {
+		return len(data), data, nil
+	}
+	return 0, nil, nil
+}
+
+// hasSecondEntry reports whether text has an entry after a line break of any kind.
+func hasSecondEntry(text string) bool {
+	for i := strings.IndexAny(text, "\r\n"); i >= 0; i = strings.IndexAny(text, "\r\n") {
+		text = text[i+1:]
+		line, _, _ := strings.Cut(text, "\n")
+		if _, _, ok := parse(strings.TrimSuffix(line, "\r")); ok {
 			return true
 		}
 	}
@@ -104,12 +119,12 @@ func (m *Reader) Next() (Line, error) {
 	for m.scanner.Scan() {
 		m.number++
 		text := strings.TrimPrefix(m.scanner.Text(), "\ufeff") // each of several joined files may have one
-		if !m.zero {
+		if !m.exact {
 			text = strings.TrimSuffix(text, "\r")
 		}
 		trimmed := strings.TrimSpace(text)
 		switch {
-		case trimmed == signedStart && m.part == unsigned && !m.zero:
+		case trimmed == signedStart && m.part == unsigned && !m.exact:
 			return Line{}, errors.New("a signed message starts far into the file; keep only that message")
 		case trimmed == signedStart && m.part == outside:
 			m.part = armour
@@ -125,6 +140,8 @@ func (m *Reader) Next() (Line, error) {
 		case m.part == signature && trimmed == signatureEnd:
 			m.part = outside
 			continue
+		case hasSecondEntry(text):
+			return Line{Kind: Suspect, Number: m.number}, nil
 		case trimmed == "" || trimmed[0] == '#':
 			continue
 		case m.part == signed:
@@ -138,7 +155,7 @@ func (m *Reader) Next() (Line, error) {
 		case m.part != unsigned && m.part != signed:
 			l.Kind = Unsigned
 		case ok && !strings.Contains(l.Name, "\x00"):
-		case hasHexRun(text):
+		case hasHexRun(text), hasHexRun(narrow(text)):
 			l.Kind = Suspect
 		default:
 			l.Kind = Malformed
@@ -154,6 +171,15 @@ func (m *Reader) Next() (Line, error) {
 		return Line{}, errors.New("the signed message is cut short before its signature; fetch it again")
 	}
 	return Line{}, io.EOF
+}
+
+// narrow returns the bytes that text was, if it is ASCII that was read as UTF-16.
+func narrow(text string) string {
+	var b []byte
+	for _, r := range text {
+		b = append(b, byte(r), byte(r>>8))
+	}
+	return string(b)
 }
 
 func hasHexRun(text string) bool {

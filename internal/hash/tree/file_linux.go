@@ -13,8 +13,8 @@ import (
 	"unsafe"
 )
 
-// Small files are bound by system calls. Each takes four here (open, stat,
-// read, close), on bare descriptors that Go's poller never sees, and each is
+// Small files are bound by system calls. Each takes five here (open, stat,
+// read, stat, close), on bare descriptors that Go's poller never sees, and each is
 // opened relative to its folder so that the path is not walked again.
 
 type file int

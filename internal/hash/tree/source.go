@@ -74,7 +74,11 @@ func (s *Source[T]) File(name string, tag T) error {
 		s.add("", name, tag).named = true
 		return s.ctx.Err()
 	}
-	// Standard input is read here, so that if it is named twice the first gets all of it.
+	return s.stream(name, tag)
+}
+
+// stream reads a pipe or a device here and now, so that if it is named twice the first gets all of it.
+func (s *Source[T]) stream(name string, tag T) error {
 	s.flush()
 	if s.unfinished != nil {
 		select {
@@ -83,7 +87,7 @@ func (s *Source[T]) File(name string, tag T) error {
 		}
 	}
 	j := s.add("", name, tag)
-	j.settle(s.engine.hashReader(j, s.engine.Stdin))
+	j.settle(s.engine.hashStream(j))
 	s.flush()
 	return s.ctx.Err()
 }
@@ -94,8 +98,10 @@ func (s *Source[T]) Note(tag T) { s.add("", "", tag).settle(nil) }
 // Path adds a file, or everything below a folder, sorted within each folder.
 func (s *Source[T]) Path(name string) error {
 	var none T
-	if info, err := os.Stat(name); name == "-" || err != nil || !info.IsDir() {
+	if info, err := os.Stat(name); name == "-" || err != nil || info.Mode().IsRegular() {
 		return s.File(name, none)
+	} else if !info.IsDir() {
+		return s.stream(name, none)
 	}
 	return s.Walk(name, func(dir, name string, err error) {
 		if j := s.add(dir, name, none); err != nil {

@@ -3,6 +3,7 @@ package tree
 import (
 	"context"
 	"io"
+	"os"
 	"sync"
 
 	"github.com/sweetspot/sweetspot/internal/hash/lanes"
@@ -16,8 +17,17 @@ const (
 
 var piecePool = sync.Pool{New: func() any { return new([pieceSize + lanes.Slack]byte) }}
 
-// hashReader hashes all of r as one job.
-func (e *engine) hashReader(j *job, r io.Reader) error {
+// hashStream hashes a pipe, a device or standard input.
+func (e *engine) hashStream(j *job) error {
+	r := e.Stdin
+	if j.name != "-" || r == nil {
+		f, err := os.Open(j.name)
+		if err != nil {
+			return err
+		}
+		defer f.Close()
+		r = f
+	}
 	var s lanes.Stream
 	s.Reset()
 	err := e.readAhead(&s, j, r)

@@ -42,6 +42,7 @@ type Options struct {
 type Stats struct {
 	Files, Bytes   int64 // hashed
 	Links, Special int64 // skipped within trees
+	Outputs        int64 // named, but left out by Omit
 }
 
 // A Result is a file's digest, or why it has none.
@@ -125,8 +126,8 @@ type engine struct {
 	bufferSize              int
 	omit                    identities
 
-	queue                        queue
-	files, bytes, links, special atomic.Int64
+	queue                                 queue
+	files, bytes, links, special, outputs atomic.Int64
 }
 
 func newEngine(opts Options) *engine {
@@ -152,5 +153,5 @@ func newEngine(opts Options) *engine {
 }
 
 func (e *engine) stats() Stats {
-	return Stats{e.files.Load(), e.bytes.Load(), e.links.Load(), e.special.Load()}
+	return Stats{e.files.Load(), e.bytes.Load(), e.links.Load(), e.special.Load(), e.outputs.Load()}
 }

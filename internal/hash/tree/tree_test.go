@@ -97,14 +97,14 @@ func TestAHugeFolderIsListedInPasses(t *testing.T) {
 }
 
 func TestAFileThatChangesWhileItIsReadHasNoDigest(t *testing.T) {
-	for name, size := range map[string]int64{"grows": 2 << 20, "shrinks": 10} {
+	for name, sizes := range map[string][2]int{"grows": {1 << 20, 2 << 20}, "shrinks": {1 << 20, 10}, "is small": {100, 200}} {
 		dir := t.TempDir()
-		plant(t, dir, []int{1 << 20})
+		plant(t, dir, sizes[:1])
 		w := &worker{engine: newEngine(Options{})}
 		j := &job{dir: dir + "/00/", name: "0000", batch: new(batch)}
 		w.start(j)
-		w.step()
-		os.Truncate(j.dir+j.name, size)
+		w.feed(w.active[0])
+		os.Truncate(j.dir+j.name, int64(sizes[1]))
 		for len(w.active) > 0 {
 			w.step()
 		}

@@ -2,7 +2,6 @@ package tree
 
 import (
 	"io"
-	"os"
 	"slices"
 
 	"github.com/sweetspot/sweetspot/internal/hash/lanes"
@@ -15,7 +14,6 @@ type lane struct {
 	job    *job
 	file   file
 	before state
-	reads  int
 	ended  bool // its last piece has been fed
 }
 
@@ -69,7 +67,10 @@ func (w *worker) start(j *job) {
 	if j.named {
 		// Opening a pipe can block, and would rob its writer of a reader if it were closed again.
 		if regular, err := isRegular(j.name); err != nil || !regular {
-			w.stream(j, err)
+			if err == nil {
+				err = w.hashStream(j)
+			}
+			j.finish(err)
 			return
 		}
 	}
@@ -84,7 +85,9 @@ func (w *worker) start(j *job) {
 		return
 	case w.omit.has(&before):
 		f.close()
-		j.omitted = true
+		if j.omitted = true; j.named {
+			w.outputs.Add(1)
+		}
 		j.finish(nil)
 		return
 	}
@@ -95,22 +98,8 @@ func (w *worker) start(j *job) {
 		l = &lane{buffer: make([]byte, w.bufferSize, w.bufferSize+lanes.Slack)}
 	}
 	l.Reset()
-	l.job, l.file, l.before, l.reads, l.ended = j, f, before, 0, false
+	l.job, l.file, l.before, l.ended = j, f, before, false
 	w.active = append(w.active, l)
-}
-
-// stream hashes a named pipe or device.
-func (w *worker) stream(j *job, err error) {
-	if err != nil {
-		j.finish(err)
-		return
-	}
-	f, err := os.Open(j.name)
-	if err == nil {
-		defer f.Close()
-		err = w.hashReader(j, f)
-	}
-	j.finish(err)
 }
 
 // share gives half of the long files to an idle worker, or has a lone one read ahead.
@@ -168,7 +157,7 @@ func (w *worker) feed(l *lane) error {
 		if err != nil && err != io.EOF {
 			return err
 		}
-		n, l.reads = n+got, l.reads+1
+		n += got
 		l.ended = got == 0 || n < len(l.buffer) && l.job.size+int64(n) == l.before.length()
 	}
 	l.job.size += int64(n)
@@ -178,8 +167,7 @@ func (w *worker) feed(l *lane) error {
 }
 
 func (w *worker) finish(l *lane, err error) {
-	// One read that gave the whole file saw it at one moment. Anything else needs a second look.
-	if err == nil && (l.reads != 1 || l.job.size != l.before.length() || !l.ended) {
+	if err == nil { // even a single read can see half of a write
 		var after state
 		if after, err = l.file.stat(); err == nil && !after.same(&l.before) {
 			err = ErrChanged

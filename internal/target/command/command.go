@@ -11,7 +11,6 @@ import (
 	"regexp"
 	"runtime"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -32,6 +31,7 @@ type Config struct {
 	ShowOutput bool
 	SameOutput bool           // fail a setting whose stdout differs from the smallest one's
 	Metric     *regexp.Regexp // finds the sample's value in the output; nil to time the run
+	Unit       string         // of that value
 }
 
 // Check refuses what would fail or mislead, before anything is measured.
@@ -96,6 +96,7 @@ type Target struct {
 
 	reference study.Setting // the first setting that ran
 	digest    string        // of its stdout
+	leftOut   string        // the unit that follows the metric's number, outside the pattern's group
 }
 
 // New returns a target for the workload by. Output that is shown goes to stderr.
@@ -172,7 +173,7 @@ func (t *Target) Run(ctx context.Context, setting study.Setting, timeout time.Du
 	}
 	sample := study.Sample{Value: r.Usage.Wall, Usage: &r.Usage}
 	if c.Metric != nil {
-		sample.Value, err = readMetric(c.Metric, r)
+		sample.Value, err = t.readMetric(r)
 		r.Usage.Ops = 0 // a load generator does a different amount of work each time
 	}
 	return sample, err
@@ -189,36 +190,6 @@ func (t *Target) compareOutput(s study.Setting, digest string) error {
 			"if only the order varies, sort it", digest, t.reference, t.digest)}
 	}
 	return nil
-}
-
-var (
-	grouped  = regexp.MustCompile(`^[1-9]\d{0,2}(,\d{3})+(\.\d+)?$`)
-	siPrefix = map[byte]float64{'k': 1e3, 'K': 1e3, 'M': 1e6, 'G': 1e9}
-)
-
-// readMetric returns the number in the last match: its first group, or all of it.
-func readMetric(re *regexp.Regexp, r *proc.Result) (float64, error) {
-	lines := r.Kept[0]
-	if len(lines) == 0 {
-		return 0, &study.Failure{Output: r.Tail,
-			Reason: fmt.Sprintf("no line of its output matches the -metric pattern %s; see the output with -show-output", re)}
-	}
-	matches := re.FindAllStringSubmatch(lines[len(lines)-1], -1)
-	match := matches[len(matches)-1]
-	text := strings.TrimSpace(match[min(1, len(match)-1)])
-	digits, scale := text, 1.0
-	if n := len(text); n > 1 && siPrefix[text[n-1]] != 0 {
-		digits, scale = text[:n-1], siPrefix[text[n-1]]
-	}
-	if grouped.MatchString(digits) {
-		digits = strings.ReplaceAll(digits, ",", "")
-	}
-	v, err := strconv.ParseFloat(digits, 64)
-	if err != nil {
-		return 0, &study.Failure{Reason: fmt.Sprintf("the -metric pattern found %q, which is not a number; "+
-			"put parentheses around the number alone", text)}
-	}
-	return v * scale, nil
 }
 
 // Title returns the command as one would type it.
