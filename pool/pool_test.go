@@ -246,15 +246,15 @@ func testScenarios(t *testing.T) {
 			return done, history
 		}
 		best, _ := drive(0, pool.Fixed(min(max(sc.Capacity, sc.Later), 128)))
-		// Goroutines that wake at one instant run in any order, so a seed does not fix a run.
+		// Goroutines that wake at one instant run in any order, so a seed does not fix a run: most of nine must pass.
 		var misses []string
-		for seed := range uint64(5) {
+		for seed := uint64(0); int(seed)-len(misses) < 5 && len(misses) < 5; seed++ {
 			done, history := drive(seed)
 			if !sc.Met(done/best, history.MeanLimit()) || sc.Later > 0 && history.Follows(sc) > 2*time.Second {
 				misses = append(misses, fmt.Sprintf("%.2f at %.1f", done/best, history.MeanLimit()))
 			}
 		}
-		if len(misses) > 2 {
+		if len(misses) == 5 {
 			t.Errorf("%s: got %v", sc.Name, misses)
 		}
 	}

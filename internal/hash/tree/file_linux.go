@@ -10,11 +10,12 @@ import (
 	"strings"
 	"sync"
 	"syscall"
+	"time"
 	"unsafe"
 )
 
-// Small files are bound by system calls. Each takes five here (open, stat,
-// read, stat, close), on bare descriptors that Go's poller never sees, and each is
+// Small files are bound by system calls. Each takes four here (open, read,
+// stat, close), on bare descriptors that Go's poller never sees, and each is
 // opened relative to its folder so that the path is not walked again.
 
 type file int
@@ -25,6 +26,7 @@ type state struct{ syscall.Stat_t }
 func (s *state) regular() bool { return s.Mode&syscall.S_IFMT == syscall.S_IFREG }
 func (s *state) length() int64 { return s.Size }
 
+func (s *state) changed() time.Time { return time.Unix(s.Ctim.Unix()) }
 func (s *state) same(t *state) bool {
 	// Linking or unlinking a file also moves its change time, and leaves its content alone.
 	return s.Size == t.Size && s.Mtim == t.Mtim && (s.Ctim == t.Ctim || s.Nlink != t.Nlink)
@@ -93,11 +95,11 @@ type opener struct {
 	fd  int
 }
 
-func (o *opener) open(dir, name string, follow bool) (f file, s state, err error) {
+func (o *opener) open(dir, name string, follow bool) (f file, err error) {
 	if dir != o.dir {
 		if o.close(); dir != "" {
 			if o.fd, err = openAt(workingDir, dir, pathOnly|syscall.O_DIRECTORY); err != nil {
-				return f, s, err
+				return f, err
 			}
 			o.dir = dir
 		}
@@ -111,12 +113,7 @@ func (o *opener) open(dir, name string, follow bool) (f file, s state, err error
 		flags |= syscall.O_NOFOLLOW
 	}
 	fd, err := openAt(at, name, flags)
-	if err == nil {
-		if err = syscall.Fstat(fd, &s.Stat_t); err != nil {
-			syscall.Close(fd)
-		}
-	}
-	return file(fd), s, err
+	return file(fd), err
 }
 
 func (o *opener) close() {

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"slices"
+	"time"
 )
 
 type file struct{ *os.File }
@@ -16,6 +17,7 @@ type state struct{ fs.FileInfo }
 
 func (s *state) regular() bool      { return s.Mode().IsRegular() }
 func (s *state) length() int64      { return s.Size() }
+func (s *state) changed() time.Time { return s.ModTime() }
 func (s *state) same(t *state) bool { return s.Size() == t.Size() && s.ModTime().Equal(t.ModTime()) }
 
 type identities []fs.FileInfo
@@ -30,13 +32,9 @@ type opener struct{}
 
 func (*opener) close() {}
 
-func (*opener) open(dir, name string, _ bool) (f file, s state, err error) {
-	if f.File, err = os.Open(dir + name); err == nil {
-		if s, err = f.stat(); err != nil {
-			f.close()
-		}
-	}
-	return f, s, err
+func (*opener) open(dir, name string, _ bool) (file, error) {
+	f, err := os.Open(dir + name)
+	return file{f}, err
 }
 
 func (f *file) stat() (state, error) {

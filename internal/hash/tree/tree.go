@@ -125,13 +125,15 @@ type engine struct {
 	workers, lanes, listers int
 	bufferSize              int
 	omit                    identities
+	longAgo                 time.Time // no write during this run can carry an earlier time
 
 	queue                                 queue
 	files, bytes, links, special, outputs atomic.Int64
 }
 
 func newEngine(opts Options) *engine {
-	e := &engine{Options: opts, omit: identify(opts.Omit)}
+	const coarsestTimestamp = 2 * time.Second
+	e := &engine{Options: opts, omit: identify(opts.Omit), longAgo: time.Now().Add(-coarsestTimestamp)}
 	if e.Kernel == nil {
 		e.Kernel = lanes.Kernels()[0]
 	}

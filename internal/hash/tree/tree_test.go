@@ -13,6 +13,8 @@ import (
 	"strings"
 	"testing"
 	"testing/iotest"
+	"testing/synctest"
+	"time"
 
 	"github.com/sweetspot/sweetspot/internal/hash/lanes"
 )
@@ -48,6 +50,16 @@ func hashAll(t *testing.T, opts Options, paths ...string) (got []string, stats S
 }
 
 func TestEveryKernelAndWorkerCountGivesTheSameDigestsInOrder(t *testing.T) {
+	t.Run("fresh files", testDigests)
+	t.Run("old files", func(t *testing.T) {
+		synctest.Test(t, func(t *testing.T) {
+			time.Sleep(200 * 365 * 24 * time.Hour)
+			testDigests(t)
+		})
+	})
+}
+
+func testDigests(t *testing.T) {
 	var sizes []int
 	for size := range 200 {
 		sizes = append(sizes, size)

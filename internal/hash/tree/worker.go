@@ -10,11 +10,13 @@ import (
 // A lane is a file being hashed, with its buffer.
 type lane struct {
 	lanes.Stream
-	buffer []byte
-	job    *job
-	file   file
-	before state
-	ended  bool // its last piece has been fed
+	buffer    []byte
+	job       *job
+	file      file
+	before    state
+	early     int  // bytes in the buffer that were read before the state was
+	unvouched bool // it has been read from since
+	ended     bool // its last piece has been fed
 }
 
 // A worker hashes several files together.
@@ -23,6 +25,7 @@ type worker struct {
 	opener       opener
 	active, free []*lane
 	together     []*lanes.Stream
+	amongFresh   bool // the latest file had changed lately
 }
 
 // Lengths of what is left of a file from which it pays to involve another thread.
@@ -74,38 +77,54 @@ func (w *worker) start(j *job) {
 			return
 		}
 	}
-	f, before, err := w.opener.open(j.dir, j.name, j.named || w.Follow)
-	switch {
+	if len(w.free) == 0 {
+		w.free = append(w.free, &lane{buffer: make([]byte, w.bufferSize, w.bufferSize+lanes.Slack)})
+	}
+	l := w.free[len(w.free)-1]
+	switch err := w.open(l, j); {
 	case err != nil:
 		j.finish(err)
-		return
-	case !before.regular():
-		f.close()
+	case !l.before.regular():
+		l.file.close()
 		j.finish(ErrChanged)
-		return
-	case w.omit.has(&before):
-		f.close()
+	case w.omit.has(&l.before):
+		l.file.close()
 		if j.omitted = true; j.named {
 			w.outputs.Add(1)
 		}
 		j.finish(nil)
-		return
+	default:
+		l.Reset()
+		l.job, l.ended = j, false
+		w.free, w.active = w.free[:len(w.free)-1], append(w.active, l)
 	}
-	var l *lane
-	if n := len(w.free); n > 0 {
-		l, w.free = w.free[n-1], w.free[:n-1]
-	} else {
-		l = &lane{buffer: make([]byte, w.bufferSize, w.bufferSize+lanes.Slack)}
+}
+
+// open reads a file's first piece and then its state. If the file last changed
+// long ago, that one look vouches for the piece, and a small file needs no other.
+// Otherwise it starts again with the look, as it does at once after such a file.
+func (w *worker) open(l *lane, j *job) (err error) {
+	if l.file, err = w.opener.open(j.dir, j.name, j.named || w.Follow); err != nil {
+		return err
 	}
-	l.Reset()
-	l.job, l.file, l.before, l.ended = j, f, before, false
-	w.active = append(w.active, l)
+	if l.early, l.unvouched = 0, false; !w.amongFresh {
+		l.early, _ = l.file.Read(l.buffer) // the next read meets any error again
+	}
+	if l.before, err = l.file.stat(); err != nil {
+		l.file.close()
+		return err
+	}
+	if w.amongFresh = !l.before.changed().Before(w.longAgo); w.amongFresh && l.early > 0 {
+		l.file.close()
+		return w.open(l, j)
+	}
+	return nil
 }
 
 // share gives half of the long files to an idle worker, or has a lone one read ahead.
 func (w *worker) share() {
 	left := func(l *lane) int64 { return l.before.length() - l.job.size }
-	if l := w.active[0]; len(w.active) == 1 && l.Hungry() && left(l) >= worthReadAhead {
+	if l := w.active[0]; len(w.active) == 1 && l.Hungry() && l.early == 0 && left(l) >= worthReadAhead {
 		w.finish(l, w.readAhead(&l.Stream, l.job, &l.file))
 		w.active = w.active[:0]
 		return
@@ -151,14 +170,16 @@ func (w *worker) step() {
 // had on opening is taken as its end, which saves a call on each small file.
 // Files that report no size, as under /proc, are read until they give no more.
 func (w *worker) feed(l *lane) error {
-	n := 0
+	n := l.early
+	whole := func() bool { return n < len(l.buffer) && l.job.size+int64(n) == l.before.length() }
+	l.early, l.ended = 0, n > 0 && whole()
 	for n < len(l.buffer) && !l.ended {
 		got, err := l.file.Read(l.buffer[n:])
 		if err != nil && err != io.EOF {
 			return err
 		}
-		n += got
-		l.ended = got == 0 || n < len(l.buffer) && l.job.size+int64(n) == l.before.length()
+		n, l.unvouched = n+got, true
+		l.ended = got == 0 || whole()
 	}
 	l.job.size += int64(n)
 	w.bytes.Add(int64(n))
@@ -167,7 +188,7 @@ func (w *worker) feed(l *lane) error {
 }
 
 func (w *worker) finish(l *lane, err error) {
-	if err == nil { // even a single read can see half of a write
+	if err == nil && (l.unvouched || !l.ended) { // even a single read can see half of a write
 		var after state
 		if after, err = l.file.stat(); err == nil && !after.same(&l.before) {
 			err = ErrChanged
