@@ -215,6 +215,8 @@ func TestForEachAllocatesNothingForAnItem(t *testing.T) {
 }
 
 func TestLearningIsQuick(t *testing.T) {
+	// On the fake clock one real collection can span the whole job, so leave threads idle beside it.
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(16))
 	synctest.Test(t, func(t *testing.T) {
 		start := time.Now()
 		pool.ForEach(t.Context(), upTo(200), func(context.Context, int) error { time.Sleep(50 * time.Millisecond); return nil })

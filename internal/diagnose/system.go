@@ -66,6 +66,10 @@ func cores(s *scene) *result.Limit {
 	case siblings:
 		l.Evidence = []string{fmt.Sprintf("The %d CPUs are threads of %d physical cores, so beyond %d each adds little.", m.CPUs, m.Cores, m.Cores)}
 	}
+	if gain := s.gcGain(); gain >= 1.15 {
+		l.Evidence = append(l.Evidence, fmt.Sprintf("The collector scales too, but takes %s of the CPU: with GOGC=%s it runs %s faster.",
+			unit.Percent(s.after.CPU.Share(study.Collect)), s.study.Evidence.GC.GOGC, unit.Times(gain)))
+	}
 	return l
 }
 
