@@ -17,9 +17,9 @@ import (
 	"time"
 
 	"github.com/sweetspot/sweetspot/internal/hash/lanes"
+	"github.com/sweetspot/sweetspot/internal/judge/stats"
 	"github.com/sweetspot/sweetspot/internal/lab/workload"
-	"github.com/sweetspot/sweetspot/internal/stats"
-	"github.com/sweetspot/sweetspot/internal/unit"
+	"github.com/sweetspot/sweetspot/internal/quantity"
 )
 
 // A tree is a data set, with the speed that hasher must reach on it.
@@ -107,7 +107,7 @@ func (b *bench) hashTree(t tree, dir string) error {
 	}
 	fmt.Println(t.name + ":")
 	for _, c := range all {
-		fmt.Printf("  %-22s %8s\n", c.name, unit.Duration(c.median()))
+		fmt.Printf("  %-22s %8s\n", c.name, quantity.Duration(c.median()))
 	}
 	best := slices.MinFunc(peers, func(a, b *contender) int { return cmp.Compare(a.median(), b.median()) })
 	b.target(ours.over(best) >= t.least, "%.2f× as fast as the fastest peer, %s (at least %g×)", ours.over(best), best.name, t.least)
@@ -172,7 +172,7 @@ func (b *bench) hasherMemory(dir string) error {
 		if err := b.once(c); err != nil {
 			return err
 		}
-		b.target(c.peak < 64<<20, "%s: a peak of %s, in %s (under 64 MiB)", c.name, unit.Bytes(float64(c.peak)), unit.Duration(c.median()))
+		b.target(c.peak < 64<<20, "%s: a peak of %s, in %s (under 64 MiB)", c.name, quantity.Bytes(float64(c.peak)), quantity.Duration(c.median()))
 	}
 	return os.Remove(large)
 }

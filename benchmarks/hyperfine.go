@@ -10,9 +10,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/sweetspot/sweetspot/internal/sim"
-	"github.com/sweetspot/sweetspot/internal/stats"
-	"github.com/sweetspot/sweetspot/internal/unit"
+	"github.com/sweetspot/sweetspot/internal/judge/stats"
+	"github.com/sweetspot/sweetspot/internal/quantity"
+	"github.com/sweetspot/sweetspot/internal/testkit/sim"
 )
 
 // hyperfine runs it at its defaults, without a shell, and returns the median of each command.
@@ -87,13 +87,13 @@ func overhead(b *bench) error {
 		ours, theirs = append(ours, r.Studies[0].Points[0].Median), append(theirs, medians[0])
 	}
 	a, h := stats.Median(ours), stats.Median(theirs)
-	b.target(math.Abs(a-h) <= 0.3e-3, "true takes %s, and by hyperfine %s (within 0.3 ms)", unit.Duration(a), unit.Duration(h))
+	b.target(math.Abs(a-h) <= 0.3e-3, "true takes %s, and by hyperfine %s (within 0.3 ms)", quantity.Duration(a), quantity.Duration(h))
 
 	r, err := b.sweetspot("", "run", "-p", "program=dd,true", "-rounds", "10", "--", "{program}", "if=/dev/zero", "of=/dev/null", "bs=500M", "count=1")
 	if err != nil {
 		return err
 	}
 	large, small := r.Studies[0].Points[0].PeakRSS, r.Studies[0].Points[1].PeakRSS
-	b.target(small < 10<<20 && large > 500e6, "its peak memory reads %s between runs of %s (under 10 MiB)", unit.Bytes(float64(small)), unit.Bytes(float64(large)))
+	b.target(small < 10<<20 && large > 500e6, "its peak memory reads %s between runs of %s (under 10 MiB)", quantity.Bytes(float64(small)), quantity.Bytes(float64(large)))
 	return nil
 }

@@ -7,8 +7,8 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/sweetspot/sweetspot/internal/race"
-	"github.com/sweetspot/sweetspot/internal/sim"
+	"github.com/sweetspot/sweetspot/internal/judge/race"
+	"github.com/sweetspot/sweetspot/internal/testkit/sim"
 )
 
 // known runs seeded sweeps on a fake clock, so its figures are the same on every machine.

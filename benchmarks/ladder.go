@@ -14,12 +14,12 @@ import (
 	"strings"
 	"time"
 
+	"github.com/sweetspot/sweetspot/internal/judge/stats"
 	"github.com/sweetspot/sweetspot/internal/lab/probe"
-	"github.com/sweetspot/sweetspot/internal/machine"
+	"github.com/sweetspot/sweetspot/internal/observe/machine"
+	"github.com/sweetspot/sweetspot/internal/quantity"
 	"github.com/sweetspot/sweetspot/internal/result"
-	"github.com/sweetspot/sweetspot/internal/stats"
 	"github.com/sweetspot/sweetspot/internal/study"
-	"github.com/sweetspot/sweetspot/internal/unit"
 )
 
 // perf returns the seconds for an operation of a perf bench, on the CPU that the probes use.
@@ -79,8 +79,8 @@ func (b *bench) besidePerf() error {
 			}
 		}
 		ratio := stats.Median(ratios)
-		b.target(math.Abs(ratio-1) <= 0.25, "%s is %s, and by perf %s (from %s to %s): %.2f of it (within 25%%)", ref.cost, unit.Duration(stats.Median(ours)),
-			unit.Duration(stats.Median(theirs)), unit.Duration(slices.Min(theirs)), unit.Duration(slices.Max(theirs)), ratio)
+		b.target(math.Abs(ratio-1) <= 0.25, "%s is %s, and by perf %s (from %s to %s): %.2f of it (within 25%%)", ref.cost, quantity.Duration(stats.Median(ours)),
+			quantity.Duration(stats.Median(theirs)), quantity.Duration(slices.Min(theirs)), quantity.Duration(slices.Max(theirs)), ratio)
 	}
 	if counted == nil {
 		return errors.New("no exchange was measured")
@@ -146,6 +146,6 @@ func lab(b *bench) error {
 	}
 	b.target(first > 0 && first <= 10*time.Second, "the first result after %.1f s (within 10 s)", first.Seconds())
 	b.target(took <= 150*time.Second, "all %d experiments in %.0f s (about two minutes)", len(r.Experiments), took.Seconds())
-	b.target(peak < 1<<30, "the largest run peaks at %s (under 1 GiB)", unit.Bytes(float64(peak)))
+	b.target(peak < 1<<30, "the largest run peaks at %s (under 1 GiB)", quantity.Bytes(float64(peak)))
 	return nil
 }

@@ -18,9 +18,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/sweetspot/sweetspot/internal/machine"
+	"github.com/sweetspot/sweetspot/internal/english"
+	"github.com/sweetspot/sweetspot/internal/observe/machine"
 	"github.com/sweetspot/sweetspot/internal/target/proc"
-	"github.com/sweetspot/sweetspot/internal/unit"
 )
 
 // A suite measures some targets.
@@ -94,7 +94,7 @@ func run() error {
 		}
 	}
 	if b.missed > 0 {
-		return fmt.Errorf("%s missed or not measured", unit.Plural(b.missed, "target"))
+		return fmt.Errorf("%s missed or not measured", english.Plural(b.missed, "target"))
 	}
 	return nil
 }

@@ -7,7 +7,7 @@ import (
 	"math/rand/v2"
 	"os"
 
-	"github.com/sweetspot/sweetspot/internal/unit"
+	"github.com/sweetspot/sweetspot/internal/quantity"
 )
 
 // writeResults writes so many lines of benchmark output, over five values of GOMAXPROCS.
@@ -35,8 +35,8 @@ func million(b *bench) error {
 			return err
 		}
 		fmt.Printf("%d studies, with %d samples of each setting:\n", 1_000_000/5/samples, samples)
-		b.target(ours.over(theirs) >= 1, "%s against benchstat's %s: %.2f× as fast (at least 1×)", unit.Duration(ours.median()), unit.Duration(theirs.median()), ours.over(theirs))
-		b.target(ours.peak <= theirs.peak, "%s against benchstat's %s (no more)", unit.Bytes(float64(ours.peak)), unit.Bytes(float64(theirs.peak)))
+		b.target(ours.over(theirs) >= 1, "%s against benchstat's %s: %.2f× as fast (at least 1×)", quantity.Duration(ours.median()), quantity.Duration(theirs.median()), ours.over(theirs))
+		b.target(ours.peak <= theirs.peak, "%s against benchstat's %s (no more)", quantity.Bytes(float64(ours.peak)), quantity.Bytes(float64(theirs.peak)))
 		b.target(tenth.over(ours) <= 13, "ten times the input takes %.1f times as long (about 10)", tenth.over(ours))
 	}
 	return nil

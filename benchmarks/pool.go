@@ -13,9 +13,9 @@ import (
 	conc "github.com/sourcegraph/conc/pool"
 	"golang.org/x/sync/errgroup"
 
-	"github.com/sweetspot/sweetspot/internal/service"
-	"github.com/sweetspot/sweetspot/internal/stats"
-	"github.com/sweetspot/sweetspot/internal/unit"
+	"github.com/sweetspot/sweetspot/internal/judge/stats"
+	"github.com/sweetspot/sweetspot/internal/quantity"
+	"github.com/sweetspot/sweetspot/internal/testkit/service"
 	"github.com/sweetspot/sweetspot/pool"
 )
 
@@ -121,7 +121,7 @@ func (b *bench) poolCosts(procs int) {
 
 	wait := func() error { time.Sleep(50 * time.Millisecond); return nil }
 	quick, slow := timed(ours(), 200, wait), timed(theirs(2), 200, wait)
-	b.target(slow >= 5*quick, "200 waits of 50 ms take %s: %.1f× sooner than with a limit of 2 (at least 5×)", unit.Duration(quick), slow/quick)
+	b.target(slow >= 5*quick, "200 waits of 50 ms take %s: %.1f× sooner than with a limit of 2 (at least 5×)", quantity.Duration(quick), slow/quick)
 
 	const tasks = 200_000
 	var own, rival []float64
@@ -130,7 +130,7 @@ func (b *bench) poolCosts(procs int) {
 		own, rival = append(own, timed(ours(), tasks, empty)/tasks), append(rival, timed(theirs(procs), tasks, empty)/tasks)
 	}
 	b.target(stats.Median(own) <= stats.Median(rival), "an empty task costs %s, and in errgroup with SetLimit %s (no more)",
-		unit.Duration(stats.Median(own)), unit.Duration(stats.Median(rival)))
+		quantity.Duration(stats.Median(own)), quantity.Duration(stats.Median(rival)))
 
 	items := slices.Values(make([]int, tasks))
 	allocs := testing.AllocsPerRun(3, func() { pool.ForEach(b.ctx, items, func(context.Context, int) error { return nil }) })

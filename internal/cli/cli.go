@@ -16,7 +16,7 @@ import (
 
 	urfave "github.com/urfave/cli/v3"
 
-	"github.com/sweetspot/sweetspot/internal/axis"
+	"github.com/sweetspot/sweetspot/internal/english"
 	"github.com/sweetspot/sweetspot/internal/lab/child"
 	"github.com/sweetspot/sweetspot/internal/report"
 	"github.com/sweetspot/sweetspot/internal/target/proc"
@@ -135,7 +135,7 @@ func (a *app) bare(_ context.Context, c *urfave.Command) error {
 		return err
 	}
 	for _, known := range c.Commands {
-		if axis.Resembles(name, known.Name) {
+		if english.Resembles(name, known.Name) {
 			return usagef("there is no command %q; did you mean %s?", name, known.Name)
 		}
 	}
@@ -157,7 +157,7 @@ func badFlag(_ context.Context, c *urfave.Command, err error, _ bool) error {
 		return usagef("there is no flag -%s; %s", name, ours)
 	}
 	for _, f := range c.Flags {
-		if known := f.Names()[0]; len(name) > 2 && axis.Resembles(name, known) {
+		if known := f.Names()[0]; len(name) > 2 && english.Resembles(name, known) {
 			return usagef("there is no flag -%s; did you mean -%s?", name, known)
 		}
 	}

@@ -6,8 +6,8 @@ import (
 
 	urfave "github.com/urfave/cli/v3"
 
-	"github.com/sweetspot/sweetspot/internal/analysis"
 	"github.com/sweetspot/sweetspot/internal/ingest"
+	"github.com/sweetspot/sweetspot/internal/judge"
 	"github.com/sweetspot/sweetspot/internal/measure"
 	"github.com/sweetspot/sweetspot/internal/target/command"
 )
@@ -48,7 +48,7 @@ func (a *app) compare(_ context.Context, c *urfave.Command) error {
 	if err := cmp.Or(ingest.Align(files[0], files[1]), o.applyRule(files[0].Studies), o.applyRule(files[1].Studies)); err != nil {
 		return err
 	}
-	joined, warnings, err := analysis.Match(files[0].Latest(), files[1].Latest())
+	joined, warnings, err := judge.Match(files[0].Latest(), files[1].Latest())
 	if err != nil {
 		return err
 	}

@@ -10,12 +10,10 @@ import (
 
 	urfave "github.com/urfave/cli/v3"
 
-	"github.com/sweetspot/sweetspot/internal/analysis"
-	"github.com/sweetspot/sweetspot/internal/axis"
-	"github.com/sweetspot/sweetspot/internal/ingest"
+	"github.com/sweetspot/sweetspot/internal/judge"
+	"github.com/sweetspot/sweetspot/internal/quantity"
 	"github.com/sweetspot/sweetspot/internal/report"
 	"github.com/sweetspot/sweetspot/internal/study"
-	"github.com/sweetspot/sweetspot/internal/unit"
 )
 
 // The flags that several commands share, and what they mean.
@@ -72,7 +70,7 @@ type common struct {
 	flags         *urfave.Command
 	rule          study.Rule
 	better        study.Direction
-	gates         analysis.Gates
+	gates         judge.Gates
 	failUndecided bool
 	format        report.Format
 	files         []string
@@ -94,10 +92,10 @@ func readCommon(c *urfave.Command) (common, error) {
 		if !c.IsSet(p.name) {
 			continue
 		}
-		if *p.to, err = unit.ParsePercent(c.String(p.name)); err != nil {
+		if *p.to, err = quantity.ParsePercent(c.String(p.name)); err != nil {
 			return o, usagef("-%s: %w", p.name, err)
 		} else if *p.to < p.least || *p.to > p.most {
-			return o, usagef("-%s %s: give a percentage from %s to %s", p.name, c.String(p.name), unit.ExactPercent(p.least), unit.ExactPercent(p.most))
+			return o, usagef("-%s %s: give a percentage from %s to %s", p.name, c.String(p.name), quantity.ExactPercent(p.least), quantity.ExactPercent(p.most))
 		}
 	}
 	if c.IsSet("fail-slower") {
@@ -113,7 +111,7 @@ func readCommon(c *urfave.Command) (common, error) {
 		return o, usagef("-fail-undecided needs a gate; add -min-speedup or -fail-slower")
 	}
 	if c.IsSet("max-memory") {
-		if o.rule.MaxMemory, err = unit.ParseBytes(c.String("max-memory")); err != nil {
+		if o.rule.MaxMemory, err = quantity.ParseBytes(c.String("max-memory")); err != nil {
 			return o, usagef("-max-memory: %w", err)
 		} else if o.rule.MaxMemory < 1<<20 {
 			return o, usagef("-max-memory %s is less than any process needs; add a unit, as in 512M", c.String("max-memory"))
@@ -130,14 +128,14 @@ func readCommon(c *urfave.Command) (common, error) {
 	return o, nil
 }
 
-func (o common) gated() bool { return o.gates != analysis.Gates{} }
+func (o common) gated() bool { return o.gates != judge.Gates{} }
 
 // metric returns the metric in the given unit, or time if there is none.
 func (o common) metric(name string) (study.Metric, error) {
 	if name == "" && o.better == study.Higher {
 		return study.Time, usagef("-better higher would make the slowest setting win; name what it applies to with -metric")
 	}
-	m, err := ingest.Metric(cmp.Or(name, study.Time.Unit), o.better)
+	m, err := study.NewMetric(cmp.Or(name, study.Time.Unit), o.better)
 	return m, usage(err)
 }
 
@@ -158,7 +156,7 @@ func (o common) keep(paths ...string) error {
 func readAxes(c *urfave.Command, flag string) ([]study.Axis, error) {
 	var axes []study.Axis
 	for _, spec := range c.StringSlice(flag) {
-		a, err := axis.Parse(spec)
+		a, err := parseAxis(spec)
 		if err != nil {
 			return nil, usagef("-%s %w", flag, err)
 		}

@@ -74,7 +74,7 @@ func checkGolden(t *testing.T, path, got string) {
 
 // Each recorded bottleneck pins the wording of its cause.
 func TestGoldenCauses(t *testing.T) {
-	journals, _ := filepath.Glob("../diagnose/testdata/*.jsonl")
+	journals, _ := filepath.Glob("../explain/testdata/*.jsonl")
 	var all strings.Builder
 	for _, path := range journals {
 		all.WriteString(output(t, "report", path))

@@ -10,11 +10,10 @@ import (
 
 	urfave "github.com/urfave/cli/v3"
 
-	"github.com/sweetspot/sweetspot/internal/axis"
 	"github.com/sweetspot/sweetspot/internal/lab"
+	"github.com/sweetspot/sweetspot/internal/quantity"
 	"github.com/sweetspot/sweetspot/internal/result"
 	"github.com/sweetspot/sweetspot/internal/target/proc"
-	"github.com/sweetspot/sweetspot/internal/unit"
 )
 
 func (a *app) labCommand() *urfave.Command {
@@ -57,7 +56,7 @@ func runLab(ctx context.Context, l *live) error {
 	if opts.Axes, err = readAxes(c, "p"); err != nil {
 		return err
 	}
-	if err := cmp.Or(lab.Check(experiments, opts), axis.Check(opts.Axes, nil)); err != nil {
+	if err := cmp.Or(lab.Check(experiments, opts), checkAxes(opts.Axes, nil)); err != nil {
 		return usage(err)
 	}
 	if c.Bool("list") {
@@ -70,7 +69,7 @@ func runLab(ctx context.Context, l *live) error {
 		return err
 	}
 	if opts.Temp = l.temp; !c.IsSet("budget") && !c.IsSet("rounds") {
-		l.progress.promise("Expect up to " + unit.Roughly(lab.Longest(experiments, opts).Seconds()))
+		l.progress.promise("Expect up to " + quantity.Roughly(lab.Longest(experiments, opts).Seconds()))
 	}
 	l.progress.promised = true
 	launcher := &proc.Launcher{Stderr: l.stderr}

@@ -15,14 +15,14 @@ import (
 
 	urfave "github.com/urfave/cli/v3"
 
-	"github.com/sweetspot/sweetspot/internal/analysis"
-	"github.com/sweetspot/sweetspot/internal/journal"
-	"github.com/sweetspot/sweetspot/internal/machine"
+	"github.com/sweetspot/sweetspot/internal/judge"
 	"github.com/sweetspot/sweetspot/internal/measure"
+	"github.com/sweetspot/sweetspot/internal/measure/journal"
+	"github.com/sweetspot/sweetspot/internal/measure/sweep"
+	"github.com/sweetspot/sweetspot/internal/observe/machine"
 	"github.com/sweetspot/sweetspot/internal/report"
 	"github.com/sweetspot/sweetspot/internal/result"
 	"github.com/sweetspot/sweetspot/internal/study"
-	"github.com/sweetspot/sweetspot/internal/sweep"
 	"github.com/sweetspot/sweetspot/internal/target/command"
 )
 
@@ -213,7 +213,7 @@ func (l *live) step(f func() error) error {
 	studies, broken := len(l.studies), len(l.broken)
 	err := f()
 	if l.printer != nil {
-		part := conclude(l.studies[studies:], analysis.Gates{})
+		part := conclude(l.studies[studies:], judge.Gates{})
 		part.Experiments = append(part.Experiments, l.broken[broken:]...)
 		l.printer.Part(part)
 	}

@@ -4,10 +4,10 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/sweetspot/sweetspot/internal/measure/sweep"
+	"github.com/sweetspot/sweetspot/internal/quantity"
 	"github.com/sweetspot/sweetspot/internal/report"
 	"github.com/sweetspot/sweetspot/internal/study"
-	"github.com/sweetspot/sweetspot/internal/sweep"
-	"github.com/sweetspot/sweetspot/internal/unit"
 )
 
 // A progress tells the user how a sweep is going. It is drawn only between runs.
@@ -22,7 +22,7 @@ type progress struct {
 
 func (p *progress) update(st *study.Study, now sweep.Progress) {
 	if !p.promised && now.Total > 0 {
-		p.promise(fmt.Sprintf("Expect up to %s", unit.Roughly(now.Total.Seconds()*float64(max(1, p.studies-p.study+1)))))
+		p.promise(fmt.Sprintf("Expect up to %s", quantity.Roughly(now.Total.Seconds()*float64(max(1, p.studies-p.study+1)))))
 	}
 	if p.line && (time.Since(p.drawn) >= 100*time.Millisecond || now.Phase == sweep.Explaining) {
 		fmt.Fprint(p.app.stderr, "\r\x1b[K", p.describe(st, now))
@@ -44,7 +44,7 @@ func (p *progress) describe(st *study.Study, now sweep.Progress) string {
 		line = fmt.Sprintf("round %d", now.Round)
 	}
 	if now.Total > 0 {
-		line += ", up to " + unit.Roughly((now.Total - now.Elapsed).Seconds()) + " left"
+		line += ", up to " + quantity.Roughly((now.Total - now.Elapsed).Seconds()) + " left"
 	}
 	if len(now.Leader) > 0 {
 		line += ", leader " + now.Leader.String()

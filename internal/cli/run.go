@@ -10,7 +10,6 @@ import (
 
 	urfave "github.com/urfave/cli/v3"
 
-	"github.com/sweetspot/sweetspot/internal/axis"
 	"github.com/sweetspot/sweetspot/internal/measure"
 	"github.com/sweetspot/sweetspot/internal/study"
 	"github.com/sweetspot/sweetspot/internal/target/command"
@@ -61,7 +60,7 @@ func (l *live) sweptAxes() (axes, by []study.Axis, err error) {
 	if axes, err = readAxes(l.flags, "p"); err == nil {
 		by, err = readAxes(l.flags, "by")
 	}
-	return axes, by, cmp.Or(err, usage(axis.Check(axes, by)))
+	return axes, by, cmp.Or(err, usage(checkAxes(axes, by)))
 }
 
 // firstValues gives an axis that is to be searched for the value that a search starts from.

@@ -2,14 +2,14 @@ package ingest
 
 import (
 	"errors"
-	"math"
 	"regexp"
 	"strconv"
 	"strings"
 
-	"github.com/sweetspot/sweetspot/internal/benchtext"
+	"github.com/sweetspot/sweetspot/internal/english"
+	"github.com/sweetspot/sweetspot/internal/ingest/benchtext"
+	"github.com/sweetspot/sweetspot/internal/quantity"
 	"github.com/sweetspot/sweetspot/internal/study"
-	"github.com/sweetspot/sweetspot/internal/unit"
 )
 
 // The tables of benchstat before 2023 give a mean and its largest deviation,
@@ -91,12 +91,11 @@ func digest(spread string, test []string, side int) *study.Digest {
 func benchstatReading(heading, digits, suffix string) (study.Reading, bool) {
 	v, err := strconv.ParseFloat(digits, 64)
 	if heading == "time/op" {
-		scale, ok := unit.Seconds(suffix)
+		scale, ok := quantity.Seconds(suffix)
 		return study.Reading{Unit: study.Time.Unit, Value: v * scale}, ok && err == nil
 	}
-	if suffix != "" {
-		v *= math.Pow(1000, float64(1+strings.IndexByte("kMGT", suffix[0])))
-	}
+	_, scale := quantity.Decimal.Unprefix(suffix)
+	v *= scale
 	switch heading {
 	case "alloc/op":
 		heading = "B/op"
@@ -111,5 +110,5 @@ func skippedLines(numbers []string) []study.Warning {
 		return nil
 	}
 	return []study.Warning{{Code: "skipped-lines", Message: "These lines hold no measurement, and are left out: " +
-		unit.List(numbers) + ". If one should, check its columns."}}
+		english.List(numbers) + ". If one should, check its columns."}}
 }

@@ -7,7 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sweetspot/sweetspot/internal/unit"
+	"github.com/sweetspot/sweetspot/internal/quantity"
+	"github.com/sweetspot/sweetspot/internal/study"
 )
 
 // A row is a line of a table, cut into trimmed cells.
@@ -29,7 +30,7 @@ func (r row) filled() (cells, numbers int) {
 		if c != "" {
 			cells++
 		}
-		if _, ok := splitQuantity(c); ok {
+		if _, ok := quantity.CutCell(c); ok {
 			numbers++
 		}
 	}
@@ -165,7 +166,7 @@ func findHeader(rows []row) *sheet {
 func isUnitsRow(r row) bool {
 	return !slices.ContainsFunc(r.cells, func(cell string) bool {
 		name := strings.Trim(cell, "()[]")
-		_, isUnit := unit.Direction(name)
+		_, isUnit := study.DirectionOf(name)
 		return !isUnit && !blank.MatchString(name) && name != "#" && name != "%" && name != "count"
 	})
 }

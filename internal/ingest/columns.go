@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sweetspot/sweetspot/internal/benchtext"
+	"github.com/sweetspot/sweetspot/internal/ingest/benchtext"
+	"github.com/sweetspot/sweetspot/internal/quantity"
 	"github.com/sweetspot/sweetspot/internal/study"
-	"github.com/sweetspot/sweetspot/internal/unit"
 )
 
 // A column is a heading, and what it says of the cells below.
@@ -42,8 +42,8 @@ func (s *sheet) columns() []column {
 	for i, heading := range s.header.cells {
 		c := column{index: i, heading: heading, words: benchtext.Words(heading), unit: headingUnit(heading)}
 		for _, r := range s.rows {
-			if q, ok := splitQuantity(r.cell(i)); ok {
-				c.numeric, c.unit = true, cmp.Or(c.unit, q.unit)
+			if q, ok := quantity.CutCell(r.cell(i)); ok {
+				c.numeric, c.unit = true, cmp.Or(c.unit, q.Unit)
 			}
 		}
 		if heading != "" {
@@ -68,7 +68,7 @@ func headingUnit(heading string) string {
 		candidates = append(candidates, camel[len(camel)-1])
 	}
 	for _, c := range candidates {
-		if _, ok := unit.Direction(c); ok && c != "min" {
+		if _, ok := study.DirectionOf(c); ok && c != "min" {
 			if at := strings.Index(strings.ToLower(heading), c); at >= 0 && len(strings.ToLower(heading)) == len(heading) {
 				return heading[at : at+len(c)] // as it was written: MB/s is not mb/s
 			}
@@ -83,7 +83,7 @@ func headingUnit(heading string) string {
 
 // seconds returns the length of a unit of time, which may be for each operation.
 func seconds(name string) (float64, bool) {
-	return unit.Seconds(strings.TrimSuffix(strings.ToLower(name), "/op"))
+	return quantity.Seconds(strings.TrimSuffix(strings.ToLower(name), "/op"))
 }
 
 // axisName returns the column's name as an axis, or "" if its heading is no concurrency setting.
@@ -127,7 +127,7 @@ var runNumber = regexp.MustCompile(`(?i)(^|[^p\d])\d{1,2}(\D|$)`)
 // direction returns which way the column improves, if its heading or unit tells.
 func (c column) direction() study.Direction {
 	_, isTime := seconds(c.unit)
-	better, known := unit.Direction(c.unit)
+	better, known := study.DirectionOf(c.unit)
 	switch {
 	case isTime:
 		return study.Lower
@@ -208,11 +208,11 @@ func (l layout) chooseMetric(better study.Direction) (study.Metric, error) {
 	m := study.Metric{Unit: c.unit, Better: cmp.Or(better, c.direction())}
 	if _, isTime := seconds(c.unit); isTime {
 		m.Unit = study.Time.Unit
-	} else if _, known := unit.Direction(c.unit); !known || !strings.Contains(c.unit, "/") && len(c.unit) < 3 {
+	} else if _, known := study.DirectionOf(c.unit); !known || !strings.Contains(c.unit, "/") && len(c.unit) < 3 {
 		m.Unit = c.name()
 	}
 	if m.Better == "" {
-		return Metric(m.Unit, "")
+		return study.NewMetric(m.Unit, "")
 	}
 	return m, nil
 }

@@ -9,11 +9,11 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/sweetspot/sweetspot/internal/analysis"
-	"github.com/sweetspot/sweetspot/internal/corpus"
+	"github.com/sweetspot/sweetspot/internal/judge"
 	"github.com/sweetspot/sweetspot/internal/measure"
 	"github.com/sweetspot/sweetspot/internal/result"
 	"github.com/sweetspot/sweetspot/internal/study"
+	"github.com/sweetspot/sweetspot/internal/testkit/corpus"
 )
 
 func conclude(t *testing.T, name string, opts Options) *result.Report {
@@ -27,7 +27,7 @@ func conclude(t *testing.T, name string, opts Options) *result.Report {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return measure.Conclude(f.Studies, analysis.Gates{})
+	return measure.Conclude(f.Studies, judge.Gates{})
 }
 
 // The expected readings are model-labelled.

@@ -9,9 +9,9 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/sweetspot/sweetspot/internal/benchtext"
+	"github.com/sweetspot/sweetspot/internal/english"
+	"github.com/sweetspot/sweetspot/internal/ingest/benchtext"
 	"github.com/sweetspot/sweetspot/internal/study"
-	"github.com/sweetspot/sweetspot/internal/unit"
 )
 
 var testOutput = regexp.MustCompile(`^(PASS|FAIL)\s*$|^(ok|FAIL|\?)\s+\S+\s+(\d|\[|\(cached)|^goos: |"Action":`)
@@ -120,7 +120,7 @@ func (b *benchReader) studies() ([]*study.Study, error) {
 		warnings = append(warnings, b.markFailed(f)...)
 	}
 	if n := b.parser.Orphans; n > 0 {
-		warnings = append(warnings, study.Warning{Code: "nameless", Message: unit.Plural(n, "result") +
+		warnings = append(warnings, study.Warning{Code: "nameless", Message: english.Plural(n, "result") +
 			" had no benchmark name before it, and is left out. The file may have been cut or rewrapped."})
 	}
 	manyPackages := slices.ContainsFunc(b.groups, func(g *group) bool { return g.config.Package != b.groups[0].config.Package })
@@ -229,7 +229,7 @@ func (b *benchReader) study(g *group, f benchtext.Family, runs map[string][]run)
 			for side, p := range r.sides {
 				at := slices.IndexFunc(p.Extras, func(s study.Series) bool { return s.Unit == metric.Unit })
 				if at < 0 && len(p.Extras) > 0 {
-					return nil, absentMetric{fmt.Errorf("%s reports no %s; its units are %s", m.Name, metric.Unit, unit.List(units(r.entry)))}
+					return nil, absentMetric{fmt.Errorf("%s reports no %s; its units are %s", m.Name, metric.Unit, english.List(units(r.entry)))}
 				} else if at < 0 {
 					continue
 				}
@@ -282,5 +282,5 @@ func (b *benchReader) metric(e *entry) (study.Metric, error) {
 			name = have[0]
 		}
 	}
-	return Metric(name, cmp.Or(b.opts.Better, b.parser.Better[name]))
+	return study.NewMetric(name, cmp.Or(b.opts.Better, b.parser.Better[name]))
 }

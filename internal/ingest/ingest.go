@@ -16,12 +16,11 @@ import (
 
 	"golang.org/x/text/encoding/charmap"
 
-	"github.com/sweetspot/sweetspot/internal/benchtext"
-	"github.com/sweetspot/sweetspot/internal/journal"
+	"github.com/sweetspot/sweetspot/internal/ingest/benchtext"
+	"github.com/sweetspot/sweetspot/internal/measure/journal"
 	"github.com/sweetspot/sweetspot/internal/result"
 	"github.com/sweetspot/sweetspot/internal/study"
 	"github.com/sweetspot/sweetspot/internal/textfile"
-	"github.com/sweetspot/sweetspot/internal/unit"
 )
 
 // MaxSize is the largest input that is read.
@@ -232,17 +231,6 @@ func arrange(st *study.Study) {
 	slices.SortStableFunc(st.Points, func(a, b study.Point) int {
 		return slices.CompareFunc(a.Setting, b.Setting, func(x, y study.Choice) int { return rank[x] - rank[y] })
 	})
-}
-
-// Metric returns the metric for a unit, with the user's direction or the unit's own.
-func Metric(name string, better study.Direction) (study.Metric, error) {
-	if better == "" {
-		var known bool
-		if better, known = unit.Direction(name); !known {
-			return study.Metric{}, fmt.Errorf("can't tell whether more %s is better; add -better higher or -better lower", name)
-		}
-	}
-	return study.Metric{Unit: name, Better: better}, nil
 }
 
 // usable reports whether v can be a sample. The bounds keep every ratio and square finite.

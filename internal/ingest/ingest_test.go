@@ -11,7 +11,7 @@ import (
 	"testing"
 	"unicode/utf16"
 
-	"github.com/sweetspot/sweetspot/internal/analysis"
+	"github.com/sweetspot/sweetspot/internal/judge"
 	"github.com/sweetspot/sweetspot/internal/measure"
 	"github.com/sweetspot/sweetspot/internal/report"
 	"github.com/sweetspot/sweetspot/internal/result"
@@ -109,7 +109,7 @@ func TestARowThatFailedNeverWins(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if r := measure.Conclude(f.Studies, analysis.Gates{}); r.Studies[0].Verdict.SweetSpot.Get("threads") != "2" || !r.Failed() {
+		if r := measure.Conclude(f.Studies, judge.Gates{}); r.Studies[0].Verdict.SweetSpot.Get("threads") != "2" || !r.Failed() {
 			t.Errorf("%s: got %+v", heading, r.Studies[0].Verdict)
 		}
 	}
@@ -168,7 +168,7 @@ func FuzzRead(f *testing.F) {
 		if err != nil {
 			return
 		}
-		reports := []*result.Report{measure.Conclude(file.Studies, analysis.Gates{})}
+		reports := []*result.Report{measure.Conclude(file.Studies, judge.Gates{})}
 		if file.Report != nil {
 			reports = append(reports, file.Report)
 		}

@@ -8,8 +8,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/sweetspot/sweetspot/internal/benchtext"
-	"github.com/sweetspot/sweetspot/internal/journal"
+	"github.com/sweetspot/sweetspot/internal/ingest/benchtext"
+	"github.com/sweetspot/sweetspot/internal/measure/journal"
 	"github.com/sweetspot/sweetspot/internal/result"
 	"github.com/sweetspot/sweetspot/internal/study"
 )
@@ -133,7 +133,7 @@ func (f *File) rejudge(opts Options) error {
 			st.Metric.Better = cmp.Or(opts.Better, st.Metric.Better)
 			continue
 		}
-		metric, err := Metric(name, opts.Better)
+		metric, err := study.NewMetric(name, opts.Better)
 		if err != nil {
 			return err
 		}

@@ -9,9 +9,10 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/sweetspot/sweetspot/internal/benchtext"
+	"github.com/sweetspot/sweetspot/internal/english"
+	"github.com/sweetspot/sweetspot/internal/ingest/benchtext"
+	"github.com/sweetspot/sweetspot/internal/quantity"
 	"github.com/sweetspot/sweetspot/internal/study"
-	"github.com/sweetspot/sweetspot/internal/unit"
 )
 
 // readTable reads CSV, TSV or Markdown, with a row for each sample, for each setting, or for each run.
@@ -153,62 +154,51 @@ func (t *table) point(r row, setting study.Setting) *study.Point {
 
 func (t *table) axisValue(r row, c column) (string, error) {
 	cell := r.cell(c.index)
-	q, isNumber := splitQuantity(cell)
+	q, isNumber := quantity.CutCell(cell)
 	if cell == "" {
 		return "", errorAt(r.line, "this row has no %s; fill it in", c.heading)
 	} else if !isNumber {
 		return cell, nil
 	}
-	v, ok := q.value(t.marks[c.index])
+	v, ok := q.Value(t.marks[c.index])
 	if !ok {
 		return "", errorAt(r.line, "cannot read %q as a number like the others under %q", cell, c.heading)
 	}
-	if _, isUnit := unit.Number("1" + q.unit); !isUnit {
-		q.unit = "" // "8 workers" is 8
+	if _, isUnit := quantity.Number("1" + q.Unit); !isUnit {
+		q.Unit = "" // "8 workers" is 8
 	}
-	return strconv.FormatFloat(v, 'f', -1, 64) + q.unit, nil
+	return strconv.FormatFloat(v, 'f', -1, 64) + q.Unit, nil
 }
-
-var multiples = map[string]float64{"k": 1e3, "K": 1e3, "M": 1e6, "G": 1e9, "T": 1e12}
 
 func (t *table) sample(r row, c column) (float64, error) {
 	cell := r.cell(c.index)
-	q, ok := splitQuantity(cell)
-	v, readable := q.value(t.marks[c.index])
+	q, ok := quantity.CutCell(cell)
+	v, readable := q.Value(t.marks[c.index])
 	if !ok || !readable {
 		return 0, errorAt(r.line, "cannot read %q as a number like the others under %q; mend it, or leave it empty", cell, c.heading)
 	}
-	name := cmp.Or(q.unit, headingUnit(c.heading))
+	name := cmp.Or(q.Unit, headingUnit(c.heading))
 	scale, isTime := seconds(name)
+	multiple, isMultiple := quantity.Multiple(q.Unit)
 	switch {
 	case t.metric.Unit == study.Time.Unit && isTime:
 		v *= scale
 	case t.metric.Unit == study.Time.Unit:
 		return 0, errorAt(r.line, "%q has no unit of time, though others under %q have; give it one", cell, c.heading)
-	case multiples[q.unit] != 0:
-		v *= multiples[q.unit]
-	case q.unit != "" && !strings.EqualFold(q.unit, t.samples[0].unit):
-		from, to := prefixed(q.unit), prefixed(t.samples[0].unit)
-		if from.Unit != to.Unit {
+	case isMultiple:
+		v *= multiple
+	case q.Unit != "" && !strings.EqualFold(q.Unit, t.samples[0].unit):
+		from, fromScale := quantity.Decimal.Unprefix(q.Unit)
+		to, toScale := quantity.Decimal.Unprefix(t.samples[0].unit)
+		if from != to {
 			return 0, errorAt(r.line, "%q is not in the unit of the others under %q; use one unit", cell, c.heading)
 		}
-		v *= from.Value / to.Value
+		v *= fromScale / toScale
 	}
 	if !usable(v) {
 		return 0, errorAt(r.line, "%q under %q must be above zero; mend it, or leave it empty", cell, c.heading)
 	}
 	return v, nil
-}
-
-// prefixed reads GB/s as 1e9 of B/s.
-func prefixed(name string) study.Reading {
-	if name != "" && multiples[name[:1]] != 0 {
-		if rest, binary := strings.CutPrefix(name[1:], "i"); binary {
-			return study.Reading{Unit: rest, Value: math.Pow(1024, math.Log10(multiples[name[:1]])/3)}
-		}
-		return study.Reading{Unit: name[1:], Value: multiples[name[:1]]}
-	}
-	return study.Reading{Unit: name, Value: 1}
 }
 
 func (t *table) notes() []string {
@@ -217,7 +207,7 @@ func (t *table) notes() []string {
 		for _, c := range columns {
 			names = append(names, strconv.Quote(c.heading))
 		}
-		return unit.List(names)
+		return english.List(names)
 	}
 	note := fmt.Sprintf("Settings were read from %s, and samples from %s (%s is better).", headings(t.axes), headings(t.samples), t.metric.Better)
 	if t.title != "" {

@@ -3,9 +3,9 @@ package lab
 import (
 	"fmt"
 
-	"github.com/sweetspot/sweetspot/internal/evidence"
 	"github.com/sweetspot/sweetspot/internal/lab/child"
 	"github.com/sweetspot/sweetspot/internal/lab/workload"
+	"github.com/sweetspot/sweetspot/internal/observe"
 	"github.com/sweetspot/sweetspot/internal/result"
 	"github.com/sweetspot/sweetspot/internal/study"
 )
@@ -17,7 +17,7 @@ var buffer = &Experiment{
 		size := s.size("size", 100_000, 1_000_000)
 		return []design{{
 			axes:    []study.Axis{s.procs(), s.axis("buffer", 0, ascending(0, 1, workers, 25, 100, 1000), "")},
-			seconds: 7, everywhere: []evidence.Kind{evidence.Block},
+			seconds: 7, everywhere: []observe.Kind{observe.Block},
 			notes: []string{fmt.Sprintf("One producer sends %s integers to %d workers, which add them to one total.", count(size), workers)},
 			request: func(at study.Setting) child.Request {
 				r := s.run(workload.Params{Name: "buffer", Size: size, Workers: workers, Buffer: whole(at, "buffer")})

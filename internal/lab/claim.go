@@ -7,10 +7,11 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/sweetspot/sweetspot/internal/english"
+	"github.com/sweetspot/sweetspot/internal/judge/stats"
+	"github.com/sweetspot/sweetspot/internal/quantity"
 	"github.com/sweetspot/sweetspot/internal/result"
-	"github.com/sweetspot/sweetspot/internal/stats"
 	"github.com/sweetspot/sweetspot/internal/study"
-	"github.com/sweetspot/sweetspot/internal/unit"
 )
 
 // A claim holds if all its tests do, and fails if any does.
@@ -87,9 +88,9 @@ func extra(p *study.Point, name string) []float64 {
 
 func (t test) format(v float64) string {
 	if t.unit == "" {
-		return unit.Ratio(v)
+		return quantity.Ratio(v)
 	}
-	return unit.Value(v, t.unit)
+	return quantity.Value(v, t.unit)
 }
 
 func (t test) bounds() string {
@@ -192,7 +193,7 @@ func (c claim) judge(experiment string, studies []*study.Study) result.Claim {
 		if ci := c.interval(t, st); ci != nil {
 			figure = fmt.Sprintf("%s (%s to %s)", t.format(stats.Median(values)), t.format(ci[0]), t.format(ci[1]))
 		} else if len(values) > 0 {
-			figure = fmt.Sprintf("%s (from only %s)", t.format(stats.Median(values)), unit.Plural(len(values), "round"))
+			figure = fmt.Sprintf("%s (from only %s)", t.format(stats.Median(values)), english.Plural(len(values), "round"))
 		}
 		figures = append(figures, strings.TrimSpace(t.label+" "+figure))
 	}

@@ -4,12 +4,13 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/sweetspot/sweetspot/internal/english"
+	"github.com/sweetspot/sweetspot/internal/judge/stats"
 	"github.com/sweetspot/sweetspot/internal/lab/child"
 	"github.com/sweetspot/sweetspot/internal/lab/probe"
+	"github.com/sweetspot/sweetspot/internal/quantity"
 	"github.com/sweetspot/sweetspot/internal/result"
-	"github.com/sweetspot/sweetspot/internal/stats"
 	"github.com/sweetspot/sweetspot/internal/study"
-	"github.com/sweetspot/sweetspot/internal/unit"
 )
 
 // A rung is a probe, with what the report says beside its figure.
@@ -56,7 +57,7 @@ func (f *findings) addRungs(st *study.Study, rungs []rung) {
 // addCost adds a cost that values give, or that p's failure rules out.
 func (f *findings) addCost(r rung, st *study.Study, p *study.Point, values []float64) {
 	c := result.Cost{Name: r.name, Experiment: f.Name, Unit: st.Metric.Unit, Quoted: r.quoted}
-	if unit.IsTime(c.Unit) {
+	if quantity.IsTime(c.Unit) {
 		c.Unit = "sec"
 	}
 	switch {
@@ -85,10 +86,10 @@ func (f *findings) advise(tolls ...toll) {
 	var parts []string
 	for _, t := range tolls {
 		if i := slices.IndexFunc(f.costs, func(c result.Cost) bool { return c.Name == t.cost && c.Value > 0 }); i >= 0 {
-			parts = append(parts, fmt.Sprintf("%s for %s", unit.Duration(20*t.times*f.costs[i].Value), t.way))
+			parts = append(parts, fmt.Sprintf("%s for %s", quantity.Duration(20*t.times*f.costs[i].Value), t.way))
 		}
 	}
 	if parts != nil {
-		f.Advice = append(f.Advice, "For the overhead to stay under 5% here, a task must take at least "+unit.List(parts)+".")
+		f.Advice = append(f.Advice, "For the overhead to stay under 5% here, a task must take at least "+english.List(parts)+".")
 	}
 }

@@ -11,12 +11,13 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/sweetspot/sweetspot/internal/english"
+	"github.com/sweetspot/sweetspot/internal/judge/stats"
 	"github.com/sweetspot/sweetspot/internal/lab/child"
 	"github.com/sweetspot/sweetspot/internal/lab/workload"
+	"github.com/sweetspot/sweetspot/internal/quantity"
 	"github.com/sweetspot/sweetspot/internal/result"
-	"github.com/sweetspot/sweetspot/internal/stats"
 	"github.com/sweetspot/sweetspot/internal/study"
-	"github.com/sweetspot/sweetspot/internal/unit"
 )
 
 // enough returns the first power of two that is at least n.
@@ -50,8 +51,8 @@ var hash = &Experiment{
 			}
 			params.Want = data.Fold
 			return fmt.Sprintf("The data set is %s, %s MB in all, from %s to %s each, of %s (%s).",
-				unit.Plural(data.Files, "file"), unit.Digits(float64(data.Bytes)/1e6), unit.Bytes(float64(data.Smallest)),
-				unit.Bytes(float64(data.Largest)), unit.Plural(len(data.Types), "type"), strings.Join(data.Types[:min(len(data.Types), 12)], ", ")), nil
+				english.Plural(data.Files, "file"), quantity.Digits(float64(data.Bytes)/1e6), quantity.Bytes(float64(data.Smallest)),
+				quantity.Bytes(float64(data.Largest)), english.Plural(len(data.Types), "type"), strings.Join(data.Types[:min(len(data.Types), 12)], ", ")), nil
 		}
 		d.request = func(at study.Setting) child.Request {
 			params.Workers = whole(at, "workers")
@@ -71,7 +72,7 @@ var hash = &Experiment{
 	find: func(f *findings) {
 		st := f.study("hash")
 		t := result.Finding{Label: "workers", Columns: []result.Column{
-			{Name: "CPU use", Unit: result.Share}, {Name: "of all " + unit.Plural(f.cpus, "CPU"), Unit: result.Share},
+			{Name: "CPU use", Unit: result.Share}, {Name: "of all " + english.Plural(f.cpus, "CPU"), Unit: result.Share},
 		}}
 		for _, p := range st.Points {
 			var use []float64

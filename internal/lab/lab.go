@@ -11,13 +11,13 @@ import (
 	"strings"
 	"time"
 
-	"github.com/sweetspot/sweetspot/internal/axis"
-	"github.com/sweetspot/sweetspot/internal/evidence"
+	"github.com/sweetspot/sweetspot/internal/english"
 	"github.com/sweetspot/sweetspot/internal/lab/child"
 	"github.com/sweetspot/sweetspot/internal/measure"
+	"github.com/sweetspot/sweetspot/internal/measure/sweep"
+	"github.com/sweetspot/sweetspot/internal/observe"
 	"github.com/sweetspot/sweetspot/internal/result"
 	"github.com/sweetspot/sweetspot/internal/study"
-	"github.com/sweetspot/sweetspot/internal/sweep"
 	"github.com/sweetspot/sweetspot/internal/target/proc"
 )
 
@@ -46,7 +46,7 @@ func Select(names []string) ([]*Experiment, error) {
 	for _, name := range names {
 		i := slices.Index(known, name)
 		if i < 0 {
-			if near := slices.IndexFunc(known, func(k string) bool { return axis.Resembles(name, k) }); near >= 0 {
+			if near := slices.IndexFunc(known, func(k string) bool { return english.Resembles(name, k) }); near >= 0 {
 				return nil, fmt.Errorf("there is no experiment %q; did you mean %s?", name, known[near])
 			}
 			return nil, fmt.Errorf("there is no experiment %q; choose from %s", name, strings.Join(known, ", "))
@@ -76,7 +76,7 @@ type design struct {
 	request func(study.Setting) child.Request
 
 	profile    time.Duration // of a CPU profile; zero for the default
-	everywhere []evidence.Kind
+	everywhere []observe.Kind
 }
 
 // leastRounds is the fewest rounds that can decide a claim at 95% confidence.
@@ -134,7 +134,7 @@ func (e *Experiment) Jobs(ctx context.Context, opts Options, launcher *proc.Laun
 			st.Notes = append(st.Notes, note)
 		}
 		jobs = append(jobs, measure.Job{
-			Study: st, Target: &target{launcher, d}, Everywhere: d.everywhere, Profile: d.profileTime(opts.Full),
+			Study: st, Target: &childTarget{launcher, d}, Everywhere: d.everywhere, Profile: d.profileTime(opts.Full),
 			Plan: sweep.Plan{Budget: d.budget(opts.Full), Least: leastRounds, Hold: e.hold},
 		})
 	}

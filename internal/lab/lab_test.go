@@ -6,10 +6,10 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/sweetspot/sweetspot/internal/measure/sweep"
 	"github.com/sweetspot/sweetspot/internal/result"
-	"github.com/sweetspot/sweetspot/internal/sim"
 	"github.com/sweetspot/sweetspot/internal/study"
-	"github.com/sweetspot/sweetspot/internal/sweep"
+	"github.com/sweetspot/sweetspot/internal/testkit/sim"
 )
 
 // simulate measures an experiment's studies on a fake clock, for a machine of the given size.

@@ -4,11 +4,11 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/sweetspot/sweetspot/internal/judge/stats"
 	"github.com/sweetspot/sweetspot/internal/lab/child"
+	"github.com/sweetspot/sweetspot/internal/quantity"
 	"github.com/sweetspot/sweetspot/internal/result"
-	"github.com/sweetspot/sweetspot/internal/stats"
 	"github.com/sweetspot/sweetspot/internal/study"
-	"github.com/sweetspot/sweetspot/internal/unit"
 )
 
 var (
@@ -68,7 +68,7 @@ func (f *findings) addLevels(st *study.Study) {
 	var times []float64
 	for i, p := range points {
 		times = append(times, stats.Median(p.Values))
-		curve.Rows = append(curve.Rows, result.Row{Label: unit.Bytes(float64(size(i))), Figures: []*result.Figure{figure(p.Values, st.Rule)}})
+		curve.Rows = append(curve.Rows, result.Row{Label: quantity.Bytes(float64(size(i))), Figures: []*result.Figure{figure(p.Values, st.Rule)}})
 	}
 	caches, memory := plateaus(times), len(points)-1
 	// A curve that -p has cut short at either end cannot say which level is which.

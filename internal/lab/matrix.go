@@ -6,10 +6,10 @@ import (
 
 	"github.com/sweetspot/sweetspot/internal/lab/child"
 	"github.com/sweetspot/sweetspot/internal/lab/workload"
-	"github.com/sweetspot/sweetspot/internal/machine"
+	"github.com/sweetspot/sweetspot/internal/observe/machine"
+	"github.com/sweetspot/sweetspot/internal/quantity"
 	"github.com/sweetspot/sweetspot/internal/result"
 	"github.com/sweetspot/sweetspot/internal/study"
-	"github.com/sweetspot/sweetspot/internal/unit"
 )
 
 // The values of the mode axis.
@@ -32,7 +32,7 @@ var matrix = &Experiment{
 		var designs []design
 		for _, d := range []struct{ work, note string }{
 			{workload.CPU, fmt.Sprintf("Four tasks, each %s steps of arithmetic.", count(sizes[workload.CPU]))},
-			{workload.Sleep, fmt.Sprintf("Four tasks, each a sleep of %s.", unit.Duration(sleep))},
+			{workload.Sleep, fmt.Sprintf("Four tasks, each a sleep of %s.", quantity.Duration(sleep))},
 		} {
 			designs = append(designs, design{
 				name: d.work, axes: []study.Axis{s.procs(), mode}, seconds: 2 + 10*sleep, notes: []string{d.note},

@@ -9,8 +9,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/sweetspot/sweetspot/internal/quantity"
 	"github.com/sweetspot/sweetspot/internal/study"
-	"github.com/sweetspot/sweetspot/internal/unit"
 )
 
 // Options say how the lab runs.
@@ -58,7 +58,7 @@ const mostOnAxis = 1 << 30
 func (s *setup) axis(name string, least int, values []string, word string) study.Axis {
 	a := s.knob(name, values...)
 	for _, v := range a.Values {
-		if n, ok := unit.Number(v); v != word && (!ok || n != float64(int(n)) || int(n) < least || n > mostOnAxis) {
+		if n, ok := quantity.Number(v); v != word && (!ok || n != float64(int(n)) || int(n) < least || n > mostOnAxis) {
 			s.err = fmt.Errorf("-p %s=%s: use whole numbers from %d to 1G", name, v, least)
 		}
 	}
@@ -86,7 +86,7 @@ func (s *setup) amount(name, quick, full string, least float64) float64 {
 		quick = full
 	}
 	values := s.knob(name, quick).Values
-	n, ok := unit.Number(values[0])
+	n, ok := quantity.Number(values[0])
 	if len(values) > 1 || !ok || n < least || n > 1<<40 {
 		s.err = fmt.Errorf("-p %s=%s: this is a size, so give one positive value, such as %s", name, strings.Join(values, ","), quick)
 	}
@@ -108,7 +108,7 @@ func ascending(numbers ...int) []string {
 
 // whole returns a setting's value on an axis, or zero for a word.
 func whole(s study.Setting, axis string) int {
-	n, _ := unit.Number(s.Get(axis))
+	n, _ := quantity.Number(s.Get(axis))
 	return int(n)
 }
 

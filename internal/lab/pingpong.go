@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/sweetspot/sweetspot/internal/evidence"
 	"github.com/sweetspot/sweetspot/internal/lab/child"
 	"github.com/sweetspot/sweetspot/internal/lab/workload"
+	"github.com/sweetspot/sweetspot/internal/observe"
 	"github.com/sweetspot/sweetspot/internal/result"
 	"github.com/sweetspot/sweetspot/internal/study"
 )
@@ -16,7 +16,7 @@ var pingpong = &Experiment{
 	designs: func(s *setup) []design {
 		size := s.size("size", 100_000, 1_000_000)
 		return []design{{
-			axes: []study.Axis{s.procs()}, seconds: 3, profile: time.Second, everywhere: []evidence.Kind{evidence.CPU},
+			axes: []study.Axis{s.procs()}, seconds: 3, profile: time.Second, everywhere: []observe.Kind{observe.CPU},
 			notes:   []string{fmt.Sprintf("Two goroutines pass a token over unbuffered channels, %s round trips. The time is for one switch.", count(size))},
 			request: func(study.Setting) child.Request { return s.run(workload.Params{Name: "pingpong", Size: size}) },
 		}}

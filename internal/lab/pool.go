@@ -7,8 +7,8 @@ import (
 
 	"github.com/sweetspot/sweetspot/internal/lab/child"
 	"github.com/sweetspot/sweetspot/internal/lab/workload"
+	"github.com/sweetspot/sweetspot/internal/quantity"
 	"github.com/sweetspot/sweetspot/internal/study"
-	"github.com/sweetspot/sweetspot/internal/unit"
 )
 
 const (
@@ -26,7 +26,7 @@ var pool = &Experiment{
 			axes: []study.Axis{s.axis("workers", 1, sizes, selfSized)}, seconds: 13,
 			notes: []string{fmt.Sprintf("Tasks call a service that takes %s for up to %d at once, and slows with the square of any "+
 				"more. With %s the pool sizes itself, in a run of %s that includes its learning. The time is the whole over the number of tasks.",
-				unit.Duration(workload.CallTime.Seconds()), capacity, selfSized, unit.Duration(learning))},
+				quantity.Duration(workload.CallTime.Seconds()), capacity, selfSized, quantity.Duration(learning))},
 			request: func(at study.Setting) child.Request {
 				p := workload.Params{Name: "pool", Buffer: capacity, Workers: whole(at, "workers"), Size: int(math.Ceil(1000 * steady))}
 				if p.Workers == 0 {

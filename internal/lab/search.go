@@ -4,11 +4,12 @@ import (
 	"fmt"
 	"strconv"
 
-	"github.com/sweetspot/sweetspot/internal/analysis"
+	"github.com/sweetspot/sweetspot/internal/english"
+	"github.com/sweetspot/sweetspot/internal/judge"
 	"github.com/sweetspot/sweetspot/internal/lab/child"
 	"github.com/sweetspot/sweetspot/internal/lab/workload"
+	"github.com/sweetspot/sweetspot/internal/quantity"
 	"github.com/sweetspot/sweetspot/internal/study"
-	"github.com/sweetspot/sweetspot/internal/unit"
 )
 
 var search = &Experiment{
@@ -40,12 +41,12 @@ var search = &Experiment{
 			if part.Baseline() < 0 {
 				continue
 			}
-			v := analysis.Study(part).Verdict
+			v := judge.Study(part).Verdict
 			if workers := whole(v.SweetSpot, "workers"); workers > 0 {
 				threads, _ := strconv.Atoi(procs)
 				f.Advice = append(f.Advice, fmt.Sprintf("On %s the best count %s %d workers: %s for each hardware thread.",
-					unit.Plural(threads, "thread"), map[bool]string{true: "is", false: "seems to be"}[v.Confident],
-					workers, unit.Count(float64(workers)/float64(threads))))
+					english.Plural(threads, "thread"), map[bool]string{true: "is", false: "seems to be"}[v.Confident],
+					workers, quantity.Count(float64(workers)/float64(threads))))
 			}
 		}
 	},

@@ -3,10 +3,10 @@ package lab
 import (
 	"fmt"
 
+	"github.com/sweetspot/sweetspot/internal/english"
 	"github.com/sweetspot/sweetspot/internal/lab/child"
 	"github.com/sweetspot/sweetspot/internal/lab/workload"
 	"github.com/sweetspot/sweetspot/internal/study"
-	"github.com/sweetspot/sweetspot/internal/unit"
 )
 
 var serve = &Experiment{
@@ -22,7 +22,7 @@ var serve = &Experiment{
 				name: d.handler, axes: []study.Axis{s.procs()}, seconds: 3.5,
 				notes: []string{fmt.Sprintf("Another process sends %s requests over %d connections on loopback; the time is the whole over their number. "+
 					"That load competes for the same %s, so the server gains less from threads than with remote clients.",
-					count(d.requests), connections, unit.Plural(s.cpus, "CPU"))},
+					count(d.requests), connections, english.Plural(s.cpus, "CPU"))},
 				request: func(study.Setting) child.Request {
 					return s.run(workload.Params{Name: "serve", Variant: d.handler, Size: d.requests, Workers: connections})
 				},

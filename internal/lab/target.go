@@ -10,17 +10,17 @@ import (
 	"strings"
 	"time"
 
-	"github.com/sweetspot/sweetspot/internal/axis"
-	"github.com/sweetspot/sweetspot/internal/evidence"
 	"github.com/sweetspot/sweetspot/internal/lab/child"
 	"github.com/sweetspot/sweetspot/internal/lab/probe"
 	"github.com/sweetspot/sweetspot/internal/lab/workload"
+	"github.com/sweetspot/sweetspot/internal/observe"
 	"github.com/sweetspot/sweetspot/internal/study"
+	"github.com/sweetspot/sweetspot/internal/target"
 	"github.com/sweetspot/sweetspot/internal/target/proc"
 )
 
-// A target takes each sample of a design in a child process.
-type target struct {
+// A childTarget takes each sample of a design in a child process.
+type childTarget struct {
 	launcher *proc.Launcher
 	design   design
 }
@@ -38,17 +38,17 @@ func (s *setup) region() time.Duration {
 	return 20 * time.Millisecond
 }
 
-func (t *target) Run(ctx context.Context, s study.Setting, timeout time.Duration) (study.Sample, error) {
+func (t *childTarget) Run(ctx context.Context, s study.Setting, timeout time.Duration) (study.Sample, error) {
 	return t.launch(ctx, s, t.design.request(s), nil, timeout)
 }
 
-func (t *target) launch(ctx context.Context, s study.Setting, r child.Request, env []string, timeout time.Duration) (study.Sample, error) {
+func (t *childTarget) launch(ctx context.Context, s study.Setting, r child.Request, env []string, timeout time.Duration) (study.Sample, error) {
 	s = slices.Concat(t.design.by, s)
 	self, err := os.Executable()
 	if err != nil {
 		return study.Sample{}, err
 	}
-	cpus, err := axis.CPUs(s)
+	cpus, err := target.CPUs(s)
 	if err != nil {
 		return study.Sample{}, err
 	}
@@ -58,7 +58,7 @@ func (t *target) launch(ctx context.Context, s study.Setting, r child.Request, e
 	request, _ := json.Marshal(r) // it holds only numbers and strings
 	res, err := t.launcher.Run(ctx, proc.Spec{
 		Args: []string{self, child.Arg, string(request)}, CPUs: cpus, Timeout: timeout, Keep: []string{`^\{"Sample"`},
-		Env: slices.Concat([]string{"GOMAXPROCS=", "GOGC="}, axis.Environ(s), env),
+		Env: slices.Concat([]string{"GOMAXPROCS=", "GOGC="}, target.Environ(s), env),
 	})
 	if err != nil {
 		return study.Sample{}, err
@@ -82,19 +82,19 @@ func (t *target) launch(ctx context.Context, s study.Setting, r child.Request, e
 	return reply.Sample, nil
 }
 
-func (t *target) Profile(ctx context.Context, s study.Setting, r evidence.Request) (evidence.Run, error) {
+func (t *childTarget) Profile(ctx context.Context, s study.Setting, r observe.Request) (observe.Run, error) {
 	request := t.design.request(s)
 	request.Record, request.Path, request.Duration = r.Kind, r.Path, r.Duration
 	sample, err := t.launch(ctx, s, request, r.Env, 10*time.Minute)
 	if err != nil {
-		return evidence.Run{}, err
+		return observe.Run{}, err
 	}
-	return evidence.Run{Wall: sample.Usage.Wall, Ops: sample.Usage.Ops}, nil
+	return observe.Run{Wall: sample.Usage.Wall, Ops: sample.Usage.Ops}, nil
 }
 
 // Code treats the workloads as the user's code.
-func (t *target) Code() evidence.Code {
-	return evidence.Code{
+func (t *childTarget) Code() observe.Code {
+	return observe.Code{
 		Packages: []string{reflect.TypeFor[workload.Params]().PkgPath()},
 		Source: func(file string) (string, []byte) {
 			shown := path.Join(path.Base(path.Dir(file)), path.Base(file))

@@ -1,19 +1,19 @@
 package measure
 
 import (
-	"github.com/sweetspot/sweetspot/internal/analysis"
-	"github.com/sweetspot/sweetspot/internal/diagnose"
+	"github.com/sweetspot/sweetspot/internal/explain"
+	"github.com/sweetspot/sweetspot/internal/judge"
 	"github.com/sweetspot/sweetspot/internal/result"
 	"github.com/sweetspot/sweetspot/internal/study"
 )
 
 // Conclude turns studies into a report, whether they were measured now or read from files.
-func Conclude(studies []*study.Study, gates analysis.Gates) *result.Report {
+func Conclude(studies []*study.Study, gates judge.Gates) *result.Report {
 	r := result.New()
 	add := func(st *study.Study, revision string) {
-		res := analysis.Study(st)
+		res := judge.Study(st)
 		if res.Revision = revision; revision != study.Old {
-			res.Limit = diagnose.Limit(st, &res)
+			res.Limit = explain.Limit(st, &res)
 		}
 		r.Add(res, st.Machine)
 	}
@@ -30,7 +30,7 @@ func Conclude(studies []*study.Study, gates analysis.Gates) *result.Report {
 		}
 	}
 	if len(versus) > 0 {
-		r.Changes, r.Comparison = analysis.Compare(versus)
+		r.Changes, r.Comparison = judge.Compare(versus)
 	}
 	r.Gates = gates.Judge(gated, r.Changes)
 	return r

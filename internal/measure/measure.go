@@ -10,13 +10,13 @@ import (
 	"slices"
 	"time"
 
-	"github.com/sweetspot/sweetspot/internal/analysis"
-	"github.com/sweetspot/sweetspot/internal/diagnose"
-	"github.com/sweetspot/sweetspot/internal/evidence"
-	"github.com/sweetspot/sweetspot/internal/journal"
-	"github.com/sweetspot/sweetspot/internal/race"
+	"github.com/sweetspot/sweetspot/internal/explain"
+	"github.com/sweetspot/sweetspot/internal/judge"
+	"github.com/sweetspot/sweetspot/internal/judge/race"
+	"github.com/sweetspot/sweetspot/internal/measure/journal"
+	"github.com/sweetspot/sweetspot/internal/measure/sweep"
+	"github.com/sweetspot/sweetspot/internal/observe"
 	"github.com/sweetspot/sweetspot/internal/study"
-	"github.com/sweetspot/sweetspot/internal/sweep"
 )
 
 // A Job is a study to be measured.
@@ -26,11 +26,11 @@ type Job struct {
 	Plan   sweep.Plan
 
 	// Profile is the length of a CPU profile, if the target is an
-	// evidence.Profiler that should explain the study. Zero takes none.
+	// observe.Profiler that should explain the study. Zero takes none.
 	Profile time.Duration
 
 	// Everywhere lists evidence to take at every setting, beyond what the diagnosis needs.
-	Everywhere []evidence.Kind
+	Everywhere []observe.Kind
 }
 
 // A Session measures studies one after another, into one journal.
@@ -117,7 +117,7 @@ func (s *Session) resume(st *study.Study) error {
 
 // explain takes the extra runs, after all the timed ones.
 func (s *Session) explain(ctx context.Context, job Job) error {
-	profiler, ok := job.Target.(evidence.Profiler)
+	profiler, ok := job.Target.(observe.Profiler)
 	if !ok || job.Profile == 0 {
 		return nil
 	}
@@ -126,18 +126,18 @@ func (s *Session) explain(ctx context.Context, job Job) error {
 		st = st.Slice(study.Revision, study.New)
 	}
 	s.explained++
-	g := &evidence.Gatherer{
+	g := &observe.Gatherer{
 		Profiler: profiler, Duration: job.Profile,
 		Prefix: filepath.Join(s.Profiles, fmt.Sprintf("%02d-%s", s.explained, study.FileName(study.Title(st.Name, st.By)))),
 	}
-	gather := func(at study.Setting, kinds ...evidence.Kind) error {
+	gather := func(at study.Setting, kinds ...observe.Kind) error {
 		s.notify(job.Study, sweep.Progress{Phase: sweep.Explaining, Setting: at})
 		return g.Gather(ctx, at, kinds...)
 	}
-	if step, ok := diagnose.FindStep(st, new(analysis.Study(st))); ok {
+	if step, ok := explain.FindStep(st, new(judge.Study(st))); ok {
 		from, to := st.Points[step.From].Setting, st.Points[step.To].Setting
-		err := errors.Join(gather(from, evidence.CPU), gather(to, evidence.CPU, evidence.Block, evidence.Mutex, evidence.Trace))
-		if err == nil && diagnose.WantsGCTrial(g.Evidence.At(to)) {
+		err := errors.Join(gather(from, observe.CPU), gather(to, observe.CPU, observe.Block, observe.Mutex, observe.Trace))
+		if err == nil && explain.WantsGCTrial(g.Evidence.At(to)) {
 			err = g.TryGC(ctx, to)
 		}
 		if err != nil {
@@ -160,7 +160,7 @@ func (s *Session) explain(ctx context.Context, job Job) error {
 
 // HoldForGates returns the Hold of a plan whose study is compared or gated. The
 // report will have the given numbers of studies and of comparisons.
-func HoldForGates(gates analysis.Gates, studies, comparisons int) func(*study.Study, []bool) {
+func HoldForGates(gates judge.Gates, studies, comparisons int) func(*study.Study, []bool) {
 	return func(st *study.Study, needs []bool) {
 		open := gates.Open(st, studies, comparisons)
 		if st.Kind == study.Versus {

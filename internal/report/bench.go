@@ -8,9 +8,9 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/sweetspot/sweetspot/internal/quantity"
 	"github.com/sweetspot/sweetspot/internal/result"
 	"github.com/sweetspot/sweetspot/internal/study"
-	"github.com/sweetspot/sweetspot/internal/unit"
 )
 
 // writeBench writes every sample of the settings that did not fail in the Go benchmark format, which benchstat reads.
@@ -32,7 +32,7 @@ func writeBench(w io.Writer, r *result.Report) error {
 			revision = s.Revision
 			fmt.Fprintln(out, "revision:", Clean(revision))
 		}
-		if name := word(s.Metric.Unit); !unit.IsTime(name) && !declared[name] {
+		if name := word(s.Metric.Unit); !quantity.IsTime(name) && !declared[name] {
 			declared[name] = true
 			fmt.Fprintf(out, "Unit %s better=%s\n", name, word(string(s.Metric.Better)))
 		}
@@ -56,7 +56,7 @@ func writeBench(w io.Writer, r *result.Report) error {
 }
 
 func reading(v float64, name string) string {
-	if unit.IsTime(name) {
+	if quantity.IsTime(name) {
 		v, name = v*1e9, "ns/op"
 	}
 	return fmt.Sprintf("%.10g %s", v, word(name))

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sweetspot/sweetspot/internal/quantity"
 	"github.com/sweetspot/sweetspot/internal/result"
-	"github.com/sweetspot/sweetspot/internal/unit"
 )
 
 func signed(ratio float64) string { return fmt.Sprintf("%+.1f%%", 100*(ratio-1)) }
@@ -48,7 +48,7 @@ func comparisonSections(r *result.Report) []section {
 			if c.Outcome == result.Undecided {
 				outcome = "can't tell"
 			}
-			t.add(cell{Text: name}, cell{Text: unit.Value(c.Old, c.Unit)}, cell{Text: unit.Value(c.New, c.Unit)}, cell{Text: signed(c.Ratio)},
+			t.add(cell{Text: name}, cell{Text: quantity.Value(c.Old, c.Unit)}, cell{Text: quantity.Value(c.New, c.Unit)}, cell{Text: signed(c.Ratio)},
 				cell{Text: interval, Tone: faint}, cell{Text: pValue(c.PAdjusted), Tone: faint}, cell{Text: outcome, Tone: toneOf(c.Outcome)})
 		}
 		t.prune()

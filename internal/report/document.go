@@ -6,9 +6,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sweetspot/sweetspot/internal/english"
+	"github.com/sweetspot/sweetspot/internal/quantity"
 	"github.com/sweetspot/sweetspot/internal/result"
 	"github.com/sweetspot/sweetspot/internal/study"
-	"github.com/sweetspot/sweetspot/internal/unit"
 )
 
 // Text, Markdown and HTML share one layout: a list of sections. The fields are
@@ -155,9 +156,9 @@ func summaries(r *result.Report) []section {
 func describeMachine(m study.Machine) string {
 	parts := []string{m.CPU}
 	if m.CPUs > 0 {
-		cpus := unit.Plural(m.CPUs, "thread")
+		cpus := english.Plural(m.CPUs, "thread")
 		if m.Cores > 0 {
-			cpus = unit.Plural(m.Cores, "core") + ", " + cpus
+			cpus = english.Plural(m.Cores, "core") + ", " + cpus
 		}
 		if m.Threads > m.CPUs {
 			cpus += fmt.Sprintf(" of %d", m.Threads)
@@ -165,7 +166,7 @@ func describeMachine(m study.Machine) string {
 		parts = append(parts, cpus)
 	}
 	if m.Memory > 0 {
-		parts = append(parts, unit.Bytes(float64(m.Memory)))
+		parts = append(parts, quantity.Bytes(float64(m.Memory)))
 	}
 	parts = append(parts, strings.Trim(m.OS+"/"+m.Arch, "/"), m.Go)
 	if m.Quota > 0 {
@@ -192,7 +193,7 @@ func method(r *result.Report) []string {
 		if v := s.Verdict; v != nil {
 			return append(lines, fmt.Sprintf("The sweet spot is the smallest setting within %s of the best. Figures are medians, with "+
 				"%s intervals that assume no distribution; a figure with too few samples has none.",
-				unit.ExactPercent(v.Tolerance), unit.ExactPercent(v.Confidence)))
+				quantity.ExactPercent(v.Tolerance), quantity.ExactPercent(v.Confidence)))
 		}
 	}
 	return lines

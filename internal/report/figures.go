@@ -6,10 +6,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sweetspot/sweetspot/internal/quantity"
 	"github.com/sweetspot/sweetspot/internal/report/chart"
 	"github.com/sweetspot/sweetspot/internal/result"
 	"github.com/sweetspot/sweetspot/internal/study"
-	"github.com/sweetspot/sweetspot/internal/unit"
 )
 
 // A figure is a chart with its caption.
@@ -35,7 +35,7 @@ func timesLabel(v float64) string { return plain(v) + "×" }
 // valueLabel formats an axis's round values without needless zeros.
 func valueLabel(name string) func(float64) string {
 	return func(v float64) string {
-		text := unit.Value(v, name)
+		text := quantity.Value(v, name)
 		number := strings.TrimRight(text, " abcdefghijklmnopqrstuvwxyzµBKMGT")
 		if strings.Contains(number, ".") && !strings.Contains(number, "e") {
 			return strings.TrimSuffix(strings.TrimRight(number, "0"), ".") + text[len(number):]
@@ -45,7 +45,7 @@ func valueLabel(name string) func(float64) string {
 }
 
 func isScale(a result.Axis) bool {
-	_, ok := unit.Scale(a.Values)
+	_, ok := quantity.Scale(a.Values)
 	return ok
 }
 
@@ -58,7 +58,7 @@ type ruler struct {
 
 func newRuler(name string, values []string) ruler {
 	r := ruler{axis: chart.Axis{Label: Clean(name)}, at: map[string]float64{}}
-	sizes, numeric := unit.Scale(values)
+	sizes, numeric := quantity.Scale(values)
 	if n := len(sizes); numeric && n > 2 {
 		uneven := sizes[n-1]-sizes[n-2] > 3*(sizes[1]-sizes[0])
 		numeric = !uneven || sizes[0] > 0
@@ -158,7 +158,7 @@ func studyFigures(s *result.Study, m study.Machine) []figure {
 		return []figure{observationFigure(s)}
 	}
 	along := slices.MaxFunc(s.Axes, func(a, b result.Axis) int { return len(a.Values) - len(b.Values) })
-	if _, numeric := unit.Number(along.Values[1]); len(s.Axes) == 1 && !numeric {
+	if _, numeric := quantity.Number(along.Values[1]); len(s.Axes) == 1 && !numeric {
 		rows := chart.Rows{Title: "Speedup, with its interval", Axis: chart.Axis{Zero: true, Format: timesLabel}}
 		for i := range s.Points {
 			if p := &s.Points[i]; p.Speedup > 0 {
@@ -240,7 +240,7 @@ func sampleFigures(s *result.Study) []figure {
 		for i := 0; i < len(p.Samples.Values) && p.Measured(); i += stride {
 			v, round := p.Samples.Values[i], p.Samples.Round(i)
 			series.Points = append(series.Points, chart.Point{X: float64(round), Y: v,
-				Tip: fmt.Sprintf("%s\n%s %d: %s", series.Name, l.X.Label, round, unit.Value(v, s.Metric.Unit))})
+				Tip: fmt.Sprintf("%s\n%s %d: %s", series.Name, l.X.Label, round, quantity.Value(v, s.Metric.Unit))})
 		}
 		if series.Points != nil {
 			l.Series = append(l.Series, series)

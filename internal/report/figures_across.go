@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/sweetspot/sweetspot/internal/quantity"
 	"github.com/sweetspot/sweetspot/internal/report/chart"
 	"github.com/sweetspot/sweetspot/internal/result"
 	"github.com/sweetspot/sweetspot/internal/study"
-	"github.com/sweetspot/sweetspot/internal/unit"
 )
 
 // The figures here draw on several studies, or on the lab's costs.
@@ -27,8 +27,8 @@ func overlay(title string, group []*result.Study, names []string, read reader, y
 		}
 	}
 	slices.SortStableFunc(values, func(a, b string) int {
-		x, _ := unit.Number(a)
-		y, _ := unit.Number(b)
+		x, _ := quantity.Number(a)
+		y, _ := quantity.Number(b)
 		return cmp.Compare(x, y)
 	})
 	r := newRuler(axis, values)
@@ -57,10 +57,10 @@ func machineFigures(r *result.Report, group []*result.Study) []figure {
 func comparisonFigures(r *result.Report) []figure {
 	rows := chart.Rows{
 		Title: "Change, with its interval", Origin: 1,
-		Axis: chart.Axis{Label: "← faster · slower →", Format: func(v float64) string { return unit.ExactPercent(v - 1) }},
+		Axis: chart.Axis{Label: "← faster · slower →", Format: func(v float64) string { return quantity.ExactPercent(v - 1) }},
 	}
 	for _, c := range r.Changes {
-		tip := Clean(changeName(c)) + "\n" + unit.Value(c.Old, c.Unit) + " → " + unit.Value(c.New, c.Unit) + "\n" + signed(c.Ratio)
+		tip := Clean(changeName(c)) + "\n" + quantity.Value(c.Old, c.Unit) + " → " + quantity.Value(c.New, c.Unit) + "\n" + signed(c.Ratio)
 		if c.RatioCI != nil {
 			tip += ", within " + signed(c.RatioCI[0]) + " to " + signed(c.RatioCI[1])
 		}
@@ -85,9 +85,9 @@ func ladderFigures(costs []result.Cost) []figure {
 		if c.Unit != "sec" || c.Value == 0 {
 			continue
 		}
-		tip := Clean(c.Name) + "\n" + unit.Duration(c.Value)
+		tip := Clean(c.Name) + "\n" + quantity.Duration(c.Value)
 		if c.CI != nil {
-			tip += ", within " + span(c.CI, unit.Duration)
+			tip += ", within " + span(c.CI, quantity.Duration)
 		}
 		if c.Quoted != "" {
 			tip += "\nquoted " + Clean(c.Quoted)

@@ -7,9 +7,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sweetspot/sweetspot/internal/english"
+	"github.com/sweetspot/sweetspot/internal/quantity"
 	"github.com/sweetspot/sweetspot/internal/result"
 	"github.com/sweetspot/sweetspot/internal/study"
-	"github.com/sweetspot/sweetspot/internal/unit"
 )
 
 // experimentSections returns an experiment's heading, its sweeps, and then what it found.
@@ -75,7 +76,7 @@ func costNotes(costs []result.Cost) []string {
 		}
 	}
 	for i, text := range texts {
-		texts[i] = unit.List(names[text]) + ": " + text + "."
+		texts[i] = english.List(names[text]) + ": " + text + "."
 	}
 	return texts
 }
@@ -93,11 +94,11 @@ func costTable(costs []result.Cost, unitName string) table {
 	for _, c := range costs {
 		cells := []cell{{Text: c.Name}, {Text: "n/a", Tone: faint}, {}, {}, {}, {Text: c.Quoted, Tone: faint}}
 		if c.Value > 0 {
-			cells[1], cells[2] = cell{Text: unit.Value(c.Value, c.Unit)}, cell{Text: spread(c.Value, c.CI), Tone: faint}
+			cells[1], cells[2] = cell{Text: quantity.Value(c.Value, c.Unit)}, cell{Text: spread(c.Value, c.CI), Tone: faint}
 			cells[4].Fill = math.Log(c.Value/low) / math.Log(high/low)
 		}
 		if c.Multiple > 0 {
-			cells[3].Text = unit.Ratio(c.Multiple)
+			cells[3].Text = quantity.Ratio(c.Multiple)
 		}
 		t.add(cells...)
 	}
@@ -116,12 +117,12 @@ func findingTable(f result.Finding) table {
 			if fig == nil {
 				continue
 			}
-			text := unit.Value(fig.Value, f.Columns[i].Unit)
+			text := quantity.Value(fig.Value, f.Columns[i].Unit)
 			switch f.Columns[i].Unit {
 			case result.Ratio:
-				text = unit.Ratio(fig.Value)
+				text = quantity.Ratio(fig.Value)
 			case result.Share:
-				text = unit.Percent(fig.Value)
+				text = quantity.Percent(fig.Value)
 			}
 			cells[1+2*i], cells[2+2*i] = cell{Text: text}, cell{Text: spread(fig.Value, fig.CI), Tone: faint}
 		}
@@ -162,7 +163,7 @@ func labSummaries(r *result.Report) []section {
 	}
 	return append(sections, section{
 		Title: "Scoreboard", Major: true, Tables: []table{t},
-		Answer: fmt.Sprintf("Of %s on this machine: %s.", unit.Plural(len(r.Claims), "claim"), strings.Join(parts, ", ")),
+		Answer: fmt.Sprintf("Of %s on this machine: %s.", english.Plural(len(r.Claims), "claim"), strings.Join(parts, ", ")),
 	})
 }
 

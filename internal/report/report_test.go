@@ -11,7 +11,7 @@ import (
 	"charm.land/lipgloss/v2"
 	"golang.org/x/perf/benchfmt"
 
-	"github.com/sweetspot/sweetspot/internal/analysis"
+	"github.com/sweetspot/sweetspot/internal/judge"
 	"github.com/sweetspot/sweetspot/internal/measure"
 	"github.com/sweetspot/sweetspot/internal/result"
 	"github.com/sweetspot/sweetspot/internal/study"
@@ -32,7 +32,7 @@ func hostileReport(axes ...study.Axis) *result.Report {
 		}
 	}
 	st.Points[1].Failure = &study.Failure{Reason: hostile, Output: hostile + "\n" + hostile}
-	r := measure.Conclude([]*study.Study{st}, analysis.Gates{MinSpeedup: 100})
+	r := measure.Conclude([]*study.Study{st}, judge.Gates{MinSpeedup: 100})
 	r.Command, r.Studies[0].Limit = hostile, &result.Limit{Where: []study.Location{{File: hostile, Text: hostile}}}
 	return r
 }

@@ -7,9 +7,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sweetspot/sweetspot/internal/english"
+	"github.com/sweetspot/sweetspot/internal/quantity"
 	"github.com/sweetspot/sweetspot/internal/result"
 	"github.com/sweetspot/sweetspot/internal/study"
-	"github.com/sweetspot/sweetspot/internal/unit"
 )
 
 func studySection(r *result.Report, s *result.Study) section {
@@ -63,9 +64,9 @@ func subtitle(r *result.Report, s *result.Study) string {
 	for _, p := range s.Points {
 		samples += p.N
 	}
-	parts := []string{unit.Plural(samples, "sample")}
+	parts := []string{english.Plural(samples, "sample")}
 	if s.Rounds > 0 {
-		parts[0] += " in " + unit.Plural(s.Rounds, "round")
+		parts[0] += " in " + english.Plural(s.Rounds, "round")
 	}
 	if len(s.Fixed) > 0 && (len(s.Points) != 1 || len(s.Points[0].Setting) == 0) {
 		parts = append(parts, "at "+s.Fixed.String())
@@ -103,7 +104,7 @@ func failures(s *result.Study) []failure {
 			i, list, settings = len(list), append(list, failure{Failure: *p.Failure}), append(settings, nil)
 		}
 		settings[i] = append(settings[i], cmp.Or(p.Setting.String(), s.Name))
-		list[i].Settings = unit.List(settings[i])
+		list[i].Settings = english.List(settings[i])
 	}
 	return list
 }
@@ -117,7 +118,7 @@ func (f failure) Heading() string {
 }
 
 func metricName(m study.Metric) string {
-	if unit.IsTime(m.Unit) {
+	if quantity.IsTime(m.Unit) {
 		return "time"
 	}
 	return m.Unit
@@ -140,7 +141,7 @@ func spread(value float64, ci *result.Interval) string {
 	if ci == nil || value == 0 {
 		return ""
 	}
-	return unit.Percent(max(value-ci[0], ci[1]-value) / value)
+	return quantity.Percent(max(value-ci[0], ci[1]-value) / value)
 }
 
 func span(ci *result.Interval, format func(float64) string) string {
@@ -165,21 +166,21 @@ func cellsOf(s *result.Study, p *result.Point, top float64) pointCells {
 		c.median = cell{Text: "failed", Tone: bad}
 		return c
 	}
-	c.median.Text, c.spread, c.n.Text = unit.Value(p.Median, s.Metric.Unit), cell{Text: spread(p.Median, p.CI), Tone: faint}, fmt.Sprint(p.N)
+	c.median.Text, c.spread, c.n.Text = quantity.Value(p.Median, s.Metric.Unit), cell{Text: spread(p.Median, p.CI), Tone: faint}, fmt.Sprint(p.N)
 	if p.Speedup > 0 && len(s.Points) > 1 {
-		c.speedup, c.bar.Fill = cell{Text: unit.Ratio(p.Speedup), Fill: p.Speedup / top}, p.Speedup/top
+		c.speedup, c.bar.Fill = cell{Text: quantity.Ratio(p.Speedup), Fill: p.Speedup / top}, p.Speedup/top
 		if ci := p.SpeedupCI; ci != nil && ci[0] != ci[1] {
-			c.speedupCI = cell{Text: span(ci, func(r float64) string { return strings.TrimSuffix(unit.Ratio(r), "×") }), Tone: faint}
+			c.speedupCI = cell{Text: span(ci, func(r float64) string { return strings.TrimSuffix(quantity.Ratio(r), "×") }), Tone: faint}
 		}
 	}
 	if p.Efficiency > 0 {
-		c.efficiency.Text = unit.Percent(p.Efficiency)
+		c.efficiency.Text = quantity.Percent(p.Efficiency)
 	}
 	if p.BusyCores != nil {
 		c.busy.Text = fmt.Sprintf("%.1f", *p.BusyCores)
 	}
 	if p.PeakRSS > 0 {
-		c.memory.Text = unit.Bytes(float64(p.PeakRSS))
+		c.memory.Text = quantity.Bytes(float64(p.PeakRSS))
 	}
 	if p.OverMemory {
 		c.memory = cell{Text: "over: " + c.memory.Text, Tone: bad}
@@ -190,7 +191,7 @@ func cellsOf(s *result.Study, p *result.Point, top float64) pointCells {
 func labelColumns(axes []result.Axis) []column {
 	var columns []column
 	for _, a := range axes {
-		_, numeric := unit.Number(a.Values[len(a.Values)-1])
+		_, numeric := quantity.Number(a.Values[len(a.Values)-1])
 		columns = append(columns, column{Name: a.Name, Left: !numeric})
 	}
 	return columns
@@ -284,9 +285,9 @@ func extrasTable(s *result.Study) (t table, same string) {
 		}
 		cells := make([]cell, len(units))
 		for _, e := range p.Extras {
-			cells[slices.Index(units, e.Unit)].Text = unit.Count(math.Round(e.Median*1e6) / 1e6)
-			if unit.IsTime(e.Unit) {
-				cells[slices.Index(units, e.Unit)].Text = unit.Duration(e.Median)
+			cells[slices.Index(units, e.Unit)].Text = quantity.Count(math.Round(e.Median*1e6) / 1e6)
+			if quantity.IsTime(e.Unit) {
+				cells[slices.Index(units, e.Unit)].Text = quantity.Duration(e.Median)
 			}
 		}
 		t.add(append(labelCells(s.Axes, p.Setting), cells...)...)
@@ -298,7 +299,7 @@ func extrasTable(s *result.Study) (t table, same string) {
 	for i, name := range units {
 		units[i] = t.Rows[0].Cells[t.Labels+i].Text + " " + name
 	}
-	return table{}, unit.List(units)
+	return table{}, english.List(units)
 }
 
 // machineSections sets the machines side by side, for each study that ran on several.

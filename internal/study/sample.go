@@ -1,30 +1,5 @@
 package study
 
-// A Direction says which way a metric improves.
-type Direction string
-
-const (
-	Lower  Direction = "lower"
-	Higher Direction = "higher"
-)
-
-// A Metric is the quantity by which settings are judged. Its values are positive.
-type Metric struct {
-	Unit   string    `json:"unit"`
-	Better Direction `json:"better"`
-}
-
-// Time is the default metric: seconds for each operation, or for each run of a command.
-var Time = Metric{"sec/op", Lower}
-
-// Cost maps a value of m onto a scale on which lower is better.
-func (m Metric) Cost(v float64) float64 {
-	if m.Better == Higher {
-		return 1 / v
-	}
-	return v
-}
-
 // A Sample is one measurement of one setting.
 type Sample struct {
 	Round  int       `json:"round"`

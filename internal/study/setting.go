@@ -181,3 +181,12 @@ func FileName(text string) string {
 	name := strings.Join(words, "-")
 	return name[:min(len(name), longest)]
 }
+
+// CountSettings returns how many settings the axes make. An axis with no values counts as one.
+func CountSettings(axes []Axis) float64 {
+	n := 1.0
+	for _, a := range axes {
+		n *= float64(max(1, len(a.Values)))
+	}
+	return n
+}

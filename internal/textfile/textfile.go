@@ -4,29 +4,35 @@ package textfile
 import (
 	"bufio"
 	"io"
-	"strings"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
 
+// bufferSize is how much of the decoded text a caller can peek at.
+const bufferSize = 64 << 10
+
 // Decode returns r without a byte-order mark, and converted to UTF-8 if it is
-// UTF-16. Any other bytes pass as they are. The first 64 KiB can be peeked at.
+// UTF-16. Any other bytes pass as they are.
 func Decode(r io.Reader) *bufio.Reader {
-	const size = 64 << 10
-	in := bufio.NewReaderSize(r, size)
+	in := bufio.NewReaderSize(r, bufferSize)
 	head, _ := in.Peek(4) // an error comes again with the next read
-	order := unicode.LittleEndian
-	switch h := string(head); {
-	case strings.HasPrefix(h, "\xef\xbb\xbf"):
-		in.Discard(3)
-		return in
-	case strings.HasPrefix(h, "\xff\xfe"), strings.HasPrefix(h, "\xfe\xff"):
-	case len(h) == 4 && h[0] != 0 && h[1] == 0 && h[2] != 0 && h[3] == 0:
-	case len(h) == 4 && h[0] == 0 && h[1] != 0 && h[2] == 0 && h[3] != 0:
-		order = unicode.BigEndian
-	default:
-		return in
+	decoded := transform.NewReader(in, unicode.BOMOverride(unmarked(head)))
+	return bufio.NewReaderSize(decoded, bufferSize)
+}
+
+// unmarked returns the decoder for text that has no byte-order mark. It is
+// taken for UTF-16 if every other one of its first four bytes is zero.
+func unmarked(head []byte) transform.Transformer {
+	var zero [4]bool
+	for i, b := range head {
+		zero[i] = b == 0
 	}
-	return bufio.NewReaderSize(transform.NewReader(in, unicode.UTF16(order, unicode.UseBOM).NewDecoder()), size)
+	switch {
+	case zero == [4]bool{false, true, false, true}:
+		return unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM).NewDecoder()
+	case zero == [4]bool{true, false, true, false} && len(head) == 4:
+		return unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM).NewDecoder()
+	}
+	return transform.Nop
 }

@@ -18,9 +18,10 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/sweetspot/sweetspot/internal/english"
 	"github.com/sweetspot/sweetspot/internal/hash/manifest"
 	"github.com/sweetspot/sweetspot/internal/hash/tree"
-	"github.com/sweetspot/sweetspot/internal/unit"
+	"github.com/sweetspot/sweetspot/internal/quantity"
 	"github.com/sweetspot/sweetspot/internal/version"
 )
 
@@ -49,7 +50,7 @@ func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	switch {
 	case c.version:
 		fmt.Fprintf(p.out, "hasher %s %s/%s %s, kernel %s (%s)\n", version.String(), runtime.GOOS, runtime.GOARCH, runtime.Version(),
-			c.tree.Kernel.Name, unit.Plural(c.tree.Kernel.Lanes, "lane"))
+			c.tree.Kernel.Name, english.Plural(c.tree.Kernel.Lanes, "lane"))
 	case c.completion != "":
 		var script string
 		script, err = completionScript(c.completion)
@@ -193,27 +194,27 @@ func (p *program) Write(data []byte) (int, error) {
 
 func (p *program) describe(s tree.Stats) string {
 	took := time.Since(p.start).Seconds()
-	return fmt.Sprintf("%s, %d bytes in %s, %.0f MB/s", unit.Plural(int(s.Files), "file"), s.Bytes, unit.Duration(took), float64(s.Bytes)/1e6/took)
+	return fmt.Sprintf("%s, %d bytes in %s, %.0f MB/s", english.Plural(int(s.Files), "file"), s.Bytes, quantity.Duration(took), float64(s.Bytes)/1e6/took)
 }
 
 func (p *program) sumUp(s tree.Stats) {
 	var skipped []string
 	if s.Links > 0 {
-		skipped = append(skipped, unit.Plural(int(s.Links), "symbolic link"))
+		skipped = append(skipped, english.Plural(int(s.Links), "symbolic link"))
 	}
 	if s.Special > 0 {
-		skipped = append(skipped, unit.Plural(int(s.Special), "special file"))
+		skipped = append(skipped, english.Plural(int(s.Special), "special file"))
 	}
 	if s.Outputs > 0 {
 		skipped = append(skipped, "the output file itself")
 	}
 	switch {
 	case p.summary && skipped != nil:
-		p.complain(p.describe(s) + "; skipped " + unit.List(skipped))
+		p.complain(p.describe(s) + "; skipped " + english.List(skipped))
 	case p.summary:
 		p.complain(p.describe(s))
 	case skipped != nil:
-		p.complain("skipped " + unit.List(skipped))
+		p.complain("skipped " + english.List(skipped))
 	}
 }
 

@@ -11,7 +11,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/sweetspot/sweetspot/internal/corpus"
+	"github.com/sweetspot/sweetspot/internal/testkit/corpus"
 )
 
 // sums hashes the messages through k, refilling each lane as it ends. Each piece has at most the given number of blocks.

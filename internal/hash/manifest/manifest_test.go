@@ -12,7 +12,7 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
-	"github.com/sweetspot/sweetspot/internal/corpus"
+	"github.com/sweetspot/sweetspot/internal/testkit/corpus"
 )
 
 var abc = sha256.Sum256([]byte("abc"))

@@ -13,10 +13,10 @@ import (
 	"runtime/trace"
 	"time"
 
-	"github.com/sweetspot/sweetspot/internal/evidence"
 	"github.com/sweetspot/sweetspot/internal/lab/probe"
 	"github.com/sweetspot/sweetspot/internal/lab/workload"
-	"github.com/sweetspot/sweetspot/internal/machine"
+	"github.com/sweetspot/sweetspot/internal/observe"
+	"github.com/sweetspot/sweetspot/internal/observe/machine"
 	"github.com/sweetspot/sweetspot/internal/study"
 )
 
@@ -30,7 +30,7 @@ type Request struct {
 	Duration time.Duration // the workload is repeated until this has passed
 	Allocs   bool          // also report B/op and allocs/op
 
-	Record evidence.Kind // what to record into Path, if anything
+	Record observe.Kind // what to record into Path, if anything
 	Path   string
 }
 
@@ -118,13 +118,13 @@ func (r Request) record() (stop func() error, err error) {
 	}
 	finish := func() error { return pprof.Lookup(string(r.Record)).WriteTo(file, 0) }
 	switch r.Record {
-	case evidence.CPU:
+	case observe.CPU:
 		err, finish = pprof.StartCPUProfile(file), func() error { pprof.StopCPUProfile(); return nil }
-	case evidence.Trace:
+	case observe.Trace:
 		err, finish = trace.Start(file), func() error { trace.Stop(); return nil }
-	case evidence.Block:
+	case observe.Block:
 		runtime.SetBlockProfileRate(1)
-	case evidence.Mutex:
+	case observe.Mutex:
 		runtime.SetMutexProfileFraction(1)
 	default:
 		err = fmt.Errorf("%q cannot be recorded", r.Record)

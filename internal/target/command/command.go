@@ -14,8 +14,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/sweetspot/sweetspot/internal/axis"
 	"github.com/sweetspot/sweetspot/internal/study"
+	"github.com/sweetspot/sweetspot/internal/target"
 	"github.com/sweetspot/sweetspot/internal/target/proc"
 )
 
@@ -40,11 +40,11 @@ func (c Config) Check(axes, by []study.Axis) error {
 		return errors.New("no command to measure; put it after --, as in: sweetspot run -p n=1..4 -- make -j{n}")
 	}
 	perRun := append(slices.Clone(c.Args), c.Input, c.Prepare)
-	if err := axis.CheckUse(slices.Concat(axes, by), append(perRun, c.Setup, c.Cleanup)); err != nil {
+	if err := target.CheckUse(slices.Concat(axes, by), append(perRun, c.Setup, c.Cleanup)); err != nil {
 		return err
 	}
 	for _, a := range axes {
-		if axis.Mentions(c.Setup+c.Cleanup, a.Name) {
+		if target.Mentions(c.Setup+c.Cleanup, a.Name) {
 			return fmt.Errorf("-setup and -cleanup run once for all settings, so {%s} has no value there; use -prepare, or -by", a.Name)
 		}
 	}
@@ -69,7 +69,7 @@ func (c Config) CheckFiles(settings []study.Setting) error {
 			}
 			return fmt.Errorf("cannot run %q: %w; %s", program, errors.Unwrap(err), fix)
 		}
-		if input := axis.Expand(c.Input, s); input != "" && !strings.Contains(input, "{") {
+		if input := target.Expand(c.Input, s); input != "" && !strings.Contains(input, "{") {
 			if info, err := os.Stat(input); err != nil {
 				return fmt.Errorf("-input: %w; name a file that every run can read", err)
 			} else if info.IsDir() || info.Mode()&os.ModeNamedPipe != 0 {
@@ -84,7 +84,7 @@ func (c Config) argv(s study.Setting) []string {
 	if c.Shell {
 		return script(strings.Join(c.Args, " "), s)
 	}
-	return axis.ExpandAll(c.Args, s)
+	return target.ExpandAll(c.Args, s)
 }
 
 // A Target runs a command for one study.
@@ -147,12 +147,12 @@ func (t *Target) Run(ctx context.Context, setting study.Setting, timeout time.Du
 	if err := t.hook(ctx, "-prepare", c.Prepare, s, timeout); err != nil {
 		return study.Sample{}, err
 	}
-	cpus, err := axis.CPUs(s)
+	cpus, err := target.CPUs(s)
 	if err != nil {
 		return study.Sample{}, err
 	}
 	spec := proc.Spec{
-		Args: c.argv(s), Env: axis.Environ(s), Stdin: axis.Expand(c.Input, s), CPUs: cpus,
+		Args: c.argv(s), Env: target.Environ(s), Stdin: target.Expand(c.Input, s), CPUs: cpus,
 		Timeout: timeout, Show: c.ShowOutput, Digest: c.SameOutput,
 	}
 	if c.Shell {

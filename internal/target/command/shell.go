@@ -8,8 +8,8 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
-	"github.com/sweetspot/sweetspot/internal/axis"
 	"github.com/sweetspot/sweetspot/internal/study"
+	"github.com/sweetspot/sweetspot/internal/target"
 )
 
 // inert matches text that no shell splits or expands.
@@ -36,7 +36,7 @@ func Quote(args []string) string {
 // scriptEnv sets, so that it stays text wherever its placeholder stands.
 func script(text string, s study.Setting) []string {
 	if windows {
-		return []string{"cmd", "/V:ON", "/C", axis.Expand(text, references(s, "!%s!"))}
+		return []string{"cmd", "/V:ON", "/C", target.Expand(text, references(s, "!%s!"))}
 	}
 	bare, double, single := references(s, `"${%s}"`), references(s, `${%s}`), references(s, `'"${%s}"'`)
 	var out strings.Builder
@@ -46,11 +46,11 @@ func script(text string, s study.Setting) []string {
 		if q.single {
 			within = single
 		}
-		out.WriteString(axis.Expand(text[at:q.start], bare))
-		out.WriteString(axis.Expand(text[q.start:q.end], within))
+		out.WriteString(target.Expand(text[at:q.start], bare))
+		out.WriteString(target.Expand(text[q.start:q.end], within))
 		at = q.end
 	}
-	out.WriteString(axis.Expand(text[at:], bare))
+	out.WriteString(target.Expand(text[at:], bare))
 	return []string{"/bin/sh", "-c", out.String()}
 }
 
@@ -68,7 +68,7 @@ func references(s study.Setting, format string) study.Setting {
 }
 
 func scriptEnv(s study.Setting) []string {
-	env := axis.Environ(s)
+	env := target.Environ(s)
 	for i, c := range s {
 		if !inert.MatchString(c.Value) {
 			env = append(env, variable(i)+"="+c.Value)

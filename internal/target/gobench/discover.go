@@ -8,9 +8,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/sweetspot/sweetspot/internal/axis"
+	"github.com/sweetspot/sweetspot/internal/english"
 	"github.com/sweetspot/sweetspot/internal/study"
-	"github.com/sweetspot/sweetspot/internal/unit"
 )
 
 // A Found is a benchmark or sub-benchmark that gives a result, or would but for its Failure.
@@ -76,12 +75,12 @@ func (p Pattern) NoMatch(text string, names []string) error {
 	near := slices.DeleteFunc(slices.Clone(names), func(name string) bool {
 		name, _, _ = strings.Cut(strings.ToLower(strings.TrimPrefix(name, "Benchmark")), "/")
 		return !strings.Contains(name, wanted) && !strings.Contains(wanted, name) &&
-			!axis.Resembles(wanted, name) && !axis.Resembles(wanted, name[:min(len(name), len(wanted))])
+			!english.Resembles(wanted, name) && !english.Resembles(wanted, name[:min(len(name), len(wanted))])
 	})
 	if len(near) > 0 {
-		return fmt.Errorf("no benchmark matches %s; the nearest are %s", text, unit.List(near))
+		return fmt.Errorf("no benchmark matches %s; the nearest are %s", text, english.List(near))
 	}
-	return fmt.Errorf("no benchmark matches %s; there are %s", text, unit.List(names))
+	return fmt.Errorf("no benchmark matches %s; there are %s", text, english.List(names))
 }
 
 var (

@@ -8,9 +8,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/sweetspot/sweetspot/internal/axis"
-	"github.com/sweetspot/sweetspot/internal/benchtext"
+	"github.com/sweetspot/sweetspot/internal/ingest/benchtext"
 	"github.com/sweetspot/sweetspot/internal/study"
+	"github.com/sweetspot/sweetspot/internal/target"
 	"github.com/sweetspot/sweetspot/internal/target/proc"
 )
 
@@ -60,7 +60,7 @@ var keep = []string{
 // invoke gives each process one GOMAXPROCS, through both the environment and
 // -test.cpu. With a list of them, a b.Loop benchmark takes its first sample at the wrong one.
 func (r *Runner) invoke(ctx context.Context, in invocation) (*outcome, error) {
-	cpus, err := axis.CPUs(in.setting)
+	cpus, err := target.CPUs(in.setting)
 	if err != nil {
 		return nil, err
 	}
@@ -68,10 +68,10 @@ func (r *Runner) invoke(ctx context.Context, in invocation) (*outcome, error) {
 	args := slices.Concat([]string{
 		in.pkg.Binary, "-test.run=^$", "-test.bench=" + in.pattern, "-test.benchtime=" + in.benchtime,
 		"-test.cpu=" + procs, "-test.count=1", "-test.benchmem",
-	}, in.flags, axis.ExpandAll(r.Args, in.setting))
+	}, in.flags, target.ExpandAll(r.Args, in.setting))
 	res, err := r.Launcher.Run(ctx, proc.Spec{
 		Args: args, Dir: in.pkg.Dir, CPUs: cpus, Timeout: in.timeout, Keep: keep, Dump: true, Show: r.ShowOutput,
-		Env: slices.Concat(axis.Environ(in.setting), []string{"GOMAXPROCS=" + procs}, in.env),
+		Env: slices.Concat(target.Environ(in.setting), []string{"GOMAXPROCS=" + procs}, in.env),
 	})
 	if err != nil {
 		return nil, err

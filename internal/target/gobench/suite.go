@@ -12,10 +12,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/sweetspot/sweetspot/internal/axis"
-	"github.com/sweetspot/sweetspot/internal/benchtext"
+	"github.com/sweetspot/sweetspot/internal/english"
+	"github.com/sweetspot/sweetspot/internal/ingest/benchtext"
 	"github.com/sweetspot/sweetspot/internal/study"
-	"github.com/sweetspot/sweetspot/internal/unit"
+	"github.com/sweetspot/sweetspot/internal/target"
 )
 
 // A Suite is a request to sweep the benchmarks of some packages.
@@ -189,7 +189,7 @@ func (s *Suite) checkUse(families []benchtext.Family) error {
 	outside := slices.DeleteFunc(slices.Concat(s.Axes, s.By), func(a study.Axis) bool {
 		return slices.ContainsFunc(families, func(f benchtext.Family) bool { return indexOf(f.Axes, a.Name) >= 0 })
 	})
-	return axis.CheckUse(outside, s.Runner.Args)
+	return target.CheckUse(outside, s.Runner.Args)
 }
 
 func indexOf(axes []study.Axis, name string) int {
@@ -211,7 +211,7 @@ func (s *Suite) layOut(f benchtext.Family, found []Found, t *Target) (Sweep, err
 		}
 		for _, value := range a.Values {
 			if len(s.Axes) > 0 && !slices.Contains(axes[i].Values, value) {
-				return Sweep{}, fmt.Errorf("-p %s=%s: the names of %s have only %s", a.Name, value, f.Name, unit.List(axes[i].Values))
+				return Sweep{}, fmt.Errorf("-p %s=%s: the names of %s have only %s", a.Name, value, f.Name, english.List(axes[i].Values))
 			}
 		}
 		if len(s.Axes) > 0 && len(a.Values) > 0 {
@@ -225,7 +225,7 @@ func (s *Suite) layOut(f benchtext.Family, found []Found, t *Target) (Sweep, err
 		st.Warnings = append(st.Warnings, study.Warning{Code: "unmatched", Message: fmt.Sprintf(
 			"%s does not exist at %s, so it is measured but not compared.", function, s.Base)})
 	}
-	if n := axis.Count(axes); n > study.MaxSettings {
+	if n := study.CountSettings(axes); n > study.MaxSettings {
 		return Sweep{}, fmt.Errorf("%s has %.0f settings, over the limit of %d; narrow -bench, or use fewer values", f.Name, n, study.MaxSettings)
 	}
 	st.SetGrid(axes)

@@ -12,10 +12,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/sweetspot/sweetspot/internal/benchtext"
-	"github.com/sweetspot/sweetspot/internal/evidence"
+	"github.com/sweetspot/sweetspot/internal/english"
+	"github.com/sweetspot/sweetspot/internal/ingest/benchtext"
+	"github.com/sweetspot/sweetspot/internal/observe"
 	"github.com/sweetspot/sweetspot/internal/study"
-	"github.com/sweetspot/sweetspot/internal/unit"
 )
 
 // A Benchtime is how long the timed loop of a sample runs: a time, a count, or if both are zero the default.
@@ -136,7 +136,7 @@ func (t *Target) sample(m measured, u study.Usage) (study.Sample, error) {
 	}
 	var ok bool
 	if sample.Value, ok = m.reading(t.Unit); !ok {
-		return sample, &study.Failure{Reason: fmt.Sprintf("it reports no %s; give -metric one of %s", t.Unit, unit.List(units))}
+		return sample, &study.Failure{Reason: fmt.Sprintf("it reports no %s; give -metric one of %s", t.Unit, english.List(units))}
 	}
 	return sample, nil
 }
@@ -229,20 +229,20 @@ func (p *plan) loop(m measured, whole study.Usage) study.Usage {
 	return u
 }
 
-var profileFlags = map[evidence.Kind]string{
-	evidence.CPU: "-test.cpuprofile=", evidence.Block: "-test.blockprofile=",
-	evidence.Mutex: "-test.mutexprofile=", evidence.Trace: "-test.trace=",
+var profileFlags = map[observe.Kind]string{
+	observe.CPU: "-test.cpuprofile=", observe.Block: "-test.blockprofile=",
+	observe.Mutex: "-test.mutexprofile=", observe.Trace: "-test.trace=",
 }
 
 // Profile makes an extra run of the new code.
-func (t *Target) Profile(ctx context.Context, s study.Setting, r evidence.Request) (evidence.Run, error) {
+func (t *Target) Profile(ctx context.Context, s study.Setting, r observe.Request) (observe.Run, error) {
 	const timeout = 10 * time.Minute
 	if t.Base != nil {
 		s = s.With(study.Revision, study.New)
 	}
 	if t.plans[s.Key()] == nil {
 		if _, err := t.calibrate(ctx, s, timeout); err != nil {
-			return evidence.Run{}, err
+			return observe.Run{}, err
 		}
 	}
 	p := t.plans[s.Key()]
@@ -259,15 +259,15 @@ func (t *Target) Profile(ctx context.Context, s study.Setting, r evidence.Reques
 	if !timed || !(perOp > 0) {
 		perOp = p.perOp
 	}
-	run := evidence.Run{Wall: perOp * float64(n), Ops: float64(n)}
+	run := observe.Run{Wall: perOp * float64(n), Ops: float64(n)}
 	run.Setup = n > 8 && p.setup.Elapsed-3*p.perOp > 0.05*run.Wall
 	return run, err
 }
 
 // Code says that the package's module is the user's code.
-func (t *Target) Code() evidence.Code {
+func (t *Target) Code() observe.Code {
 	p := t.Package
-	code := evidence.Code{Packages: []string{p.ImportPath}}
+	code := observe.Code{Packages: []string{p.ImportPath}}
 	if p.Module != nil {
 		code.Packages = append(code.Packages, p.Module.Path+"/")
 	}

@@ -12,7 +12,7 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/sweetspot/sweetspot/internal/machine"
+	"github.com/sweetspot/sweetspot/internal/observe/machine"
 )
 
 // grace is how long a process has to end after it is asked to.

@@ -1,0 +1,109 @@
+package explain
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/sweetspot/sweetspot/internal/judge"
+	"github.com/sweetspot/sweetspot/internal/measure/journal"
+	"github.com/sweetspot/sweetspot/internal/result"
+	"github.com/sweetspot/sweetspot/internal/study"
+)
+
+func limit(st *study.Study) *result.Limit { return Limit(st, new(judge.Study(st))) }
+
+// The journals in testdata are of the planted benchmarks. Each is named for its cause.
+func TestRecordedEvidence(t *testing.T) {
+	lines := map[result.Cause]string{
+		result.Lock: `mu\.Lock`, result.CacheLine: `culprit|pb\.Next`, result.Producer: "culprit|batches <-", result.Handoff: "culprit",
+		result.Waiting: "Sleep|Read", result.Serial: `slices\.Sort|1_200_000`,
+	}
+	paths, _ := filepath.Glob("testdata/*.jsonl")
+	if len(paths) < 18 {
+		t.Fatalf("only %d journals", len(paths))
+	}
+	for _, path := range paths {
+		data, _ := os.ReadFile(path)
+		j, err := journal.Parse(data)
+		if err != nil {
+			t.Fatal(err)
+		}
+		want, _, _ := strings.Cut(filepath.Base(path), "_")
+		st := j.Studies[0]
+		l := limit(st)
+		text, located := lines[l.Cause]
+		if string(l.Cause) != want || located && !slices.ContainsFunc(l.Where, func(at study.Location) bool { return regexp.MustCompile(text).MatchString(at.Text) }) {
+			t.Errorf("%s: got %+v", path, l)
+		}
+		// Without the profiles it may know less, but never names what it cannot see.
+		st.Evidence = nil
+		if l := limit(st); string(l.Cause) != want && !slices.Contains([]result.Cause{result.Unknown, result.NoEffect, result.Cores}, l.Cause) {
+			t.Errorf("%s, without profiles: got %+v", path, l)
+		}
+		if st.Source = study.File; limit(st) != nil {
+			t.Errorf("%s: an imported file got a cause", path)
+		}
+	}
+}
+
+// sweep returns a study of a command with 1 to 512 threads, given its rate and busy cores at each.
+func sweep(m study.Machine, axis string, at func(n float64) (rate, busy float64)) *study.Study {
+	st := &study.Study{Source: study.Command, Metric: study.Time, Rule: study.DefaultRule, Paired: true, Machine: m}
+	st.SetGrid([]study.Axis{{Name: axis, Values: strings.Fields("1 2 4 8 16 32 64 128 256 512")}})
+	for i := range st.Points {
+		n := float64(int(1) << i)
+		rate, busy := at(n)
+		u := study.Usage{Wall: 1 / rate, Elapsed: 1 / rate, User: busy / rate, Ops: 1}
+		if m.Quota > 0 && n > m.Quota {
+			u.Throttled = u.Wall / 2
+		}
+		for round := range 8 {
+			st.Points[i].Add(study.Sample{Round: round + 1, Value: u.Wall, Usage: &u})
+		}
+	}
+	return st
+}
+
+func TestWhatTheSystemShowsOn128Cores(t *testing.T) {
+	large := study.Machine{CPUs: 128, Cores: 128}
+	for _, c := range []struct {
+		want    result.Cause
+		says    string
+		machine study.Machine
+		at      func(n float64) (rate, busy float64)
+	}{
+		{result.Cores, "all 128 cores are busy", large, func(n float64) (float64, float64) { return min(n, 128), min(n, 128) }},
+		{result.Cores, "64 physical cores", study.Machine{CPUs: 128, Cores: 64}, func(n float64) (float64, float64) { return min(n, 78), min(n, 128) }},
+		{result.Quota, "quota of 8 CPUs", study.Machine{CPUs: 128, Quota: 8}, func(n float64) (float64, float64) { return min(n, 8), min(n, 8) }},
+		{result.NoEffect, "1.00 cores", large, func(float64) (float64, float64) { return 1, 1 }},
+		{result.Waiting, "capacity of about 16", large, func(n float64) (float64, float64) { return min(n, 16), 0.01 * min(n, 16) }},
+		{result.Unknown, "serial work, uneven shares or waiting", large, func(n float64) (float64, float64) { return min(n, 64), 0.02 * min(n, 64) }},
+		{result.Unknown, "stay idle", large, func(n float64) (float64, float64) { return min(n, 6), min(n, 6) }},
+		{result.Unknown, "spinning", large, func(n float64) (float64, float64) { return min(n, 8), min(n, 128) }},
+	} {
+		if l := limit(sweep(c.machine, "threads", c.at)); l.Cause != c.want || !strings.Contains(fmt.Sprint(l.Summary, l.Evidence), c.says) {
+			t.Errorf("got %+v, want %s: %s", l, c.want, c.says)
+		}
+	}
+	if l := limit(sweep(large, "buffer", func(n float64) (float64, float64) { return min(n, 64), 1 })); l != nil {
+		t.Errorf("a buffer's size got %+v", l)
+	}
+}
+
+func TestGrowthInStreamingCodeIsMemory(t *testing.T) {
+	st := sweep(study.Machine{CPUs: 128}, "threads", func(n float64) (float64, float64) { return min(n, 16), min(n, 128) })
+	st.Evidence = new(study.Evidence)
+	for _, p := range st.Points {
+		p.Usage[0].PeakRSS = 1 << 30
+		site := study.Site{Location: study.Location{File: "a.go", Line: 7}, Activity: study.Copy, Seconds: 1}
+		st.Evidence.Profiles = append(st.Evidence.Profiles, study.Profile{Setting: p.Setting, CPU: &study.Spent{Wall: 1, Sites: []study.Site{site}}})
+	}
+	if l := limit(st); l.Cause != result.Memory || l.From.Get("threads") != "16" || !strings.Contains(fmt.Sprint(l.Evidence), "cannot rule out") {
+		t.Errorf("got %+v", l)
+	}
+}

@@ -1,0 +1,185 @@
+package judge
+
+import (
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/sweetspot/sweetspot/internal/result"
+	"github.com/sweetspot/sweetspot/internal/study"
+)
+
+// measured returns a study on 128 cores, whose workers double from 1 and reach the given rates.
+func measured(rounds int, noise float64, rates ...float64) *study.Study {
+	st := &study.Study{Name: "x", Metric: study.Time, Rule: study.DefaultRule, Paired: true, Machine: study.Machine{CPUs: 128}}
+	axis := study.Axis{Name: "workers"}
+	for i := range rates {
+		axis.Values = append(axis.Values, strconv.Itoa(1<<i))
+	}
+	st.SetGrid([]study.Axis{axis})
+	rng := rand.New(rand.NewPCG(uint64(rounds), math.Float64bits(rates[len(rates)-1])))
+	for round := range rounds {
+		for i, rate := range rates {
+			time := math.Exp(noise*rng.NormFloat64()) / rate
+			st.Points[i].Add(study.Sample{Round: round + 1, Value: time, Usage: &study.Usage{
+				Wall: time, Elapsed: time, User: time * min(float64(int(1)<<i), 128), Ops: 1, PeakRSS: 1 << (20 + i),
+			}})
+		}
+	}
+	return st
+}
+
+func unpaired(st *study.Study) *study.Study {
+	st.Paired, st.Source = false, study.File
+	return st
+}
+
+func TestVerdicts(t *testing.T) {
+	for _, c := range []struct {
+		rates     []float64
+		shape     result.Shape
+		sweetSpot string
+		says      string
+	}{
+		{[]float64{1, 1, 1, 1}, result.Flat, "1", "Use workers=1: within 5% of the best (95% confidence)."},
+		{[]float64{1, 0.8, 0.6, 0.5}, result.Worse, "1", "More does harm: workers=8 is 2.0× slower."},
+		{[]float64{1, 2, 3.5, 4, 4}, result.Plateau, "8", "with half the workers"},
+		{[]float64{1, 2, 4, 1}, result.Peak, "4", "4.0× faster than workers=1"},
+		{[]float64{1, 2, 4, 8}, result.Rising, "8", "at least 8: extend the range"},
+		{[]float64{1, 0.5, 0.7, 2}, result.Valley, "8", ""},
+		{[]float64{1, 2, 1, 3, 1}, result.Erratic, "8", "up and down"},
+		{[]float64{1, 2, 4, 8, 16, 32, 62, 120, 120, 119}, result.Plateau, "128", "capped by the 128 CPUs"},
+	} {
+		for _, st := range []*study.Study{measured(30, 0.005, c.rates...), unpaired(measured(30, 0.005, c.rates...))} {
+			v := Study(st).Verdict
+			if v.Shape != c.shape || v.SweetSpot.Get("workers") != c.sweetSpot || !v.Confident || !strings.Contains(fmt.Sprint(v.Summary, v.Remarks), c.says) {
+				t.Errorf("%v, paired %v: got %+v", c.rates, st.Paired, v)
+			}
+		}
+	}
+}
+
+func TestBusyCoresThatGainLittleAreNotSaidToCapTheGain(t *testing.T) {
+	v := Study(measured(30, 0.005, 1, 2, 3, 4, 4, 4, 4, 4)).Verdict
+	if remarks := fmt.Sprint(v.Remarks); strings.Contains(remarks, "capped") {
+		t.Error(remarks)
+	}
+}
+
+func TestFewOrNoisySamplesGiveNoConfidence(t *testing.T) {
+	for name, st := range map[string]*study.Study{
+		"one sample": unpaired(measured(1, 0, 1, 9)), "two samples": unpaired(measured(2, 0, 1, 9)),
+		"three rounds": measured(3, 0, 1, 9), "noise": measured(20, 0.2, 1, 1.06),
+	} {
+		if v := Study(st).Verdict; v.Confident || v.SweetSpot == nil || !strings.HasPrefix(v.Summary, "Can't tell yet") {
+			t.Errorf("%s: got %+v", name, v)
+		}
+	}
+}
+
+func TestASettingOverTheMemoryLimitIsNotRecommended(t *testing.T) {
+	st := measured(20, 0.005, 1, 2, 4, 8)
+	st.Rule.MaxMemory = 5 << 20
+	if res := Study(st); res.Verdict.SweetSpot.Get("workers") != "4" || !res.Points[3].OverMemory || res.Points[2].Efficiency < 0.98 {
+		t.Errorf("got %+v", res)
+	}
+}
+
+func TestTwoAxesListWhatIsSmallerOnTheOther(t *testing.T) {
+	st := measured(20, 0.005, 1, 2, 2, 2)
+	st.Axes = []study.Axis{{Name: study.Procs, Values: []string{"1", "2"}}, {Name: "workers", Values: []string{"1", "8"}}}
+	for i, s := range study.Grid(st.Axes) {
+		st.Points[i].Setting = s
+	}
+	res := Study(st)
+	if got := fmt.Sprint(res.Verdict.SweetSpot, res.Verdict.Alternatives); got != "GOMAXPROCS=1 workers=8 [GOMAXPROCS=2 workers=1]" || res.Verdict.Axis != "workers" {
+		t.Errorf("got %s, along %s", got, res.Verdict.Axis)
+	}
+}
+
+func TestTheModelIsShownOnlyWhereItFits(t *testing.T) {
+	law := result.USL{Contention: 0.03, Coherency: 0.0001, ThroughputAt1: 90}
+	var rates []float64
+	for n := 1.0; n <= 256; n *= 2 {
+		rates = append(rates, law.At(n))
+	}
+	fit := Study(measured(1, 0, rates...)).Fit
+	if u := fit.USL; math.Abs(u.Contention-0.03) > 1e-5 || math.Abs(u.Coherency-0.0001) > 1e-7 || math.Abs(*u.Peak-98.5) > 0.1 {
+		t.Errorf("got %+v", u)
+	}
+	for name, rates := range map[string][]float64{"five points": rates[:5], "a sharp knee": {1, 2, 4, 8, 16, 16, 16, 16, 16}, "only worse": {6, 5, 4, 3, 2, 1}} {
+		if fit := Study(measured(1, 0, rates...)).Fit; fit != nil {
+			t.Errorf("%s: got %+v", name, fit)
+		}
+	}
+}
+
+func TestWarnings(t *testing.T) {
+	for code, spoil := range map[string]func(*study.Study, *study.Usage){
+		"outside-load": func(_ *study.Study, u *study.Usage) { u.Outside = 30 * u.Elapsed },
+		"quota":        func(st *study.Study, _ *study.Usage) { st.Machine.Quota = 4 },
+		"short-runs":   func(st *study.Study, u *study.Usage) { st.Source, u.Elapsed = study.Command, 0.001 },
+		"leftover":     func(_ *study.Study, u *study.Usage) { u.Leftover = true },
+		"no-memory":    func(_ *study.Study, u *study.Usage) { u.PeakRSS = 0 },
+		"unpaired":     func(st *study.Study, _ *study.Usage) { unpaired(st) },
+	} {
+		st := measured(10, 0.005, 1, 2)
+		for _, p := range st.Points {
+			for i := range p.Usage {
+				spoil(st, &p.Usage[i])
+			}
+		}
+		if got := Study(st).Warnings; len(got) != 1 || got[0].Code != code {
+			t.Errorf("got %v, want %s", got, code)
+		}
+	}
+}
+
+func compare(t *testing.T, before, after *study.Study) ([]result.Change, *result.Comparison) {
+	joined, _, err := Match([]*study.Study{before}, []*study.Study{after})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return Compare(joined)
+}
+
+func TestCompareTellsTheSameFromCannotTell(t *testing.T) {
+	changes, sum := compare(t, measured(20, 0.01, 1, 2, 4), measured(20, 0.01, 1, 2.6, 2.5))
+	if got := fmt.Sprint(changes[0].Outcome, " ", changes[1].Outcome, " ", changes[2].Outcome); got != "same faster slower" {
+		t.Errorf("got %s", got)
+	}
+	if m := sum.Moves[0]; m.Scaling != result.Slower || m.NewSweetSpot.Get("workers") != "2" || math.Abs(sum.Geomean-math.Cbrt(8/6.5)) > 0.01 {
+		t.Errorf("got %+v", sum)
+	}
+	if _, sum := compare(t, measured(20, 0.01, 1, 2, 4), measured(20, 0.01, 1, 2)); !strings.Contains(sum.Moves[0].Summary, "stays at workers=2") {
+		t.Errorf("with a setting on one side only: got %+v", sum.Moves)
+	}
+	if changes, _ := compare(t, measured(6, 0.2, 1), measured(7, 0.2, 1)); changes[0].Outcome != result.Undecided {
+		t.Errorf("in noise: got %+v", changes[0])
+	}
+}
+
+// For these two series benchstat prints medians of 3 and 6.5, with p=0.032.
+func TestCompareAgreesWithBenchstat(t *testing.T) {
+	before, after := unpaired(measured(5, 0, 1, 1)), unpaired(measured(5, 0, 1, 1))
+	before.Points[0].Values, after.Points[0].Values = []float64{5, 1, 4, 2, 3}, []float64{3.5, 6, 6.5, 7, 8}
+	changes, _ := compare(t, before, after)
+	if c := changes[0]; c.Old != 3 || c.New != 6.5 || math.Abs(*c.P-0.032) > 0.0005 || *c.PAdjusted != 2**c.P || before.Points[0].Values[0] != 5 {
+		t.Errorf("got %+v with p=%v", c, *c.P)
+	}
+}
+
+func TestGatesFailOnlyWhenShownToBeBroken(t *testing.T) {
+	for want, c := range map[result.Outcome]struct{ rate, noise float64 }{result.Holds: {2, 0.01}, result.Fails: {1.3, 0.01}, result.Undecided: {1.7, 0.3}} {
+		after := measured(15, c.noise, 1, c.rate)
+		changes, _ := compare(t, measured(14, c.noise, 1, 2), after)
+		for _, g := range (Gates{FailSlower: new(0.05), MinSpeedup: 1.5}).Judge([]*study.Study{after}, changes) {
+			if g.Outcome != want {
+				t.Errorf("got %+v, want %s", g, want)
+			}
+		}
+	}
+}

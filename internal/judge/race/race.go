@@ -1,0 +1,220 @@
+// Package race is the stopping rule. From samples taken in rounds it says
+// which settings must run again, and when the sweet spot is known. It is a
+// pure function of the samples: it runs nothing and reads no clock.
+//
+// A setting is good once there is evidence, against every rival, that it is
+// within the tolerance t. It is out once there is evidence that some rival
+// beats it by more than t/2. The race is decided when a setting is good and
+// all smaller ones are out. Each of the k settings can mislead in one way
+// only, so each test is held to 1/k of the allowed error.
+//
+// The guarantee assumes that the log ratio of two settings within a round is
+// spread symmetrically about its true value. Retiring a setting that trails by
+// far is a shortcut outside the guarantee, checked by simulation in package sim.
+package race
+
+import (
+	"math"
+	"slices"
+
+	"github.com/sweetspot/sweetspot/internal/judge/stats"
+	"github.com/sweetspot/sweetspot/internal/study"
+)
+
+// Softness scales the band around a threshold within which a round counts as
+// part of a win, in units of the pair's own noise. Zero bets on signs alone.
+type Softness float64
+
+// DefaultSoftness settles near-ties sooner than signs do, while a wild round
+// still counts as no more than one loss.
+const DefaultSoftness Softness = 0.5
+
+// A Race is the evidence about a study's settings after some number of rounds.
+type Race struct {
+	tolerance float64
+	alpha     float64 // the error allowed to each setting's test
+	softness  float64
+	runners   []runner
+	rounds    int
+	ranked    int // rounds that the runners' gaps cover
+
+	incumbent int // the setting with the best median, or -1
+}
+
+// A runner is one setting in the race.
+type runner struct {
+	excluded bool      // failed, or over the memory limit
+	costs    []float64 // log cost in each round; NaN if it did not run
+	sorted   []float64
+	duels    []duel // against each rival
+	out      bool
+	retired  bool
+	gaps     []float64 // log ratios to the incumbent, sorted
+	gap      float64   // their median; NaN with no shared round
+}
+
+// A duel is the evidence about one setting against one rival.
+type duel struct {
+	within, behind stats.Bet
+	cleared        bool // the bet on being within the tolerance has been won
+}
+
+// Replay returns the race that the study's samples amount to.
+func Replay(st *study.Study, softness Softness) *Race {
+	k := len(st.Points)
+	r := &Race{
+		tolerance: st.Rule.Tolerance,
+		alpha:     (1 - st.Rule.Confidence) / float64(max(k, 1)),
+		softness:  float64(softness),
+		runners:   make([]runner, k),
+	}
+	for i := range r.runners {
+		p := &st.Points[i]
+		r.runners[i].excluded = excluded(st, p)
+		r.runners[i].duels = slices.Repeat([]duel{{within: stats.NewBet(), behind: stats.NewBet()}}, k)
+	}
+	r.advance(st)
+	return r
+}
+
+// Update returns the race brought up to date with the rounds added to st.
+// If a setting has dropped out since, what it proved about the others is
+// void, and the race is replayed without it.
+func (r *Race) Update(st *study.Study) *Race {
+	for i := range r.runners {
+		if r.runners[i].excluded != excluded(st, &st.Points[i]) {
+			return Replay(st, Softness(r.softness))
+		}
+	}
+	r.advance(st)
+	return r
+}
+
+func excluded(st *study.Study, p *study.Point) bool { return p.Failure != nil || st.OverMemory(p) }
+
+func (r *Race) advance(st *study.Study) {
+	for last := st.LastRound(); r.rounds < last; {
+		r.rounds++
+		var ran []int
+		for i := range r.runners {
+			c, p := &r.runners[i], &st.Points[i]
+			cost := math.NaN()
+			if n := len(c.sorted); !c.excluded && n < len(p.Rounds) && p.Rounds[n] == r.rounds {
+				cost = math.Log(st.Metric.Cost(p.Values[n]))
+				ran = append(ran, i)
+			}
+			c.costs = append(c.costs, cost)
+		}
+		r.play(ran)
+	}
+	r.rank()
+}
+
+// play settles the bets of the latest round, among the settings that ran in it.
+func (r *Race) play(ran []int) {
+	// The noise comes from earlier rounds only, which keeps the bets fair.
+	variance := make([]float64, len(ran))
+	for a, i := range ran {
+		variance[a] = r.runners[i].variance()
+	}
+	full, half := math.Log1p(r.tolerance), math.Log1p(r.tolerance/2)
+	for a, i := range ran {
+		c := &r.runners[i]
+		cost := c.costs[r.rounds-1]
+		for b, j := range ran {
+			d := &c.duels[j]
+			if i == j || d.cleared && c.out {
+				continue
+			}
+			ratio := cost - r.runners[j].costs[r.rounds-1]
+			band := r.softness * math.Sqrt(variance[a]+variance[b])
+			if !d.cleared {
+				d.within.Play(outcome(full-ratio, band))
+				d.cleared = d.within.Wealth() >= 1/r.alpha
+			}
+			if !c.out {
+				d.behind.Play(outcome(ratio-half, band))
+			}
+		}
+		c.out = c.out || r.meanBehind(i) >= 1/r.alpha
+		c.sorted = insert(c.sorted, cost)
+	}
+}
+
+// outcome scores a round that cleared its threshold by lead.
+func outcome(lead, band float64) float64 {
+	switch {
+	case lead > band:
+		return 1
+	case lead <= -band:
+		return -1
+	}
+	return lead / band
+}
+
+// variance estimates the noise of a setting's log cost from its quartiles.
+func (c *runner) variance() float64 {
+	if len(c.sorted) < 4 {
+		return 0
+	}
+	sd := (stats.Quantile(c.sorted, 0.75) - stats.Quantile(c.sorted, 0.25)) / 1.349
+	return sd * sd
+}
+
+func (r *Race) meanBehind(i int) float64 {
+	sum, rivals := 0.0, 0
+	for j := range r.runners {
+		if j != i && !r.runners[j].excluded {
+			sum += r.runners[i].duels[j].behind.Wealth()
+			rivals++
+		}
+	}
+	return sum / float64(max(rivals, 1))
+}
+
+// rank finds the incumbent, each setting's gap to it, and which settings are retired.
+func (r *Race) rank() {
+	incumbent, best := -1, math.Inf(1)
+	for i := range r.runners {
+		if m := stats.Quantile(r.runners[i].sorted, 0.5); m < best {
+			incumbent, best = i, m
+		}
+	}
+	if incumbent != r.incumbent {
+		r.incumbent, r.ranked = incumbent, 0
+	}
+	always := math.Log1p(max(0.15, 3*r.tolerance))
+	typically := math.Log1p(max(0.25, 5*r.tolerance))
+	for i := range r.runners {
+		c := &r.runners[i]
+		switch {
+		case incumbent < 0:
+		case r.ranked == 0:
+			c.gaps = r.gaps(i, incumbent, 0)
+			slices.Sort(c.gaps)
+		default:
+			for _, gap := range r.gaps(i, incumbent, r.ranked) {
+				c.gaps = insert(c.gaps, gap)
+			}
+		}
+		c.gap = stats.Quantile(c.gaps, 0.5)
+		c.retired = len(c.gaps) >= 3 && c.gaps[0] > always && c.gap > typically
+	}
+	r.ranked = r.rounds
+}
+
+// gaps returns the log ratio of i to j in each round that they shared, after the given one.
+func (r *Race) gaps(i, j, after int) []float64 {
+	var gaps []float64
+	for round := after; round < r.rounds; round++ {
+		if gap := r.runners[i].costs[round] - r.runners[j].costs[round]; !math.IsNaN(gap) {
+			gaps = append(gaps, gap)
+		}
+	}
+	return gaps
+}
+
+func insert(sorted []float64, v float64) []float64 {
+	at, _ := slices.BinarySearch(sorted, v)
+	return slices.Insert(sorted, at, v)
+}

@@ -1,0 +1,117 @@
+package race
+
+import (
+	"math"
+
+	"github.com/sweetspot/sweetspot/internal/judge/stats"
+)
+
+// Incumbent returns the setting with the best median, or -1 if none has a sample.
+func (r *Race) Incumbent() int { return r.incumbent }
+
+// Retired reports whether setting i trailed the incumbent by so much, in every
+// round, that it is treated as out.
+func (r *Race) Retired(i int) bool { return r.runners[i].retired }
+
+// Close reports whether setting i's median ratio to the incumbent is within the tolerance.
+func (r *Race) Close(i int) bool { return r.runners[i].gap <= math.Log1p(r.tolerance) }
+
+// Choice returns the setting to recommend, or -1 if there is none. It is decided
+// if that setting is good and all smaller ones are out. Otherwise it is the
+// smallest that is Close to the incumbent.
+func (r *Race) Choice() (setting int, decided bool) {
+	for i := range r.runners {
+		c := &r.runners[i]
+		if c.excluded || c.retired {
+			continue
+		}
+		if r.good(i) {
+			return i, true
+		}
+		if !c.out {
+			break
+		}
+	}
+	for i := range r.runners {
+		if r.Close(i) {
+			return i, false
+		}
+	}
+	return -1, false
+}
+
+// good also asks that the medians agree with the bets, so that a report never
+// calls a setting close while its own table says otherwise.
+func (r *Race) good(i int) bool {
+	for j := range r.runners {
+		if r.contests(i, j) {
+			return false
+		}
+	}
+	return r.Close(i)
+}
+
+// contests reports whether rival j still stands between setting i and being good.
+func (r *Race) contests(i, j int) bool { return r.rival(i, j) && !r.runners[i].duels[j].cleared }
+
+func (r *Race) rival(i, j int) bool {
+	return i != j && !r.runners[j].excluded && !r.runners[j].retired
+}
+
+// Margin returns how far behind the best setting i could be, as a fraction, at
+// the race's confidence. It is +Inf if there are too few rounds to say.
+func (r *Race) Margin(i int) float64 {
+	worst := 0.0
+	for j := range r.runners {
+		if !r.rival(i, j) {
+			continue
+		}
+		bound := math.Expm1(stats.UpperBound(r.gaps(i, j, 0), r.alpha))
+		if r.runners[i].duels[j].cleared && (j != r.incumbent || r.Close(i)) {
+			bound = min(bound, r.tolerance)
+		}
+		worst = max(worst, bound)
+	}
+	return worst
+}
+
+// Needs returns, for each setting, whether an open comparison needs it in the
+// next round. None is needed once the race is decided.
+func (r *Race) Needs() []bool {
+	needs := make([]bool, len(r.runners))
+	if _, decided := r.Choice(); decided {
+		return needs
+	}
+	for i := range r.runners {
+		c := &r.runners[i]
+		needs[i] = !c.excluded && (i == r.incumbent || len(c.sorted) < 3) || r.Recheck(i)
+	}
+	// The candidates are the settings still in, up to the first that looks sure to stay in.
+	for i := range r.runners {
+		c := &r.runners[i]
+		if c.excluded || c.retired || c.out && i != r.incumbent {
+			continue
+		}
+		if r.good(i) {
+			break
+		}
+		needs[i] = true
+		if c.gap > math.Log1p(2*r.tolerance) {
+			continue // it is on its way out, and the incumbent is enough for that
+		}
+		for j := range r.runners {
+			needs[j] = needs[j] || r.contests(i, j)
+		}
+		if !c.out && c.gap <= math.Log1p(r.tolerance/2) {
+			break
+		}
+	}
+	return needs
+}
+
+// Recheck reports whether retired setting i is due another chance in the next
+// round. It gets one every fourth round, unless it is over twice as slow.
+func (r *Race) Recheck(i int) bool {
+	c := &r.runners[i]
+	return c.retired && c.gap <= math.Ln2 && (r.rounds+1)%4 == 0
+}

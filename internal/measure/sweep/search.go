@@ -1,0 +1,174 @@
+package sweep
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strconv"
+
+	"github.com/sweetspot/sweetspot/internal/judge/stats"
+	"github.com/sweetspot/sweetspot/internal/study"
+)
+
+const (
+	searchLimit = 1024 // the largest value that a search tries
+	probeRuns   = 3    // runs whose median stands for a value during the search
+)
+
+// Search chooses values for the named axis of st, which has none, and lays out
+// the study's points. Its own runs only pick the finalists and are discarded,
+// because a value that was lucky in the search would stay lucky in the verdict.
+func (s *Sweep) Search(ctx context.Context, st *study.Study, axis string) error {
+	s.begin()
+	at := slices.IndexFunc(st.Axes, func(a study.Axis) bool { return a.Name == axis })
+	others := slices.Delete(slices.Clone(st.Axes), at, at+1)
+	h := &search{sweep: s, study: st, axis: axis, others: study.Grid(others), costs: map[int]float64{}}
+	h.limit = searchLimit
+	if axis == study.Cores {
+		h.limit = st.Machine.CPUs
+	}
+	err := h.double(ctx)
+	if err == nil {
+		err = h.refine(ctx)
+	}
+	if err != nil && ctx.Err() == nil {
+		return err
+	}
+	values := h.values()
+	if len(values) == 0 {
+		values = []int{1} // let the sweep report why it fails
+	}
+	axes := slices.Clone(st.Axes)
+	for _, v := range values {
+		axes[at].Values = append(axes[at].Values, strconv.Itoa(v))
+	}
+	st.SetGrid(axes)
+	return nil
+}
+
+type search struct {
+	sweep  *Sweep
+	study  *study.Study
+	axis   string
+	others []study.Setting
+	limit  int
+	costs  map[int]float64 // of each value tried, at its best among the other axes
+}
+
+func (h *search) values() []int { return slices.Sorted(maps.Keys(h.costs)) }
+
+// best returns the value with the lowest cost.
+func (h *search) best() int {
+	best := 0
+	for _, v := range h.values() {
+		if best == 0 || h.costs[v] < h.costs[best] {
+			best = v
+		}
+	}
+	return best
+}
+
+// mayGoOn keeps half of a budget, and room in the study, for the race.
+func (h *search) mayGoOn() bool {
+	budget := h.sweep.Plan.Budget
+	return (len(h.costs)+1)*len(h.others) <= study.MaxSettings &&
+		(budget == 0 || len(h.costs) < 2 || h.sweep.elapsed() < budget/2)
+}
+
+// double goes to four times the CPU count whatever it sees, since real curves
+// dip before they climb, and further while the largest value still gains.
+func (h *search) double(ctx context.Context) error {
+	for v := 1; ; v = min(2*v, h.limit) {
+		if !h.mayGoOn() {
+			h.warn("search-cut", fmt.Sprintf("The search for %s stopped before %d, to leave time and room for the race. "+
+				"Larger values may be better: raise -budget, or list the values.", h.axis, v))
+			return nil
+		}
+		before := h.costs[v/2]
+		if ok, err := h.probe(ctx, v); !ok {
+			return err
+		}
+		gains := h.costs[v]*(1+h.study.Rule.Tolerance/2) < before
+		if v >= h.limit || v >= 4*h.study.Machine.CPUs && !gains {
+			return nil
+		}
+	}
+}
+
+// refine bisects on both sides of a peak, then below the smallest value within the tolerance.
+func (h *search) refine(ctx context.Context) error {
+	for h.mayGoOn() {
+		v := h.nextGuess()
+		if v == 0 {
+			break
+		}
+		if ok, err := h.probe(ctx, v); !ok {
+			return err
+		}
+	}
+	return nil
+}
+
+func (h *search) nextGuess() int {
+	values := h.values()
+	if len(values) < 2 {
+		return 0
+	}
+	top := slices.Index(values, h.best())
+	near := func(v int) bool { return h.costs[v] <= h.costs[values[top]]*(1+h.study.Rule.Tolerance) }
+	between := func(i int) int { // a value in the gap below values[i], unless the gap is under an eighth
+		if i <= 0 || i >= len(values) || values[i]-values[i-1] <= max(1, values[i-1]/8) {
+			return 0
+		}
+		return (values[i-1] + values[i]) / 2
+	}
+	if top+1 < len(values) && !near(values[top+1]) {
+		if v := between(top + 1); v != 0 {
+			return v
+		}
+		if v := between(top); v != 0 {
+			return v
+		}
+	}
+	return between(slices.IndexFunc(values, near))
+}
+
+// probe measures one value, and reports whether it ran within the limits.
+func (h *search) probe(ctx context.Context, v int) (bool, error) {
+	best := math.Inf(1)
+	var failure *study.Failure
+	for _, other := range h.others {
+		p := study.Point{Setting: other.With(h.axis, strconv.Itoa(v))}
+		for len(p.Values) < probeRuns && p.Failure == nil {
+			h.sweep.notify(Progress{Phase: Searching, Setting: p.Setting})
+			sample, failed, err := h.sweep.run(ctx, p.Setting)
+			if err != nil {
+				return false, err
+			}
+			p.Add(sample)
+			if p.Failure = failed; failed == nil && h.study.OverMemory(&p) {
+				p.Failure = &study.Failure{Reason: "it went over -max-memory"}
+			}
+		}
+		if p.Failure != nil {
+			failure = p.Failure
+			continue
+		}
+		best = min(best, h.study.Metric.Cost(stats.Median(p.Values)))
+	}
+	if math.IsInf(best, 1) {
+		if v > 1 {
+			h.warn("search-failed", fmt.Sprintf("The search ended at %s=%d, which failed: %s. "+
+				"If that is a limit which can be lifted, lift it and search again.", h.axis, v, failure.Reason))
+		}
+		return false, nil
+	}
+	h.costs[v] = best
+	return true, nil
+}
+
+func (h *search) warn(code, message string) {
+	h.study.Warnings = append(h.study.Warnings, study.Warning{Code: code, Message: message})
+}

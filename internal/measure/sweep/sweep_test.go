@@ -1,0 +1,154 @@
+package sweep_test
+
+import (
+	"context"
+	"math"
+	"slices"
+	"strconv"
+	"testing"
+	"time"
+
+	"github.com/sweetspot/sweetspot/internal/judge/race"
+	"github.com/sweetspot/sweetspot/internal/measure/sweep"
+	"github.com/sweetspot/sweetspot/internal/study"
+	"github.com/sweetspot/sweetspot/internal/testkit/sim"
+)
+
+func newSweep(noise float64, plan sweep.Plan, times func(study.Setting) (float64, error)) (*sweep.Sweep, *sim.Target) {
+	target := sim.NewTarget(1, noise, times)
+	return &sweep.Sweep{Target: target, Now: target.Now, Plan: plan, Softness: race.DefaultSoftness}, target
+}
+
+func run(t *testing.T, s *sweep.Sweep, st *study.Study) *study.Study {
+	t.Helper()
+	if err := s.Run(t.Context(), st); err != nil {
+		t.Fatal(err)
+	}
+	return st
+}
+
+func TestRoundsAreShuffledByTheSeedAfterAWarmUp(t *testing.T) {
+	order := func(seed uint64) (runs string) {
+		s, _ := newSweep(0, sweep.Plan{Warmup: 1, Rounds: 3, Seed: seed}, func(s study.Setting) (float64, error) {
+			runs += s[0].Value
+			return 1, nil
+		})
+		if st := run(t, s, sim.Study(5)); st.Stopped != study.Rounds || !slices.Equal(st.Points[4].Rounds, []int{1, 2, 3}) {
+			t.Errorf("stopped by %s, with rounds %v", st.Stopped, st.Points[4].Rounds)
+		}
+		return runs
+	}
+	got := order(1)
+	if got != order(1) || got == order(2) || len(got) != 20 || got[5:10] == got[10:15] {
+		t.Errorf("seed 1 gives %s, and seed 2 gives %s", got, order(2))
+	}
+	for round := range slices.Chunk([]byte(got), 5) {
+		if slices.Sort(round); string(round) != "01234" {
+			t.Errorf("a round ran %s", round)
+		}
+	}
+}
+
+func TestASettingThatFailsFastNeverWins(t *testing.T) {
+	calls := 0
+	s, _ := newSweep(0, sweep.Plan{}, func(s study.Setting) (float64, error) {
+		if s[0].Value != "0" {
+			return 1, nil
+		} else if calls++; calls == 3 {
+			return 0, &study.Failure{Reason: "crash"}
+		}
+		return 0.001, nil
+	})
+	st := run(t, s, sim.Study(3))
+	if choice, decided := race.Replay(st, race.DefaultSoftness).Choice(); choice != 1 || !decided || calls != 3 {
+		t.Errorf("chose %d (%v), after %d runs of the failing setting", choice, decided, calls)
+	}
+}
+
+func TestLimits(t *testing.T) {
+	never := func(_ *study.Study, needs []bool) { needs[0], needs[1] = true, true }
+	for _, c := range []struct {
+		name    string
+		plan    sweep.Plan
+		seconds float64
+		rounds  int
+	}{
+		{"a budget", sweep.Plan{Budget: 9 * time.Second}, 1, 5},
+		{"a budget with a floor", sweep.Plan{Budget: time.Second, Least: 7}, 1, 7},
+		{"a minute", sweep.Plan{}, 0.25, 120},
+		{"thirty rounds", sweep.Plan{}, 5, 30},
+		{"ten minutes", sweep.Plan{}, 50, 6},
+		{"three rounds", sweep.Plan{}, 1000, 3},
+	} {
+		c.plan.Hold = never
+		s, _ := newSweep(0, c.plan, sim.Lookup([]float64{c.seconds, c.seconds}))
+		if st := run(t, s, sim.Study(2)); st.Stopped != study.Budget || st.LastRound() != c.rounds {
+			t.Errorf("%s: stopped by %s after %d rounds, want %d", c.name, st.Stopped, st.LastRound(), c.rounds)
+		}
+	}
+}
+
+func TestTheBaselineRunsForSixRoundsAndLosersForThree(t *testing.T) {
+	s, _ := newSweep(0, sweep.Plan{}, sim.Lookup([]float64{0.8, 0.4, 0.1, 0.1}))
+	st := run(t, s, sim.Study(4))
+	if base, loser := len(st.Points[0].Values), len(st.Points[1].Values); st.Stopped != study.Decided || base != 6 || loser != 3 {
+		t.Errorf("stopped by %s, with %d and %d samples", st.Stopped, base, loser)
+	}
+}
+
+func TestAnInterruptedSweepCanGoOn(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	s, _ := newSweep(0.02, sweep.Plan{}, sim.Lookup([]float64{0.2, 0.1, 0.1}))
+	samples := 0
+	s.Sampled = func(study.Setting, study.Sample) error {
+		if samples++; samples == 4 {
+			cancel()
+		}
+		return nil
+	}
+	st := sim.Study(3)
+	if err := s.Run(ctx, st); err != nil || st.Stopped != study.Interrupted || samples != 4 {
+		t.Fatalf("got %v, stopped by %s after %d samples", err, st.Stopped, samples)
+	}
+	if choice, decided := race.Replay(run(t, s, st), race.DefaultSoftness).Choice(); choice != 1 || !decided {
+		t.Errorf("chose %d, %v", choice, decided)
+	}
+}
+
+func TestSearch(t *testing.T) {
+	for _, c := range []struct {
+		name      string
+		cpus      int
+		rate      func(n float64) float64 // zero fails
+		low, high int
+		warning   string
+	}{
+		{"128 cores", 128, func(n float64) float64 { return min(n, 128) }, 120, 128, ""},
+		{"a knee between powers of two", 128, func(n float64) float64 { return min(n, 90) }, 86, 96, ""},
+		{"waits on 2 cores", 2, func(n float64) float64 { return min(n, 300) }, 286, 320, ""},
+		{"a dip before the climb", 16, func(n float64) float64 { return max(1/n, min(n, 32)/8) }, 31, 32, ""},
+		{"a peak", 8, func(n float64) float64 { return min(n, 144/n) }, 12, 12, ""},
+		{"no end", 2, func(n float64) float64 { return n }, 960, 1024, ""},
+		{"a failure", 2, func(n float64) float64 { return n * max(0, math.Copysign(1, 40-n)) }, 32, 32, "search-failed"},
+	} {
+		s, _ := newSweep(0, sweep.Plan{}, func(s study.Setting) (float64, error) {
+			n, _ := strconv.ParseFloat(s[0].Value, 64)
+			if c.rate(n) == 0 {
+				return 0, &study.Failure{Reason: "too many"}
+			}
+			return 0.1 / c.rate(n), nil
+		})
+		st := sim.Study(0)
+		st.Machine.CPUs = c.cpus
+		if err := s.Search(t.Context(), st, "n"); err != nil || st.LastRound() != 0 {
+			t.Fatalf("%s: got %v, and samples up to round %d", c.name, err, st.LastRound())
+		}
+		choice, _ := race.Replay(run(t, s, st), race.DefaultSoftness).Choice()
+		if n, _ := strconv.Atoi(st.Points[choice].Setting[0].Value); n < c.low || n > c.high {
+			t.Errorf("%s: chose %d of %v", c.name, n, st.Axes[0].Values)
+		}
+		if got := append(st.Warnings, study.Warning{})[0].Code; got != c.warning {
+			t.Errorf("%s: got the warning %q", c.name, got)
+		}
+	}
+}

@@ -1,0 +1,105 @@
+package observe
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/google/pprof/profile"
+
+	"github.com/sweetspot/sweetspot/internal/study"
+)
+
+const own = "github.com/sweetspot/sweetspot/internal/observe"
+
+var code = Code{Packages: []string{"example.com/m/", own}, Source: func(file string) (string, []byte) { return file, []byte("one\n\ttwo\n") }}
+
+// stacks is a Profiler whose profiles hold the given stacks, from the innermost call, for a second each.
+type stacks []string
+
+func (stacks) Code() Code { return code }
+
+func (all stacks) Profile(_ context.Context, _ study.Setting, r Request) (Run, error) {
+	if r.Kind == Trace {
+		return Run{}, os.WriteFile(r.Path, []byte("go 1.99 trace\x00\x00\x00"), 0o666)
+	}
+	p := &profile.Profile{SampleType: []*profile.ValueType{{Type: "cpu", Unit: "nanoseconds"}}}
+	for _, stack := range all {
+		location := &profile.Location{ID: uint64(len(p.Location) + 1)}
+		for name := range strings.FieldsSeq(stack) {
+			p.Function = append(p.Function, &profile.Function{ID: uint64(len(p.Function) + 1), Name: name, Filename: path.Base(name)})
+			location.Line = append(location.Line, profile.Line{Function: p.Function[len(p.Function)-1], Line: 2})
+		}
+		p.Location = append(p.Location, location)
+		p.Sample = append(p.Sample, &profile.Sample{Location: []*profile.Location{location}, Value: []int64{1e9}})
+	}
+	var data bytes.Buffer
+	return Run{Wall: 1, Ops: 1}, errors.Join(p.Write(&data), os.WriteFile(r.Path, data.Bytes(), 0o666))
+}
+
+func gather(t *testing.T, all stacks, kinds ...Kind) study.Evidence {
+	g := &Gatherer{Profiler: all, Prefix: filepath.Join(t.TempDir(), "p")}
+	if err := g.Gather(t.Context(), nil, kinds...); err != nil {
+		t.Fatal(err)
+	}
+	return g.Evidence
+}
+
+func TestTimeIsChargedToTheUsersLine(t *testing.T) {
+	for stack, want := range map[string]string{
+		"runtime.procyield internal/sync.(*Mutex).lockSlow sync.(*Mutex).Lock example.com/m.Get": "lock m.Get two",
+		"sync/atomic.(*Int32).Add sync.(*RWMutex).RLock example.com/m/sub.Get":                   "atomic sub.Get two",
+		"runtime.futex runtime.wakep runtime.chansend example.com/m_test.Feed":                   "wake m_test.Feed two",
+		"runtime.gcAssistAlloc runtime.mallocgc other.org/dep.New example.com/m.Build":           "collect m.Build two",
+		"runtime.scanobject runtime.gcBgMarkWorker":                                              "collect  ",
+	} {
+		site := gather(t, stacks{stack}, CPU).Profiles[0].CPU.Sites[0]
+		if got := fmt.Sprint(site.Activity, " ", site.Function, " ", site.Text); got != want || site.Seconds != 1 {
+			t.Errorf("%s: got %q", stack, got)
+		}
+	}
+}
+
+func TestTheParentIsChargedWhereItDiffersFromTheWorkers(t *testing.T) {
+	cpu := gather(t, stacks{"example.com/m.spin example.com/m.plan example.com/m.Bench testing.(*B).runN", "example.com/m.spin example.com/m.work"}, CPU).Profiles[0].CPU
+	if len(cpu.Parent) != 1 || cpu.Parent[0].Function != "m.plan" {
+		t.Errorf("got %+v", cpu.Parent)
+	}
+}
+
+func TestTheHarnessesWaitsAreLeftOut(t *testing.T) {
+	block := gather(t, stacks{
+		"runtime.chanrecv1 testing.(*B).run1 main.main", "sync.(*WaitGroup).Wait testing.(*B).RunParallel example.com/m.Bench",
+		"runtime.chansend1 example.com/m.Feed",
+	}, Block).Profiles[0].Block
+	if block.Seconds() != 1 || block.Seconds(study.Send) != 1 {
+		t.Errorf("got %+v", block)
+	}
+}
+
+func TestATraceFromANewerGoIsNotedAsMissing(t *testing.T) {
+	e := gather(t, stacks{"example.com/m.f"}, Trace, CPU)
+	if len(e.Missing) != 1 || !strings.Contains(e.Missing[0], "trace") || e.Profiles[0].CPU == nil {
+		t.Errorf("got %+v", e)
+	}
+}
+
+// The traces in testdata are of the planted benchmarks, with GOMAXPROCS=2.
+func TestRolesInRecordedTraces(t *testing.T) {
+	planted := Code{Packages: []string{"github.com/sweetspot/sweetspot/benchmarks/planted"}, Source: code.Source}
+	for name, role := range map[string]study.Role{"PlanThenDo": study.Parent, "Shards": study.Straggler, "Generate": study.Producer, "Sequence": study.Holder} {
+		trace, err := readTrace("testdata/"+name+".trace", planted)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if trace.Alone(role) < 0.5 || trace.Solos[0].Role != role || trace.Solos[0].File == "" {
+			t.Errorf("%s: got %+v", name, trace)
+		}
+	}
+}

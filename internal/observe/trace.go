@@ -1,0 +1,292 @@
+package observe
+
+import (
+	"bufio"
+	"cmp"
+	"io"
+	"os"
+	"slices"
+	"strings"
+
+	"golang.org/x/exp/trace"
+
+	"github.com/sweetspot/sweetspot/internal/study"
+)
+
+// A timeline follows the user's goroutines through a trace.
+type timeline struct {
+	code       Code
+	stacks     map[trace.Stack]*stackInfo
+	goroutines map[trace.GoID]*goroutine
+	crews      map[frame]*crew
+
+	now     trace.Time
+	timing  bool // the benchmark's timer is running, or there is none
+	active  int  // running or runnable
+	running map[*goroutine]struct{}
+	waiting map[charge]int // how many are blocked at each place
+	lockers int            // how many are blocked on a mutex
+	// retrying is how many have been woken to try for a lock again, and have yet to run.
+	// Under contention that is most of their wait, and no profile counts it.
+	retrying int
+
+	sum   study.Trace
+	waits ledger
+	solos map[solo]float64
+}
+
+type solo struct {
+	frame
+	role study.Role
+}
+
+type stackInfo struct {
+	at      frame // the user's line
+	harness bool
+	system  bool // it belongs to a goroutine of the runtime's
+	wait    study.Activity
+	timer   string // the method of testing.B's timer that it is in
+}
+
+// A crew is the goroutines that were started at one line.
+type crew struct {
+	alive, most int
+	away        int // asleep, or waiting for I/O or the collector: a member that runs meanwhile is no straggler
+}
+
+type goroutine struct {
+	state   trace.GoState
+	system  bool
+	crew    *crew // nil if the harness or the runtime started it
+	started frame
+	blocked charge
+	retries bool
+
+	alone float64          // time alone that no event has explained yet
+	solos map[solo]float64 // time alone, by what ended it
+	sends int              // receivers that it has woken
+}
+
+// readTrace summarises an execution trace.
+func readTrace(path string, code Code) (*study.Trace, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	reader, err := trace.NewReader(bufio.NewReader(file))
+	if err != nil {
+		return nil, err
+	}
+	t := &timeline{
+		code: code, timing: true, stacks: map[trace.Stack]*stackInfo{}, goroutines: map[trace.GoID]*goroutine{},
+		crews: map[frame]*crew{}, running: map[*goroutine]struct{}{}, waiting: map[charge]int{},
+	}
+	t.reset()
+	for {
+		event, err := reader.ReadEvent()
+		if err == io.EOF {
+			return t.finish(), nil
+		} else if err != nil {
+			return nil, err
+		}
+		switch event.Kind() {
+		case trace.EventRangeBegin:
+			t.watchTimer(event)
+		case trace.EventStateTransition:
+			if change := event.StateTransition(); change.Resource.Kind == trace.ResourceGoroutine {
+				t.advance(event.Time())
+				t.transition(event, change)
+			}
+		}
+	}
+}
+
+func (t *timeline) reset() {
+	t.sum, t.waits, t.solos = study.Trace{}, ledger{}, map[solo]float64{}
+	for _, g := range t.goroutines {
+		g.alone, g.solos, g.sends = 0, nil, 0
+	}
+}
+
+// watchTimer confines the summary to the timed loop. testing.B reads the memory
+// statistics whenever its timer starts, stops or is reset, which stops the world
+// and so leaves a stack in the trace.
+func (t *timeline) watchTimer(event trace.Event) {
+	if !strings.Contains(event.Range().Name, "read mem stats") {
+		return
+	}
+	t.advance(event.Time())
+	switch t.stack(event.Stack()).timer {
+	case "begin", "ResetTimer":
+		t.reset()
+		t.timing = true
+	case "StartTimer":
+		t.timing = true
+	case "StopTimer":
+		t.timing = false
+	}
+}
+
+func (t *timeline) stack(s trace.Stack) *stackInfo {
+	if info := t.stacks[s]; info != nil {
+		return info
+	}
+	var stack []frame
+	for f := range s.Frames() {
+		stack = append(stack, frame{f.Func, f.File, int(f.Line)})
+	}
+	info := &stackInfo{wait: classify(stack, waitSigns)}
+	info.at, info.harness = t.code.blame(stack)
+	for i, f := range stack {
+		if method, ok := strings.CutPrefix(f.function, "testing.(*B)."); ok && strings.HasSuffix(method, "Timer") && info.timer == "" {
+			if info.timer = method; method == "StartTimer" && i+1 < len(stack) && stack[i+1].function == "testing.(*B).runN" {
+				info.timer = "begin"
+			}
+		}
+	}
+	if len(stack) > 0 {
+		root := stack[len(stack)-1].function
+		info.system = root != "runtime.main" && (strings.HasPrefix(root, "runtime.") || strings.HasPrefix(root, "runtime/") ||
+			strings.HasPrefix(root, "os/signal."))
+	}
+	t.stacks[s] = info
+	return info
+}
+
+// advance accounts for the time since the last event.
+func (t *timeline) advance(now trace.Time) {
+	dt := now.Sub(t.now).Seconds()
+	first := t.now == 0
+	if t.now = now; first || !t.timing {
+		return
+	}
+	t.sum.Wall += dt
+	t.sum.Active += dt * float64(len(t.running))
+	for place, n := range t.waiting {
+		t.waits[place] += dt * float64(n)
+	}
+	if t.active == 0 {
+		t.sum.Idle += dt
+	}
+	if len(t.running) == 1 {
+		for g := range t.running {
+			// One that has no siblings is still alone while those that it woke are on their way to a core.
+			if g.crew == nil || g.crew.most == 1 || t.active-t.retrying == 1 && g.crew.away == 0 {
+				g.alone += dt
+			}
+		}
+	}
+}
+
+func (t *timeline) transition(event trace.Event, change trace.StateTransition) {
+	from, to := change.Goroutine()
+	id := change.Resource.Goroutine()
+	g := t.goroutines[id]
+	if g == nil {
+		g = new(goroutine)
+		t.goroutines[id] = g
+	}
+	own := t.stack(change.Stack)
+	t.leave(g)
+	// A goroutine from before the trace counts once it is seen to be the user's.
+	g.system = g.system || own.system
+	wasBlocked := g.blocked
+	g.state, g.blocked, g.retries = to, charge{}, false
+	actor := t.goroutines[event.Goroutine()]
+	switch {
+	case g.system:
+		return
+	case from == trace.GoNotExist:
+		creator := t.stack(event.Stack())
+		t.enlist(g, creator.at, change.Stack)
+		t.explain(actor, study.Parent, creator.at)
+		t.woke()
+	case from == trace.GoWaiting && to == trace.GoRunnable && wasBlocked.activity != "":
+		t.explainWake(actor, g, wasBlocked.activity, t.stack(event.Stack()).at)
+		t.woke()
+	case to == trace.GoWaiting || to == trace.GoSyscall:
+		activity := own.wait
+		if known := map[string]study.Activity{"sleep": study.Sleep, "network": study.Network}[change.Reason]; known != "" {
+			activity = known
+		} else if to == trace.GoSyscall {
+			activity = study.Syscall
+		}
+		if g.blocked.activity = activity; !own.harness {
+			g.blocked.frame = own.at
+		}
+		if activity != "" && to == trace.GoWaiting {
+			t.explain(g, study.Parent, own.at)
+		}
+	case to == trace.GoNotExist:
+		t.retire(g)
+		delete(t.goroutines, id)
+	}
+	t.enter(g)
+}
+
+func (t *timeline) woke() {
+	if t.timing {
+		t.sum.Wakes++
+	}
+}
+
+func (t *timeline) enlist(g *goroutine, at frame, start trace.Stack) {
+	for f := range start.Frames() {
+		// The harness runs each benchmark, and each call of it, on a new goroutine.
+		if strings.HasPrefix(f.Func, "testing.") && !strings.Contains(f.Func, "RunParallel") {
+			return
+		}
+	}
+	if t.crews[at] == nil {
+		t.crews[at] = new(crew)
+	}
+	g.crew, g.started = t.crews[at], at
+	g.crew.alive++
+	g.crew.most = max(g.crew.most, g.crew.alive)
+}
+
+// enter and leave keep the counts of what goroutines are doing.
+func (t *timeline) enter(g *goroutine) { t.count(g, 1) }
+func (t *timeline) leave(g *goroutine) { t.count(g, -1) }
+
+func (t *timeline) count(g *goroutine, n int) {
+	if g.retries {
+		t.retrying += n
+	}
+	a := g.blocked.activity
+	if g.crew != nil && (a == study.Sleep || a == study.Network || a == study.Syscall || a == "" && g.state == trace.GoWaiting) {
+		g.crew.away += n
+	}
+	switch {
+	case g.system:
+	case g.state == trace.GoRunning || g.state == trace.GoRunnable:
+		if t.active += n; n > 0 && g.state == trace.GoRunning {
+			t.running[g] = struct{}{}
+		} else {
+			delete(t.running, g)
+		}
+	case g.blocked.file != "" && g.blocked.activity != "":
+		if t.waiting[g.blocked] += n; t.waiting[g.blocked] == 0 {
+			delete(t.waiting, g.blocked)
+		}
+		if g.blocked.activity == study.Lock {
+			t.lockers += n
+		}
+	}
+}
+
+func (t *timeline) finish() *study.Trace {
+	for _, g := range t.goroutines {
+		t.retire(g)
+	}
+	sum := t.sum
+	sum.Waits = &study.Spent{Wall: sum.Wall, Sites: t.waits.sites(t.code)}
+	for s, seconds := range t.solos {
+		if seconds >= sum.Wall/1000 {
+			sum.Solos = append(sum.Solos, study.Solo{Location: t.code.locate(s.frame), Role: s.role, Seconds: seconds})
+		}
+	}
+	slices.SortFunc(sum.Solos, func(a, b study.Solo) int { return cmp.Compare(b.Seconds, a.Seconds) })
+	return &sum
+}

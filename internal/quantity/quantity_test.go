@@ -1,0 +1,72 @@
+package quantity
+
+import (
+	"math"
+	"testing"
+)
+
+func TestNumber(t *testing.T) {
+	for text, want := range map[string]float64{"8": 8, "4K": 4096, "1.5MiB": 1.5 * (1 << 20), "10ms": 0.01, "2s": 2, "-1": -1} {
+		if got, ok := Number(text); !ok || got != want {
+			t.Errorf("Number(%q) = %v, %v; want %v", text, got, ok, want)
+		}
+	}
+	for _, text := range []string{"", "off", "NaN", "Inf", "0x10", "1_000", "10x2", "4Q"} {
+		if got, ok := Number(text); ok {
+			t.Errorf("Number(%q) = %v, but it is no number", text, got)
+		}
+	}
+}
+
+func TestParsePercent(t *testing.T) {
+	for text, want := range map[string]float64{"5%": 0.05, "0.05": 0.05, "95": 0.95, "0.5%": 0.005} {
+		if got, err := ParsePercent(text); err != nil || got != want {
+			t.Errorf("ParsePercent(%q) = %v, %v; want %v", text, got, err, want)
+		}
+	}
+	for _, text := range []string{"", "-5%", "NaN", "five"} {
+		if _, err := ParsePercent(text); err == nil {
+			t.Errorf("ParsePercent(%q) gave no error", text)
+		}
+	}
+}
+
+func TestFormatsRoundIntoTheNextUnit(t *testing.T) {
+	for _, c := range [][2]string{
+		{Duration(0.0625), "62.5 ms"}, {Duration(999.6e-6), "1.00 ms"}, {Duration(0.3e-9), "0.300 ns"},
+		{Bytes(16 << 20), "16 MiB"}, {Bytes(1023), "1 KiB"}, {Count(999_600), "1.00M"},
+		{Ratio(6.014), "6.01×"}, {Times(6.014), "6.0×"}, {Percent(0.004), "0.4%"},
+	} {
+		if c[0] != c[1] {
+			t.Errorf("got %q, want %q", c[0], c[1])
+		}
+	}
+}
+
+func TestPrinted(t *testing.T) {
+	for _, c := range []struct {
+		text, unit string
+		want       float64
+	}{
+		{"1,234.5", "rps", 1234.5}, {"12.5k", "req/s", 12500}, {"1e3", "score", 1000}, {"1.2s", "ms", 1200}, {"900us", "latency", 900e-6},
+		{"250 ms", "s", 0.25}, {"1m30s", "s", 90}, {"2GB/s", "MB/s", 2048}, {"7", "MB/s", 7}, {"7", "ms", 7},
+	} {
+		if got, ok := Printed(c.text, c.unit); !ok || math.Abs(got/c.want-1) > 1e-9 {
+			t.Errorf("%s in %s: got %v, %v", c.text, c.unit, got, ok)
+		}
+	}
+	for _, text := range []string{"", "NaN", "1,5", "3 apples"} {
+		if got, ok := Printed(text, "rps"); ok {
+			t.Errorf("%q reads as %v", text, got)
+		}
+	}
+}
+
+func TestAGigabyteIsBinaryOnTheCommandLineAndDecimalInFiles(t *testing.T) {
+	typed, _ := ParseBytes("1GB")
+	_, filed := Decimal.Unprefix("GB/s")
+	_, marked := Decimal.Unprefix("GiB/s")
+	if typed != 1<<30 || filed != 1e9 || marked != 1<<30 {
+		t.Errorf("got %v, %v and %v", typed, filed, marked)
+	}
+}

@@ -1,0 +1,72 @@
+package study
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/sweetspot/sweetspot/internal/quantity"
+)
+
+// A Direction says which way a metric improves.
+type Direction string
+
+const (
+	Lower  Direction = "lower"
+	Higher Direction = "higher"
+)
+
+// A Metric is a quantity by which settings can be judged. Its unit is also its
+// name. As an objective, its values are positive.
+type Metric struct {
+	Unit   string    `json:"unit"`
+	Better Direction `json:"better"`
+}
+
+// Time is the default objective: seconds for each operation, or for each run of a command.
+var Time = Metric{"sec/op", Lower}
+
+// NewMetric returns the metric for a unit. With no direction given, it takes the unit's own.
+func NewMetric(unit string, better Direction) (Metric, error) {
+	if better != "" {
+		return Metric{unit, better}, nil
+	}
+	better, known := DirectionOf(unit)
+	if !known {
+		return Metric{}, fmt.Errorf("can't tell whether more %s is better; add -better higher or -better lower", unit)
+	}
+	return Metric{unit, better}, nil
+}
+
+// Cost maps a value of m onto a scale on which lower is better.
+func (m Metric) Cost(v float64) float64 {
+	if m.Better == Higher {
+		return 1 / v
+	}
+	return v
+}
+
+var (
+	rateUnits  = []string{"rps", "qps", "tps", "iops", "fps", "mbps", "gbps", "kbps"}
+	faultStems = []string{"err", "fail", "timeout", "drop", "miss", "retr"}
+)
+
+// DirectionOf returns which way a common unit of rate, time or size improves.
+func DirectionOf(unit string) (Direction, bool) {
+	top, bottom, _ := strings.Cut(strings.ToLower(unit), "/")
+	last := strings.TrimRight(top, "-_ ")
+	last = last[strings.LastIndexAny(last, "-_ ")+1:] // the ms of p99-ms
+	_, isTime := quantity.Seconds(last)
+	_, isSize := quantity.Size(last)
+	_, perTime := quantity.Seconds(bottom)
+	isFault := slices.ContainsFunc(faultStems, func(stem string) bool { return strings.Contains(top, stem) })
+	switch {
+	case perTime && (isTime || isFault):
+		return "", false // more errors a second, or more pause a second, is no gain
+	case perTime, slices.Contains(rateUnits, last):
+		return Higher, true
+	case isTime, isSize, last == "allocs":
+		return Lower, true
+	}
+	return "", false
+}

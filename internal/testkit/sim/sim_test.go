@@ -1,0 +1,35 @@
+package sim
+
+import (
+	"testing"
+
+	"github.com/sweetspot/sweetspot/internal/judge/race"
+)
+
+func TestRight(t *testing.T) {
+	times := []float64{1.06, 1.04, 1.02, 1}
+	for choice, want := range []bool{false, true, true, false} {
+		if got := Right(times, choice, 0.05); got != want {
+			t.Errorf("choice %d: got %v", choice, got)
+		}
+	}
+}
+
+// This is the quick version of the benchmark command's "known" suite.
+func TestKnownAnswers(t *testing.T) {
+	for _, curve := range Curves() {
+		t.Run(curve.Name, func(t *testing.T) {
+			t.Parallel()
+			quiet, err := Sweeps(curve.Times(7), 0.03, 40, race.DefaultSoftness)
+			if err != nil || quiet.Right < 39 || quiet.ConfidentWrong > 1 || !curve.NearTie && quiet.Confident < 38 {
+				t.Errorf("7 settings, 3%% noise: %+v, %v", quiet, err)
+			}
+			for settings, sweeps := range map[int]int{7: 20, 32: 3} {
+				noisy, err := Sweeps(curve.Times(settings), 0.15, sweeps, race.DefaultSoftness)
+				if err != nil || 20*noisy.ConfidentWrong > sweeps {
+					t.Errorf("%d settings, 15%% noise: %+v, %v", settings, noisy, err)
+				}
+			}
+		})
+	}
+}
