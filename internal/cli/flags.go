@@ -111,10 +111,12 @@ func readCommon(c *urfave.Command) (common, error) {
 		return o, usagef("-fail-undecided needs a gate; add -min-speedup or -fail-slower")
 	}
 	if c.IsSet("max-memory") {
-		if o.rule.MaxMemory, err = quantity.ParseBytes(c.String("max-memory")); err != nil {
+		if bytes, err := quantity.ParseBytes(c.String("max-memory")); err != nil {
 			return o, usagef("-max-memory: %w", err)
-		} else if o.rule.MaxMemory < 1<<20 {
+		} else if bytes < 1<<20 {
 			return o, usagef("-max-memory %s is less than any process needs; add a unit, as in 512M", c.String("max-memory"))
+		} else {
+			o.rule = o.rule.WithMaxMemory(bytes)
 		}
 	}
 	if o.better = study.Direction(strings.ToLower(c.String("better"))); o.better != "" && o.better != study.Higher && o.better != study.Lower {

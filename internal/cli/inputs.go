@@ -51,7 +51,7 @@ func (a *app) read(path string, opts ingest.Options) (*ingest.File, error) {
 }
 
 // applyRule applies the flags that change what counts as an answer.
-func (o common) applyRule(studies []*study.Study) error {
+func (o common) applyRule(studies []*study.Record) error {
 	for _, st := range studies {
 		if o.flags.IsSet("tolerance") {
 			st.Rule.Tolerance = o.rule.Tolerance
@@ -60,7 +60,8 @@ func (o common) applyRule(studies []*study.Study) error {
 			st.Rule.Confidence = o.rule.Confidence
 		}
 		if o.flags.IsSet("max-memory") {
-			if st.Rule.MaxMemory = o.rule.MaxMemory; !slices.ContainsFunc(st.Points, func(p study.Point) bool { return p.PeakRSS() > 0 }) {
+			st.Rule = st.Rule.WithMaxMemory(o.rule.MaxMemory())
+			if !slices.ContainsFunc(st.Points, func(p study.Point) bool { return p.PeakRSS() > 0 }) {
 				return usagef("-max-memory: %s has no readings of peak memory; leave it out, or measure with sweetspot run", st.Name)
 			}
 		}

@@ -57,7 +57,7 @@ type live struct {
 	session  measure.Session
 	progress progress
 	printer  *report.Printer // nil unless the format is text
-	studies  []*study.Study
+	studies  []*study.Record
 	broken   []result.Experiment // whose set-up failed
 }
 
@@ -187,8 +187,8 @@ func (l *live) openJournal(path string) (err error) {
 }
 
 // newStudy returns a study with this command's machine and rule.
-func (l *live) newStudy(name string, source study.Source, metric study.Metric, by study.Setting) *study.Study {
-	return &study.Study{Name: name, Source: source, Machine: l.machine, By: by, Metric: metric, Rule: l.rule, Paired: true}
+func (l *live) newStudy(name string, source study.Source, metric study.Metric, by study.Setting) *study.Record {
+	return study.NewRecord(study.Plan{Name: name, Source: source, Machine: l.machine, By: by, Objective: metric, Rule: l.rule})
 }
 
 // measure takes one study's samples.

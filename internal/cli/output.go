@@ -35,7 +35,7 @@ func decorated(w io.Writer) bool { return isTerminal(w) && os.Getenv("NO_COLOR")
 func (a *app) printer() *report.Printer { return report.NewPrinter(a.stdout, decorated(a.stdout)) }
 
 // conclude turns studies into a report.
-func conclude(studies []*study.Study, gates judge.Gates) *result.Report {
+func conclude(studies []*study.Record, gates judge.Gates) *result.Report {
 	r := measure.Conclude(studies, gates)
 	lab.Conclude(r, studies)
 	return r

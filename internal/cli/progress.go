@@ -20,7 +20,7 @@ type progress struct {
 	studies  int  // zero if they need no counting
 }
 
-func (p *progress) update(st *study.Study, now sweep.Progress) {
+func (p *progress) update(st *study.Record, now sweep.Progress) {
 	if !p.promised && now.Total > 0 {
 		p.promise(fmt.Sprintf("Expect up to %s", quantity.Roughly(now.Total.Seconds()*float64(max(1, p.studies-p.study+1)))))
 	}
@@ -38,7 +38,7 @@ func (p *progress) promise(total string) {
 	p.promised = true
 }
 
-func (p *progress) describe(st *study.Study, now sweep.Progress) string {
+func (p *progress) describe(st *study.Record, now sweep.Progress) string {
 	line := fmt.Sprintf("%s %s", now.Phase, now.Setting)
 	if now.Phase == sweep.Racing {
 		line = fmt.Sprintf("round %d", now.Round)

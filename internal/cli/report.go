@@ -93,7 +93,7 @@ func (a *app) combine(files []*ingest.File, o common) (*result.Report, error) {
 	if len(files) == 1 && first.Report != nil && !afresh {
 		return first.Report, nil
 	}
-	var studies []*study.Study
+	var studies []*study.Record
 	for _, f := range files {
 		if f.Report != nil && f.Report.Comparison != nil {
 			return nil, usagef("a saved comparison can only be shown alone and as it is; give its journal, or compare its two files again")

@@ -136,7 +136,7 @@ func run(ctx context.Context, l *live) error {
 	for _, workload := range workloads {
 		target := command.New(config, workload, l.stderr)
 		job.Study, job.Target = l.newStudy(config.Title(), study.Command, metric, workload), target
-		job.Study.SetGrid(axes)
+		job.Study = study.NewRecord(job.Study.WithAxes(axes...))
 		err := target.Open(ctx)
 		if err == nil {
 			err = usage(config.CheckFiles(settings(workload)))

@@ -18,7 +18,7 @@ const (
 
 // A scene is everything known about a step.
 type scene struct {
-	study *study.Study
+	study *study.Record
 	res   *result.Study
 	step  Step
 
@@ -35,7 +35,7 @@ type scene struct {
 type rule func(*scene) *result.Limit
 
 // Limit explains the step at which a study stopped scaling, or returns nil if it has no such step.
-func Limit(st *study.Study, res *result.Study) *result.Limit {
+func Limit(st *study.Record, res *result.Study) *result.Limit {
 	step, ok := FindStep(st, res)
 	if !ok {
 		return nil
@@ -64,7 +64,7 @@ func Limit(st *study.Study, res *result.Study) *result.Limit {
 	return limit
 }
 
-func newScene(st *study.Study, res *result.Study, step Step) *scene {
+func newScene(st *study.Record, res *result.Study, step Step) *scene {
 	s := &scene{study: st, res: res, step: step, from: &res.Points[step.From], to: &res.Points[step.To]}
 	s.speedup, s.busy, s.growth = s.to.Speedup/s.from.Speedup, busy(s.to), math.NaN()
 	if s.from.CPUPerOp > 0 && s.to.CPUPerOp > 0 {
@@ -99,7 +99,7 @@ func (s *scene) headline() string {
 
 // total sums what the operating system saw at a point.
 func (s *scene) total(point int) (sum study.Usage) {
-	for _, u := range s.study.Points[point].Usage {
+	for _, u := range s.study.Points[point].Watched() {
 		sum.Elapsed += u.Elapsed
 		sum.User += u.User
 		sum.System += u.System
@@ -115,7 +115,7 @@ func (s *scene) total(point int) (sum study.Usage) {
 // leastCPU returns the least CPU time that an operation took in any run at a point, or +Inf if none tells.
 func (s *scene) leastCPU(point int) float64 {
 	least := math.Inf(1)
-	for _, u := range s.study.Points[point].Usage {
+	for _, u := range s.study.Points[point].Watched() {
 		if u.Ops > 0 && u.CPU() > 0 {
 			least = min(least, u.CPU()/u.Ops)
 		}

@@ -15,7 +15,7 @@ import (
 	"github.com/sweetspot/sweetspot/internal/study"
 )
 
-func limit(st *study.Study) *result.Limit { return Limit(st, new(judge.Study(st))) }
+func limit(st *study.Record) *result.Limit { return Limit(st, new(judge.Study(st))) }
 
 // The journals in testdata are of the planted benchmarks. Each is named for its cause.
 func TestRecordedEvidence(t *testing.T) {
@@ -52,9 +52,9 @@ func TestRecordedEvidence(t *testing.T) {
 }
 
 // sweep returns a study of a command with 1 to 512 threads, given its rate and busy cores at each.
-func sweep(m study.Machine, axis string, at func(n float64) (rate, busy float64)) *study.Study {
-	st := &study.Study{Source: study.Command, Metric: study.Time, Rule: study.DefaultRule, Paired: true, Machine: m}
-	st.SetGrid([]study.Axis{{Name: axis, Values: strings.Fields("1 2 4 8 16 32 64 128 256 512")}})
+func sweep(m study.Machine, axis string, at func(n float64) (rate, busy float64)) *study.Record {
+	st := study.NewRecord(study.Plan{Source: study.Command, Objective: study.Time, Rule: study.DefaultRule, Machine: m})
+	st = study.NewRecord(st.WithAxes(study.Axis{Name: axis, Values: strings.Fields("1 2 4 8 16 32 64 128 256 512")}))
 	for i := range st.Points {
 		n := float64(int(1) << i)
 		rate, busy := at(n)
@@ -63,7 +63,7 @@ func sweep(m study.Machine, axis string, at func(n float64) (rate, busy float64)
 			u.Throttled = u.Wall / 2
 		}
 		for round := range 8 {
-			st.Points[i].Add(study.Sample{Round: round + 1, Value: u.Wall, Usage: &u})
+			st.Points[i].Add(study.Sample{Round: round + 1, Readings: []study.Reading{{Unit: st.Objective.Unit, Value: u.Wall}}, Usage: &u})
 		}
 	}
 	return st

@@ -8,7 +8,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/sweetspot/sweetspot/internal/judge"
 	"github.com/sweetspot/sweetspot/internal/quantity"
 	"github.com/sweetspot/sweetspot/internal/result"
 	"github.com/sweetspot/sweetspot/internal/study"
@@ -23,7 +22,7 @@ type Step struct {
 
 // FindStep returns the step to explain, on the most cores measured. There is
 // none for a study from a file, or one with no axis of amounts.
-func FindStep(st *study.Study, res *result.Study) (Step, bool) {
+func FindStep(st *study.Record, res *result.Study) (Step, bool) {
 	if st.Source == study.File || res.Verdict == nil || res.Verdict.SweetSpot == nil {
 		return Step{}, false
 	}
@@ -48,7 +47,7 @@ func FindStep(st *study.Study, res *result.Study) (Step, bool) {
 			through = i
 		}
 	}
-	line := slices.DeleteFunc(judge.Line(st, axis.Name, through), func(i int) bool {
+	line := slices.DeleteFunc(st.Line(axis.Name, through), func(i int) bool {
 		return res.Points[i].Speedup == 0 || st.Points[i].Setting.Get(axis.Name) == study.Sequential
 	})
 	if len(line) < 2 {
@@ -82,7 +81,7 @@ func concurrencyAxis(res *result.Study) (result.Axis, bool) {
 			return 1
 		case a.Counts:
 			return 3
-		case judge.Ordered(a.Axis) && len(axes) == 1 && a.Name != "GOGC":
+		case a.Kind() != study.Word && len(axes) == 1 && a.Name != "GOGC":
 			return 1
 		}
 		return 0
@@ -103,7 +102,7 @@ func busy(p *result.Point) float64 {
 }
 
 // room returns how many cores a setting could keep busy, by the machine and its thread limits.
-func room(st *study.Study, s study.Setting) float64 {
+func room(st *study.Record, s study.Setting) float64 {
 	cores := st.Machine.Usable()
 	for _, axis := range []string{study.Cores, study.Procs} {
 		if n, ok := quantity.Number(slices.Concat(s, st.By).Get(axis)); ok {

@@ -21,7 +21,7 @@ var (
 	benchstatConfig = regexp.MustCompile(`(?:^|\s)(pkg|goos|goarch):(\S+)`)
 )
 
-func readBenchstat(lines []string, opts Options) ([]*study.Study, error) {
+func readBenchstat(lines []string, opts Options) ([]*study.Record, error) {
 	b := newBenchReader(opts)
 	var config benchtext.Config
 	var heading string

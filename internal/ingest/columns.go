@@ -94,7 +94,7 @@ func (c column) axisName() string {
 		return ""
 	}
 	for _, w := range c.words {
-		if w == "gomaxprocs" || w == "load" && len(c.words) == 1 || benchtext.ConcurrencyWord(w) != "" && w != "user" && w != "cpu" {
+		if w == "gomaxprocs" || w == "load" && len(c.words) == 1 || study.AxisWord(w) != "" && w != "user" && w != "cpu" {
 			return c.name()
 		}
 	}
@@ -242,6 +242,6 @@ func (s *sheet) splits(c column, axes []column) bool {
 			crossed++
 		}
 	}
-	named := c.has(machineWords) || slices.ContainsFunc(c.words, benchtext.WorkloadWord)
+	named := c.has(machineWords) || slices.ContainsFunc(c.words, study.WorkloadWord)
 	return len(settings) > 1 && (crossed == len(settings) || named && crossed > 0) || c.has(machineWords)
 }

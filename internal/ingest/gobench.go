@@ -40,7 +40,7 @@ type group struct {
 
 // An entry is the results under one full name. One that an old benchstat table compares has two sides.
 type entry struct {
-	sides [2]study.Point // samples are held as Extras until the metric is known
+	sides [2]study.Point
 	line  int
 	// expected is how many samples the benchmark before it had. With -count all have as many, and no room is wasted.
 	expected int
@@ -63,6 +63,7 @@ func newBenchReader(opts Options) *benchReader {
 	b.parser.Better = map[string]study.Direction{}
 	b.parser.Result = func(r *benchtext.Result) error {
 		e := b.entry(r.Config, r.Name)
+		e.sides[0].Add(study.Sample{})
 		for _, reading := range r.Readings {
 			b.add(e, 0, reading)
 		}
@@ -89,8 +90,8 @@ func (b *benchReader) entry(c benchtext.Config, name []byte) *entry {
 	e := g.entries[string(name)]
 	if e == nil {
 		e = &entry{line: b.at}
-		if n := len(g.names); n > 0 && len(g.entries[g.names[n-1]].sides[0].Extras) > 0 {
-			e.expected = len(g.entries[g.names[n-1]].sides[0].Extras[0].Values)
+		if n := len(g.names); n > 0 {
+			e.expected = g.entries[g.names[n-1]].sides[0].N
 		}
 		g.names = append(g.names, string(name))
 		g.entries[string(name)] = e
@@ -106,14 +107,17 @@ func (b *benchReader) add(e *entry, side int, r study.Reading) {
 		r.Value = 0
 	}
 	p := &e.sides[side]
-	known := len(p.Extras)
-	if p.AddExtra(r); len(p.Extras) > known && e.expected > 1 {
-		p.Extras[known].Values = slices.Grow(p.Extras[known].Values, e.expected-1)
+	known := len(p.Series)
+	if !p.Amend(r) { // a unit that comes again starts another sample
+		p.Add(study.NewSample(r.Unit, r.Value))
+	}
+	if len(p.Series) > known && e.expected > 1 {
+		p.Series[known].Values = slices.Grow(p.Series[known].Values, e.expected-1)
 	}
 }
 
-func (b *benchReader) studies() ([]*study.Study, error) {
-	var studies []*study.Study
+func (b *benchReader) studies() ([]*study.Record, error) {
+	var studies []*study.Record
 	var all []benchtext.Family
 	var warnings []study.Warning
 	for _, f := range b.failures {
@@ -208,7 +212,7 @@ func (b *benchReader) families(g *group) ([]benchtext.Family, map[string][]run) 
 // absentMetric is the error for a benchmark that did not report the metric.
 type absentMetric struct{ error }
 
-func (b *benchReader) study(g *group, f benchtext.Family, runs map[string][]run) (*study.Study, error) {
+func (b *benchReader) study(g *group, f benchtext.Family, runs map[string][]run) (*study.Record, error) {
 	first := runs[f.Members[0].Name][0]
 	metric, err := b.metric(first.entry)
 	if err != nil {
@@ -227,17 +231,15 @@ func (b *benchReader) study(g *group, f benchtext.Family, runs map[string][]run)
 					"remove the line, or choose another -metric", m.Name, r.bad[i].Value, metric.Unit)
 			}
 			for side, p := range r.sides {
-				at := slices.IndexFunc(p.Extras, func(s study.Series) bool { return s.Unit == metric.Unit })
-				if at < 0 && len(p.Extras) > 0 {
-					return nil, absentMetric{fmt.Errorf("%s reports no %s; its units are %s", m.Name, metric.Unit, english.List(units(r.entry)))}
-				} else if at < 0 {
+				if len(p.Series) == 0 {
 					continue
 				}
-				p.Values = p.Extras[at].Values
-				p.Extras = slices.Concat(p.Extras[:at], p.Extras[at+1:])
+				if p.Column(metric.Unit) == nil {
+					return nil, absentMetric{fmt.Errorf("%s reports no %s; its units are %s", m.Name, metric.Unit, english.List(units(r.entry)))}
+				}
 				// A name may state its own GOMAXPROCS, which then stands.
 				p.Setting = m.Setting.With(study.Procs, cmp.Or(m.Setting.Get("gomaxprocs"), strconv.Itoa(r.Procs))).Without("gomaxprocs")
-				if len(r.sides[1].Extras) > 0 {
+				if len(r.sides[1].Series) > 0 {
 					st.Kind, p.Setting = study.Versus, p.Setting.With(study.Revision, study.RevisionAxis().Values[side])
 				}
 				st.Points = append(st.Points, p)
@@ -252,7 +254,7 @@ func (b *benchReader) study(g *group, f benchtext.Family, runs map[string][]run)
 }
 
 // dropStrayProcs takes GOMAXPROCS out of a ranking in which each benchmark ran at just one, but not all at the same.
-func dropStrayProcs(st *study.Study) {
+func dropStrayProcs(st *study.Record) {
 	names, procs := map[string]bool{}, map[string]bool{}
 	for _, p := range st.Points {
 		names[p.Setting.Get(study.Names)], procs[p.Setting.Get(study.Procs)] = true, true
@@ -268,7 +270,7 @@ func dropStrayProcs(st *study.Study) {
 
 func units(e *entry) []string {
 	var names []string
-	for _, s := range e.sides[0].Extras {
+	for _, s := range e.sides[0].Series {
 		names = append(names, s.Unit)
 	}
 	return names

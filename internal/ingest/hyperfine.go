@@ -19,7 +19,7 @@ type hyperfineResult struct {
 	Parameters         study.Setting
 }
 
-func readHyperfine(name string, data []byte, opts Options) ([]*study.Study, error) {
+func readHyperfine(name string, data []byte, opts Options) ([]*study.Record, error) {
 	var export struct{ Results []hyperfineResult }
 	if err := unmarshal(data, &export); err != nil {
 		return nil, err
@@ -36,7 +36,7 @@ func readHyperfine(name string, data []byte, opts Options) ([]*study.Study, erro
 			return nil, fmt.Errorf("-axis %s: hyperfine's parameters here are %q", key, first)
 		}
 	}
-	var studies []*study.Study
+	var studies []*study.Record
 	for _, r := range export.Results {
 		p, err := r.point()
 		if err != nil {
@@ -44,7 +44,7 @@ func readHyperfine(name string, data []byte, opts Options) ([]*study.Study, erro
 		}
 		var by study.Setting
 		for _, c := range r.Parameters {
-			isAxis := slices.Contains(opts.Axes, c.Axis) || len(opts.Axes) == 0 && (len(first) == 1 || !benchtext.WorkloadWord(c.Axis) || c.Axis == "n")
+			isAxis := slices.Contains(opts.Axes, c.Axis) || len(opts.Axes) == 0 && (len(first) == 1 || !study.WorkloadWord(c.Axis) || c.Axis == "n")
 			if isAxis && c.Value != "" {
 				p.Setting = append(p.Setting, c)
 			} else if !slices.Contains(opts.Axes, study.Names) {
@@ -55,13 +55,13 @@ func readHyperfine(name string, data []byte, opts Options) ([]*study.Study, erro
 			p.Setting = study.Setting{{Axis: study.Names, Value: r.Command}}
 		}
 		// With several commands, each setting comes once for each, in turn.
-		i := slices.IndexFunc(studies, func(st *study.Study) bool {
+		i := slices.IndexFunc(studies, func(st *study.Record) bool {
 			return st.By.Equal(by) && st.Find(p.Setting) == nil && sameAxes(st.Points[0].Setting, p.Setting)
 		})
 		if i < 0 {
 			st := newStudy(name, study.Time)
 			st.By, st.Notes = by, []string{"Its first command was: " + r.Command}
-			if n := len(slices.DeleteFunc(slices.Clone(studies), func(o *study.Study) bool { return !o.By.Equal(by) })); n > 0 {
+			if n := len(slices.DeleteFunc(slices.Clone(studies), func(o *study.Record) bool { return !o.By.Equal(by) })); n > 0 {
 				st.Name = fmt.Sprintf("%s, command %d", name, n+1)
 			}
 			i, studies = len(studies), append(studies, st)
@@ -79,16 +79,17 @@ func sameAxes(a, b study.Setting) bool {
 }
 
 func (r hyperfineResult) point() (study.Point, error) {
-	p := study.Point{Values: r.Times}
-	if len(p.Values) == 0 {
-		p.Values = []float64{r.Mean}
+	times := r.Times
+	if len(times) == 0 {
+		times = []float64{r.Mean}
 	}
-	if i := slices.IndexFunc(p.Values, func(v float64) bool { return !usable(v) }); i >= 0 {
+	p := study.Point{N: len(times), Series: []study.Series{{Unit: study.Time.Unit, Values: times}}}
+	if i := slices.IndexFunc(times, func(v float64) bool { return !usable(v) }); i >= 0 {
 		return p, fmt.Errorf("%q has the time %g, which must be positive; hyperfine gives 0 for a command "+
-			"as quick as the shell, so run it again with -N", r.Command, p.Values[i])
+			"as quick as the shell, so run it again with -N", r.Command, times[i])
 	}
 	if usable(r.Mean) && usable(r.User+r.System) {
-		p.Usage = []study.Usage{{Wall: r.Mean, User: r.User, System: r.System, Ops: 1}}
+		p.Typical = &study.Usage{Wall: r.Mean, User: r.User, System: r.System, Ops: 1}
 	}
 	if slices.ContainsFunc(r.ExitCodes, func(code *int) bool { return code == nil || *code != 0 }) {
 		p.Failure = &study.Failure{Reason: "hyperfine saw it fail"}

@@ -40,7 +40,7 @@ type Options struct {
 
 // A File is what one input holds.
 type File struct {
-	Studies []*study.Study
+	Studies []*study.Record
 	Journal *journal.Header // if it is a journal
 	Report  *result.Report  // if it is a saved report
 
@@ -60,14 +60,11 @@ func Align(a, b *File) (err error) {
 }
 
 // Latest returns the studies, with only the new side of any comparison.
-func (f *File) Latest() []*study.Study {
-	var studies []*study.Study
+func (f *File) Latest() []*study.Record {
+	var studies []*study.Record
 	for i, st := range f.Studies {
-		if st.Kind == study.Versus {
-			st = st.Slice(study.Revision, study.New)
-		}
 		if f.Report == nil || f.Report.Studies[i].Revision != study.Old {
-			studies = append(studies, st)
+			studies = append(studies, st.Current())
 		}
 	}
 	return studies
@@ -132,7 +129,7 @@ func read(name string, r io.Reader, opts Options) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	var studies []*study.Study
+	var studies []*study.Record
 	switch {
 	case len(bench.groups) > 0:
 		studies, err = bench.studies()
@@ -145,7 +142,7 @@ func read(name string, r io.Reader, opts Options) (*File, error) {
 	return &File{Studies: studies}, err
 }
 
-func readText(name string, text []byte, bench *benchReader, opts Options) ([]*study.Study, error) {
+func readText(name string, text []byte, bench *benchReader, opts Options) ([]*study.Record, error) {
 	if !utf8.Valid(text) {
 		text, _ = charmap.Windows1252.NewDecoder().Bytes(text) // every byte has a meaning in it
 	}
@@ -195,12 +192,13 @@ func eachLine(r io.Reader, f func(n int, line []byte) error) error {
 }
 
 // newStudy returns an empty study of imported samples.
-func newStudy(name string, metric study.Metric) *study.Study {
-	return &study.Study{Name: name, Source: study.File, Metric: metric, Rule: study.DefaultRule, Stopped: study.Imported}
+func newStudy(name string, metric study.Metric) *study.Record {
+	plan := study.Plan{Name: name, Source: study.File, Objective: metric, Rule: study.DefaultRule}
+	return &study.Record{Plan: plan, Stopped: study.Imported}
 }
 
 // arrange derives a study's axes from its points, and sorts both from the smallest.
-func arrange(st *study.Study) {
+func arrange(st *study.Record) {
 	var axes []study.Axis
 	rank := map[study.Choice]int{}
 	for _, p := range st.Points {

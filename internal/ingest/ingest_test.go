@@ -21,9 +21,9 @@ import (
 func describe(f *File) string {
 	var parts []string
 	for _, st := range f.Studies {
-		parts = append(parts, fmt.Sprintf("%s %s:", st.Metric.Unit, st.Metric.Better))
+		parts = append(parts, fmt.Sprintf("%s %s:", st.Objective.Unit, st.Objective.Better))
 		for _, p := range st.Points {
-			parts = append(parts, fmt.Sprintf("%s%.6g", p.Setting, p.Values))
+			parts = append(parts, fmt.Sprintf("%s%.6g", p.Setting, st.Values(&p)))
 		}
 	}
 	return strings.Join(parts, " ")
@@ -83,8 +83,8 @@ func TestEachUnitOfABenchmarkCanBeTheMetric(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if got := describe(f); got != want || len(f.Studies[0].Points[0].Extras) != 2 {
-			t.Errorf("got %s with %v, want %s", got, f.Studies[0].Points[0].Extras, want)
+		if got := describe(f); got != want || len(f.Studies[0].Points[0].Series) != 3 {
+			t.Errorf("got %s with %v, want %s", got, f.Studies[0].Points[0].Series, want)
 		}
 	}
 }

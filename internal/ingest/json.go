@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/sweetspot/sweetspot/internal/ingest/benchtext"
@@ -72,15 +73,16 @@ func unmarshal[T any](data []byte, v *T) error {
 }
 
 // restore returns the study that a saved report's study was concluded from, as far as the report tells.
-func restore(report *result.Report, res *result.Study) (*study.Study, error) {
+func restore(report *result.Report, res *result.Study) (*study.Record, error) {
 	if res.Machine < 0 || res.Machine >= len(report.Machines) {
 		return nil, errors.New("it names no machine")
 	}
 	st := newStudy(res.Name, res.Metric)
-	st.Source, st.Kind, st.Experiment, st.By, st.Paired = res.Source, res.Kind, res.Experiment, res.By, res.Paired
+	st.Source, st.Kind, st.Group, st.By, st.Paired = res.Source, res.Kind, res.Experiment, res.By, res.Paired
 	st.Machine, st.Notes, st.Warnings = report.Machines[res.Machine], res.Notes, res.Warnings
 	if v := res.Verdict; v != nil {
-		st.Rule, st.Stopped = study.Rule{Tolerance: v.Tolerance, Confidence: v.Confidence, MaxMemory: v.MaxMemory}, v.Stopped
+		st.Rule = study.Rule{Tolerance: v.Tolerance, Confidence: v.Confidence}.WithMaxMemory(v.MaxMemory)
+		st.Stopped = v.Stopped
 	}
 	for _, a := range res.Axes {
 		st.Axes = append(st.Axes, a.Axis)
@@ -89,66 +91,78 @@ func restore(report *result.Report, res *result.Study) (*study.Study, error) {
 		st.Axes = append(st.Axes, study.Axis{Name: c.Axis, Values: []string{c.Value}})
 	}
 	for _, saved := range res.Points {
-		p := study.Point{Setting: saved.Setting, Values: saved.Samples.Values, Failure: saved.Failure}
+		p, err := restorePoint(saved, res.Metric, res.Paired)
+		if err != nil {
+			return nil, err
+		}
 		for _, c := range res.Fixed {
 			p.Setting = p.Setting.With(c.Axis, c.Value)
-		}
-		if slices.ContainsFunc(p.Values, func(v float64) bool { return !usable(v) }) {
-			return nil, errors.New("a sample is not a positive number")
-		}
-		if res.Paired {
-			p.Rounds = saved.Samples.Rounds
-		}
-		for i, round := range p.Rounds {
-			if round < 1 || round > study.MaxRound || i > 0 && round <= p.Rounds[i-1] {
-				return nil, errors.New("its rounds are out of order")
-			}
-		}
-		// One stand-in run reproduces the report's busy cores and memory.
-		u := study.Usage{PeakRSS: saved.PeakRSS}
-		if saved.BusyCores != nil {
-			if u.Wall, u.User = 1, *saved.BusyCores; saved.CPUPerOp > 0 {
-				u.Ops = u.User / saved.CPUPerOp
-			}
-		}
-		if u != (study.Usage{}) {
-			p.Usage = []study.Usage{u}
-		}
-		for _, e := range saved.Extras {
-			p.Extras = append(p.Extras, study.Series{Unit: e.Unit, Values: e.Values})
 		}
 		st.Points = append(st.Points, p)
 	}
 	return st, st.Validate()
 }
 
-// rejudge applies the options to studies that were saved with their own axes and metric.
+func restorePoint(saved result.Point, objective study.Metric, paired bool) (study.Point, error) {
+	values := saved.Samples.Values
+	p := study.Point{Setting: saved.Setting, N: len(values), Failure: saved.Failure}
+	if !allUsable(values) {
+		return p, errors.New("a sample is not a positive number")
+	}
+	if paired {
+		p.Rounds = saved.Samples.Rounds
+	}
+	for i, round := range p.Rounds {
+		if round < 1 || round > study.MaxRound || i > 0 && round <= p.Rounds[i-1] {
+			return p, errors.New("its rounds are out of order")
+		}
+	}
+	p.Series = []study.Series{{Unit: objective.Unit, Values: values}}
+	for _, e := range saved.Extras {
+		// A report does not say which runs lacked a reading, so the gaps go last.
+		gaps := slices.Repeat([]float64{math.NaN()}, max(0, p.N-len(e.Values)))
+		p.Series = append(p.Series, study.Series{Unit: e.Unit, Values: slices.Concat(e.Values, gaps)})
+	}
+	// One stand-in run reproduces the report's busy cores and memory.
+	typical := study.Usage{PeakRSS: saved.PeakRSS}
+	if saved.BusyCores != nil {
+		typical.Wall, typical.User = 1, *saved.BusyCores
+		if saved.CPUPerOp > 0 {
+			typical.Ops = typical.User / saved.CPUPerOp
+		}
+	}
+	if typical != (study.Usage{}) {
+		p.Typical = &typical
+	}
+	return p, nil
+}
+
+func allUsable(values []float64) bool {
+	return !slices.ContainsFunc(values, func(v float64) bool { return !usable(v) })
+}
+
+// rejudge applies the options to records that were saved with their own axes and objective.
 func (f *File) rejudge(opts Options) error {
 	if len(opts.Axes) > 0 {
 		return errors.New("its axes were fixed when it was measured; leave out -axis")
 	}
 	name, _ := benchtext.Unit(opts.Metric)
 	for _, st := range f.Studies {
-		if name == "" || name == st.Metric.Unit {
-			st.Metric.Better = cmp.Or(opts.Better, st.Metric.Better)
+		if name == "" || name == st.Objective.Unit {
+			st.Objective.Better = cmp.Or(opts.Better, st.Objective.Better)
 			continue
 		}
 		metric, err := study.NewMetric(name, opts.Better)
 		if err != nil {
 			return err
 		}
-		for i := range st.Points {
-			p := &st.Points[i]
-			at := slices.IndexFunc(p.Extras, func(s study.Series) bool { return s.Unit == name })
-			switch {
-			case len(p.Values) == 0:
-			case at < 0 || len(p.Extras[at].Values) != len(p.Values) || slices.ContainsFunc(p.Extras[at].Values, func(v float64) bool { return !usable(v) }):
+		for _, p := range st.Points {
+			if column := p.Column(name); p.N > 0 && (len(column) != p.N || !allUsable(column)) {
 				return fmt.Errorf("%s has no positive %s for every sample; leave out -metric", st.Name, name)
-			default:
-				p.Values, p.Extras[at] = p.Extras[at].Values, study.Series{Unit: st.Metric.Unit, Values: p.Values}
 			}
 		}
-		st.Metric, st.Source, st.Evidence = metric, study.File, nil // the evidence explains the other metric
+		st.Objective = metric
+		st.Source, st.Evidence = study.File, nil // the evidence explains the other metric
 	}
 	return nil
 }

@@ -10,13 +10,12 @@ import (
 	"strings"
 
 	"github.com/sweetspot/sweetspot/internal/english"
-	"github.com/sweetspot/sweetspot/internal/ingest/benchtext"
 	"github.com/sweetspot/sweetspot/internal/quantity"
 	"github.com/sweetspot/sweetspot/internal/study"
 )
 
 // readTable reads CSV, TSV or Markdown, with a row for each sample, for each setting, or for each run.
-func readTable(name string, lines []string, opts Options) ([]*study.Study, error) {
+func readTable(name string, lines []string, opts Options) ([]*study.Record, error) {
 	s, err := cutSheet(lines)
 	if err != nil {
 		return nil, err
@@ -60,7 +59,7 @@ type table struct {
 	layout
 	name    string
 	marks   map[int]byte // the decimal mark of each column
-	studies []*study.Study
+	studies []*study.Record
 	studyAt map[string]int // by workload
 	points  map[string]int // by workload and setting
 	above   row            // the latest row that was read
@@ -124,7 +123,9 @@ func (t *table) add(r row) error {
 		return nil
 	}
 	p := t.point(r, setting)
-	p.Values = append(p.Values, values...)
+	for _, v := range values {
+		p.Add(study.NewSample(t.metric.Unit, v))
+	}
 	return nil
 }
 
@@ -217,7 +218,7 @@ func (t *table) notes() []string {
 }
 
 // isObservations reports whether a study's load was watched and not set.
-func isObservations(st *study.Study) bool {
+func isObservations(st *study.Record) bool {
 	if len(st.Axes) != 1 || len(st.Points) < 12 {
 		return false
 	}
@@ -236,7 +237,7 @@ func settingHeading(heading string) (c study.Choice, ok bool) {
 	if m == nil {
 		return c, false
 	}
-	c = study.Choice{Axis: benchtext.ConcurrencyWord(m[2] + m[3]), Value: m[1] + m[4]}
+	c = study.Choice{Axis: study.AxisWord(m[2] + m[3]), Value: m[1] + m[4]}
 	return c, c.Axis != ""
 }
 

@@ -14,18 +14,18 @@ import (
 
 // A view is a study with what several analyses need of it.
 type view struct {
-	*study.Study
+	*study.Record
 	sorted [][]float64 // each point's costs, filled on first use
 }
 
-func newView(st *study.Study) *view { return &view{st, make([][]float64, len(st.Points))} }
+func newView(st *study.Record) *view { return &view{st, make([][]float64, len(st.Points))} }
 
 // costs returns point i's samples in ascending order, on a scale on which lower is better.
 func (v *view) costs(i int) []float64 {
 	if v.sorted[i] == nil {
-		costs := make([]float64, len(v.Points[i].Values))
-		for j, value := range v.Points[i].Values {
-			costs[j] = v.Metric.Cost(value)
+		costs := make([]float64, len(v.Values(&v.Points[i])))
+		for j, value := range v.Values(&v.Points[i]) {
+			costs[j] = v.Objective.Cost(value)
 		}
 		slices.Sort(costs)
 		v.sorted[i] = costs
@@ -35,10 +35,10 @@ func (v *view) costs(i int) []float64 {
 
 // median returns point i's median, in the metric's unit.
 func (v *view) median(i int) float64 {
-	if v.Metric.Better == study.Lower {
+	if v.Objective.Better == study.Lower {
 		return stats.Quantile(v.costs(i), 0.5)
 	}
-	return stats.Median(v.Points[i].Values)
+	return stats.Median(v.Values(&v.Points[i]))
 }
 
 // shared returns cost(a)/cost(b) in each round that both points ran in.
@@ -46,7 +46,7 @@ func (v *view) shared(a, b int) []float64 {
 	if !v.Paired {
 		return nil
 	}
-	return v.Metric.Ratios(&v.Points[a], &v.Points[b])
+	return v.Ratios(&v.Points[a], &v.Points[b])
 }
 
 // ratio estimates cost(a)/cost(b), which is how many times faster b is.
@@ -56,7 +56,7 @@ func (v *view) ratio(a, b int) float64 {
 		slices.Sort(shared)
 		return math.Sqrt(shared[(len(shared)-1)/2] * shared[len(shared)/2])
 	}
-	return v.Metric.Cost(v.median(a)) / v.Metric.Cost(v.median(b))
+	return v.Objective.Cost(v.median(a)) / v.Objective.Cost(v.median(b))
 }
 
 // interval bounds ratio(a, b), for description: it assumes that sampling did not stop because of it.
@@ -76,7 +76,7 @@ func (v *view) decisive(a, b int, confidence float64) *stats.Interval {
 }
 
 // eligible reports whether point i may be recommended.
-func (v *view) eligible(i int) bool { return v.Points[i].OK() && !v.OverMemory(&v.Points[i]) }
+func (v *view) eligible(i int) bool { return v.Points[i].OK() && !v.Breaks(&v.Points[i]) }
 
 // shown returns a setting without the axes that do not vary, unless it is the study's only one.
 func (v *view) shown(s study.Setting) study.Setting {
@@ -95,16 +95,16 @@ func (v *view) shown(s study.Setting) study.Setting {
 func (v *view) name(i int) study.Setting { return v.shown(v.Points[i].Setting) }
 
 // Study concludes all but the limit and the machine's index.
-func Study(st *study.Study) result.Study {
+func Study(st *study.Record) result.Study {
 	v := newView(st)
 	res := result.Study{
-		Name: st.Name, By: st.By, Source: st.Source, Kind: st.Kind, Experiment: st.Experiment,
-		Paired: st.Paired, Rounds: st.LastRound(), Metric: st.Metric, Notes: st.Notes,
+		Name: st.Name, By: st.By, Source: st.Source, Kind: st.Kind, Experiment: st.Group,
+		Paired: st.Paired, Rounds: st.LastRound(), Metric: st.Objective, Notes: st.Notes,
 		Axes: []result.Axis{}, Points: make([]result.Point, len(st.Points)),
 	}
 	for _, a := range st.Axes {
 		if len(a.Values) > 1 {
-			res.Axes = append(res.Axes, result.Axis{Axis: a, Counts: CountsWorkers(a)})
+			res.Axes = append(res.Axes, result.Axis{Axis: a, Counts: a.Concurrent()})
 		} else if len(a.Values) == 1 {
 			res.Fixed = append(res.Fixed, study.Choice{Axis: a.Name, Value: a.Values[0]})
 		}
@@ -126,9 +126,9 @@ func Study(st *study.Study) result.Study {
 func (v *view) point(i int) result.Point {
 	p := &v.Points[i]
 	res := result.Point{
-		Setting: v.name(i), Status: result.OK, N: len(p.Values), Failure: p.Failure,
-		PeakRSS: p.PeakRSS(), OverMemory: v.OverMemory(p),
-		Samples: result.Samples{Values: p.Values, Rounds: p.Rounds},
+		Setting: v.name(i), Status: result.OK, N: len(v.Values(p)), Failure: p.Failure,
+		PeakRSS: p.PeakRSS(), OverMemory: v.Breaks(p),
+		Samples: result.Samples{Values: v.Values(p), Rounds: p.Rounds},
 	}
 	if p.Failure != nil {
 		res.Status = result.Failed
@@ -137,13 +137,13 @@ func (v *view) point(i int) result.Point {
 		return res
 	}
 	res.Median = v.median(i)
-	if v.Metric.Better == study.Lower {
+	if v.Objective.Better == study.Lower {
 		res.CI = stats.MedianInterval(v.costs(i), v.Rule.Confidence)
 	} else {
-		res.CI = stats.MedianInterval(p.Values, v.Rule.Confidence)
+		res.CI = stats.MedianInterval(v.Values(p), v.Rule.Confidence)
 	}
 	var busy, perOp []float64
-	for _, u := range p.Usage {
+	for _, u := range p.Watched() {
 		if u.Wall > 0 {
 			busy = append(busy, u.CPU()/u.Wall)
 		}
@@ -157,8 +157,10 @@ func (v *view) point(i int) result.Point {
 	if len(perOp) > 0 {
 		res.CPUPerOp = stats.Median(perOp)
 	}
-	for _, s := range p.Extras {
-		res.Extras = append(res.Extras, result.Extra{Unit: s.Unit, Median: stats.Median(s.Values), Values: s.Values})
+	for _, s := range p.Series {
+		if values := p.Values(s.Unit); s.Unit != v.Objective.Unit {
+			res.Extras = append(res.Extras, result.Extra{Unit: s.Unit, Median: stats.Median(values), Values: values})
+		}
 	}
 	return res
 }

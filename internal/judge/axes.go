@@ -3,42 +3,13 @@ package judge
 import (
 	"fmt"
 	"math"
-	"regexp"
 	"slices"
-	"strconv"
 
 	"github.com/sweetspot/sweetspot/internal/judge/stats"
 	"github.com/sweetspot/sweetspot/internal/quantity"
 	"github.com/sweetspot/sweetspot/internal/result"
 	"github.com/sweetspot/sweetspot/internal/study"
 )
-
-// notWorkers matches the names of numeric axes that size or tune something.
-var notWorkers = regexp.MustCompile(`(?i)buf|chan|size|bytes|batch|chunk|block|queue|depth|level|cap|gogc|limit$|mem|cache|delay|timeout`)
-
-// CountsWorkers reports whether an axis appears to count things that work at
-// once, so that efficiency and scaling laws mean something along it.
-func CountsWorkers(a study.Axis) bool {
-	for _, value := range a.Values {
-		if _, err := strconv.ParseFloat(value, 64); err != nil && value != study.Sequential {
-			return false
-		}
-	}
-	return !notWorkers.MatchString(a.Name)
-}
-
-// Ordered reports whether an axis's values are amounts, and not mere names.
-// The last may be a word for "the most", as in GOGC=100,400,off.
-func Ordered(a study.Axis) bool {
-	for i, value := range a.Values {
-		_, number := quantity.Number(value)
-		most := i == len(a.Values)-1 && slices.Contains([]string{"off", "max", "all", "unlimited"}, value)
-		if !number && !most && value != study.Sequential {
-			return false
-		}
-	}
-	return a.Name != study.Names
-}
 
 // parallelism returns how many things a setting lets work at once, or zero if that is unknown.
 func parallelism(axes []result.Axis, s study.Setting) float64 {
@@ -58,24 +29,12 @@ func parallelism(axes []result.Axis, s study.Setting) float64 {
 	return max(least, 0)
 }
 
-// Line returns the measured points that differ from point through on the named axis alone, from the smallest.
-func Line(st *study.Study, axis string, through int) []int {
-	rest := st.Points[through].Setting.Without(axis)
-	var line []int
-	for i := range st.Points {
-		if p := &st.Points[i]; p.OK() && p.Setting.Contains(rest) {
-			line = append(line, i)
-		}
-	}
-	return line
-}
-
 // describeAxes fills in each axis's shape and effect, and returns the axis that matters most.
 func (v *view) describeAxes(axes []result.Axis, choice int) *result.Axis {
 	var main *result.Axis
 	for i := range axes {
 		a := &axes[i]
-		line := Line(v.Study, a.Name, choice)
+		line := v.Line(a.Name, choice)
 		if len(line) < 2 {
 			continue
 		}
@@ -86,7 +45,7 @@ func (v *view) describeAxes(axes []result.Axis, choice int) *result.Axis {
 		}
 		a.Effect = math.Exp(slices.Max(gains) - slices.Min(gains))
 		threshold := max(math.Log1p(v.Rule.Tolerance), v.noise(line))
-		if s := shape(gains, values, threshold); s == result.Flat || Ordered(a.Axis) {
+		if s := shape(gains, values, threshold); s == result.Flat || a.Kind() != study.Word {
 			a.Shape = s
 		}
 		if len(axes) > 1 {

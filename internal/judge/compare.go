@@ -20,7 +20,7 @@ import (
 type Pair struct{ Old, New int }
 
 // Pairs returns the settings of a Versus study that neither side failed.
-func Pairs(st *study.Study) []Pair {
+func Pairs(st *study.Record) []Pair {
 	olds := map[string]int{}
 	for i, p := range st.Points {
 		if p.Setting.Get(study.Revision) == study.Old && p.Failure == nil {
@@ -41,7 +41,7 @@ func Pairs(st *study.Study) []Pair {
 func corrected(confidence float64, n int) float64 { return 1 - (1-confidence)/float64(max(n, 1)) }
 
 // Compare sets old against new in each of the Versus studies.
-func Compare(studies []*study.Study) ([]result.Change, *result.Comparison) {
+func Compare(studies []*study.Record) ([]result.Change, *result.Comparison) {
 	n := 0
 	for _, st := range studies {
 		n += len(Pairs(st))
@@ -68,7 +68,7 @@ func Compare(studies []*study.Study) ([]result.Change, *result.Comparison) {
 
 func (v *view) change(p Pair, confidence float64) result.Change {
 	c := result.Change{
-		Study: study.Title(v.Name, v.By), Setting: v.name(p.New).Without(study.Revision), Unit: v.Metric.Unit,
+		Study: study.Title(v.Name, v.By), Setting: v.name(p.New).Without(study.Revision), Unit: v.Objective.Unit,
 		Old: v.median(p.Old), New: v.median(p.New), Ratio: v.ratio(p.New, p.Old),
 		RatioCI: v.decisive(p.New, p.Old, confidence),
 	}
@@ -110,7 +110,7 @@ func (v *view) pValue(p Pair) *float64 {
 		return new(stats.SignTest(v.shared(p.New, p.Old)))
 	}
 	sample := func(p *study.Point) *benchmath.Sample { // which sorts its argument
-		return benchmath.NewSample(slices.Clone(p.Values), &benchmath.DefaultThresholds)
+		return benchmath.NewSample(slices.Clone(v.Values(p)), &benchmath.DefaultThresholds)
 	}
 	return new(benchmath.AssumeNothing.Compare(sample(before), sample(after)).P)
 }
@@ -133,7 +133,7 @@ func adjust(changes []result.Change) {
 
 // move compares the sweet spots among the pairs, and the speedups from the first pair to the last.
 func (v *view) move(pairs []Pair, changes []result.Change) result.Move {
-	first, last, shared := pairs[0], pairs[len(pairs)-1], *v.Study
+	first, last, shared := pairs[0], pairs[len(pairs)-1], *v.Record
 	shared.Points = nil
 	for _, p := range pairs {
 		shared.Points = append(shared.Points, v.Points[p.Old], v.Points[p.New])

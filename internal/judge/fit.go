@@ -23,7 +23,7 @@ func (v *view) fitLine(a *result.Axis, line []int) *result.Fit {
 	}
 	var c curve
 	for _, i := range line {
-		c.add(v.Points[i].Setting.Get(a.Name), 1/v.Metric.Cost(v.median(i)))
+		c.add(v.Points[i].Setting.Get(a.Name), 1/v.Objective.Cost(v.median(i)))
 	}
 	fit := c.fit(a.Name, v.Rule.Confidence)
 	if fit == nil || fit.USL.RSquared < 0.9 {
@@ -42,8 +42,8 @@ func (v *view) fitObservations() *result.Fit {
 	axis := v.Axes[slices.IndexFunc(v.Axes, func(a study.Axis) bool { return len(a.Values) > 1 })].Name
 	var c curve
 	for _, p := range v.Points {
-		for _, value := range p.Values {
-			c.add(p.Setting.Get(axis), 1/v.Metric.Cost(value))
+		for _, value := range v.Values(&p) {
+			c.add(p.Setting.Get(axis), 1/v.Objective.Cost(value))
 		}
 	}
 	if fit := c.fit(axis, v.Rule.Confidence); fit != nil && fit.USL.RSquared >= 0.5 {

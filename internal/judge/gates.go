@@ -17,7 +17,7 @@ type Gates struct {
 }
 
 // Judge returns the outcome of each gate that is set. The studies are plain sweeps: in a comparison, the new side.
-func (g Gates) Judge(studies []*study.Study, changes []result.Change) []result.Gate {
+func (g Gates) Judge(studies []*study.Record, changes []result.Change) []result.Gate {
 	var gates []result.Gate
 	if g.FailSlower != nil {
 		t := tally{}
@@ -77,7 +77,7 @@ func (v *view) reaches(speedup float64, n int) (outcome result.Outcome, best flo
 	best, outcome = 1, result.Fails
 	held := speedup <= 1
 	for i := range v.Points {
-		if i == base || v.Points[i].Failure != nil || v.OverMemory(&v.Points[i]) {
+		if i == base || v.Points[i].Failure != nil || v.Breaks(&v.Points[i]) {
 			continue
 		}
 		var ci *result.Interval
@@ -105,7 +105,7 @@ func (v *view) reaches(speedup float64, n int) (outcome result.Outcome, best flo
 
 // Open returns the settings that a comparison or a gate still needs. The report
 // will hold the given numbers of studies and of comparisons.
-func (g Gates) Open(st *study.Study, studies, comparisons int) []study.Setting {
+func (g Gates) Open(st *study.Record, studies, comparisons int) []study.Setting {
 	var open []study.Setting
 	sweep := st
 	if st.Kind == study.Versus {

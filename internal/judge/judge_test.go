@@ -13,18 +13,18 @@ import (
 )
 
 // measured returns a study on 128 cores, whose workers double from 1 and reach the given rates.
-func measured(rounds int, noise float64, rates ...float64) *study.Study {
-	st := &study.Study{Name: "x", Metric: study.Time, Rule: study.DefaultRule, Paired: true, Machine: study.Machine{CPUs: 128}}
+func measured(rounds int, noise float64, rates ...float64) *study.Record {
+	st := study.NewRecord(study.Plan{Name: "x", Objective: study.Time, Rule: study.DefaultRule, Machine: study.Machine{CPUs: 128}})
 	axis := study.Axis{Name: "workers"}
 	for i := range rates {
 		axis.Values = append(axis.Values, strconv.Itoa(1<<i))
 	}
-	st.SetGrid([]study.Axis{axis})
+	st = study.NewRecord(st.WithAxes(axis))
 	rng := rand.New(rand.NewPCG(uint64(rounds), math.Float64bits(rates[len(rates)-1])))
 	for round := range rounds {
 		for i, rate := range rates {
 			time := math.Exp(noise*rng.NormFloat64()) / rate
-			st.Points[i].Add(study.Sample{Round: round + 1, Value: time, Usage: &study.Usage{
+			st.Points[i].Add(study.Sample{Round: round + 1, Readings: []study.Reading{{Unit: st.Objective.Unit, Value: time}}, Usage: &study.Usage{
 				Wall: time, Elapsed: time, User: time * min(float64(int(1)<<i), 128), Ops: 1, PeakRSS: 1 << (20 + i),
 			}})
 		}
@@ -32,7 +32,7 @@ func measured(rounds int, noise float64, rates ...float64) *study.Study {
 	return st
 }
 
-func unpaired(st *study.Study) *study.Study {
+func unpaired(st *study.Record) *study.Record {
 	st.Paired, st.Source = false, study.File
 	return st
 }
@@ -53,7 +53,7 @@ func TestVerdicts(t *testing.T) {
 		{[]float64{1, 2, 1, 3, 1}, result.Erratic, "8", "up and down"},
 		{[]float64{1, 2, 4, 8, 16, 32, 62, 120, 120, 119}, result.Plateau, "128", "capped by the 128 CPUs"},
 	} {
-		for _, st := range []*study.Study{measured(30, 0.005, c.rates...), unpaired(measured(30, 0.005, c.rates...))} {
+		for _, st := range []*study.Record{measured(30, 0.005, c.rates...), unpaired(measured(30, 0.005, c.rates...))} {
 			v := Study(st).Verdict
 			if v.Shape != c.shape || v.SweetSpot.Get("workers") != c.sweetSpot || !v.Confident || !strings.Contains(fmt.Sprint(v.Summary, v.Remarks), c.says) {
 				t.Errorf("%v, paired %v: got %+v", c.rates, st.Paired, v)
@@ -70,7 +70,7 @@ func TestBusyCoresThatGainLittleAreNotSaidToCapTheGain(t *testing.T) {
 }
 
 func TestFewOrNoisySamplesGiveNoConfidence(t *testing.T) {
-	for name, st := range map[string]*study.Study{
+	for name, st := range map[string]*study.Record{
 		"one sample": unpaired(measured(1, 0, 1, 9)), "two samples": unpaired(measured(2, 0, 1, 9)),
 		"three rounds": measured(3, 0, 1, 9), "noise": measured(20, 0.2, 1, 1.06),
 	} {
@@ -82,7 +82,7 @@ func TestFewOrNoisySamplesGiveNoConfidence(t *testing.T) {
 
 func TestASettingOverTheMemoryLimitIsNotRecommended(t *testing.T) {
 	st := measured(20, 0.005, 1, 2, 4, 8)
-	st.Rule.MaxMemory = 5 << 20
+	st.Rule = st.Rule.WithMaxMemory(5 << 20)
 	if res := Study(st); res.Verdict.SweetSpot.Get("workers") != "4" || !res.Points[3].OverMemory || res.Points[2].Efficiency < 0.98 {
 		t.Errorf("got %+v", res)
 	}
@@ -118,13 +118,13 @@ func TestTheModelIsShownOnlyWhereItFits(t *testing.T) {
 }
 
 func TestWarnings(t *testing.T) {
-	for code, spoil := range map[string]func(*study.Study, *study.Usage){
-		"outside-load": func(_ *study.Study, u *study.Usage) { u.Outside = 30 * u.Elapsed },
-		"quota":        func(st *study.Study, _ *study.Usage) { st.Machine.Quota = 4 },
-		"short-runs":   func(st *study.Study, u *study.Usage) { st.Source, u.Elapsed = study.Command, 0.001 },
-		"leftover":     func(_ *study.Study, u *study.Usage) { u.Leftover = true },
-		"no-memory":    func(_ *study.Study, u *study.Usage) { u.PeakRSS = 0 },
-		"unpaired":     func(st *study.Study, _ *study.Usage) { unpaired(st) },
+	for code, spoil := range map[string]func(*study.Record, *study.Usage){
+		"outside-load": func(_ *study.Record, u *study.Usage) { u.Outside = 30 * u.Elapsed },
+		"quota":        func(st *study.Record, _ *study.Usage) { st.Machine.Quota = 4 },
+		"short-runs":   func(st *study.Record, u *study.Usage) { st.Source, u.Elapsed = study.Command, 0.001 },
+		"leftover":     func(_ *study.Record, u *study.Usage) { u.Leftover = true },
+		"no-memory":    func(_ *study.Record, u *study.Usage) { u.PeakRSS = 0 },
+		"unpaired":     func(st *study.Record, _ *study.Usage) { unpaired(st) },
 	} {
 		st := measured(10, 0.005, 1, 2)
 		for _, p := range st.Points {
@@ -138,8 +138,8 @@ func TestWarnings(t *testing.T) {
 	}
 }
 
-func compare(t *testing.T, before, after *study.Study) ([]result.Change, *result.Comparison) {
-	joined, _, err := Match([]*study.Study{before}, []*study.Study{after})
+func compare(t *testing.T, before, after *study.Record) ([]result.Change, *result.Comparison) {
+	joined, _, err := Match([]*study.Record{before}, []*study.Record{after})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -165,9 +165,9 @@ func TestCompareTellsTheSameFromCannotTell(t *testing.T) {
 // For these two series benchstat prints medians of 3 and 6.5, with p=0.032.
 func TestCompareAgreesWithBenchstat(t *testing.T) {
 	before, after := unpaired(measured(5, 0, 1, 1)), unpaired(measured(5, 0, 1, 1))
-	before.Points[0].Values, after.Points[0].Values = []float64{5, 1, 4, 2, 3}, []float64{3.5, 6, 6.5, 7, 8}
+	before.Points[0].Series[0].Values, after.Points[0].Series[0].Values = []float64{5, 1, 4, 2, 3}, []float64{3.5, 6, 6.5, 7, 8}
 	changes, _ := compare(t, before, after)
-	if c := changes[0]; c.Old != 3 || c.New != 6.5 || math.Abs(*c.P-0.032) > 0.0005 || *c.PAdjusted != 2**c.P || before.Points[0].Values[0] != 5 {
+	if c := changes[0]; c.Old != 3 || c.New != 6.5 || math.Abs(*c.P-0.032) > 0.0005 || *c.PAdjusted != 2**c.P || before.Points[0].Series[0].Values[0] != 5 {
 		t.Errorf("got %+v with p=%v", c, *c.P)
 	}
 }
@@ -176,7 +176,7 @@ func TestGatesFailOnlyWhenShownToBeBroken(t *testing.T) {
 	for want, c := range map[result.Outcome]struct{ rate, noise float64 }{result.Holds: {2, 0.01}, result.Fails: {1.3, 0.01}, result.Undecided: {1.7, 0.3}} {
 		after := measured(15, c.noise, 1, c.rate)
 		changes, _ := compare(t, measured(14, c.noise, 1, 2), after)
-		for _, g := range (Gates{FailSlower: new(0.05), MinSpeedup: 1.5}).Judge([]*study.Study{after}, changes) {
+		for _, g := range (Gates{FailSlower: new(0.05), MinSpeedup: 1.5}).Judge([]*study.Record{after}, changes) {
 			if g.Outcome != want {
 				t.Errorf("got %+v, want %s", g, want)
 			}

@@ -11,8 +11,8 @@ import (
 
 // Match joins the studies of two files into Versus studies, by name. It also
 // says what has no counterpart, and fails if nothing has one.
-func Match(before, after []*study.Study) ([]*study.Study, []study.Warning, error) {
-	var joined []*study.Study
+func Match(before, after []*study.Record) ([]*study.Record, []study.Warning, error) {
+	var joined []*study.Record
 	var warnings []study.Warning
 	var alone []string
 	warn := func(code, message string) {
@@ -21,7 +21,7 @@ func Match(before, after []*study.Study) ([]*study.Study, []study.Warning, error
 		}
 	}
 	// What went wrong in reading either file bears on the whole comparison.
-	for i, side := range [][]*study.Study{before, after} {
+	for i, side := range [][]*study.Record{before, after} {
 		for _, st := range side {
 			for _, w := range st.Warnings {
 				if slices.Contains([]string{study.RunFailed, "nameless", "no-metric", "skipped-lines", "torn-journal"}, w.Code) {
@@ -32,9 +32,9 @@ func Match(before, after []*study.Study) ([]*study.Study, []study.Warning, error
 	}
 	unused := slices.Clone(before)
 	for _, b := range after {
-		named := func(a *study.Study) bool { return a.Name == b.Name && a.By.Equal(b.By) }
-		i := slices.IndexFunc(unused, func(a *study.Study) bool { return named(a) && a.Machine.CPU == b.Machine.CPU })
-		if i < 0 && !slices.ContainsFunc(after, func(c *study.Study) bool { return c != b && named(c) }) {
+		named := func(a *study.Record) bool { return a.Name == b.Name && a.By.Equal(b.By) }
+		i := slices.IndexFunc(unused, func(a *study.Record) bool { return named(a) && a.Machine.CPU == b.Machine.CPU })
+		if i < 0 && !slices.ContainsFunc(after, func(c *study.Record) bool { return c != b && named(c) }) {
 			i = slices.IndexFunc(unused, named)
 		}
 		// A table is named after its file and a sweep after its command, so a lone study needs no name.
@@ -48,8 +48,8 @@ func Match(before, after []*study.Study) ([]*study.Study, []study.Warning, error
 		}
 		a := unused[i]
 		unused = slices.Delete(unused, i, i+1)
-		if a.Metric != b.Metric {
-			return nil, nil, fmt.Errorf("%s is in %s on one side and %s on the other; choose one with -metric", b.Name, a.Metric.Unit, b.Metric.Unit)
+		if a.Objective != b.Objective {
+			return nil, nil, fmt.Errorf("%s is in %s on one side and %s on the other; choose one with -metric", b.Name, a.Objective.Unit, b.Objective.Unit)
 		}
 		if a.Machine.CPU != b.Machine.CPU && a.Machine.CPU != "" && b.Machine.CPU != "" {
 			warn("machines-differ", fmt.Sprintf("The old results are from %s and the new from %s, so a change may be "+
@@ -85,11 +85,11 @@ func Match(before, after []*study.Study) ([]*study.Study, []study.Warning, error
 }
 
 // join returns the Versus study of two studies of one workload.
-func join(before, after *study.Study) *study.Study {
+func join(before, after *study.Record) *study.Record {
 	st := *after
 	st.Kind, st.Paired, st.Source, st.Stopped, st.Evidence = study.Versus, false, study.File, study.Imported, nil
 	st.Points, st.Axes, st.OldMachine = nil, nil, &before.Machine
-	for _, side := range []*study.Study{before, after} {
+	for _, side := range []*study.Record{before, after} {
 		for _, a := range side.Axes {
 			i := slices.IndexFunc(st.Axes, func(b study.Axis) bool { return b.Name == a.Name })
 			if i < 0 {

@@ -21,7 +21,7 @@ func (v *view) noAnswer() string {
 			}
 		}
 		return fmt.Sprintf("No answer: every setting went over -max-memory %s. The least that any needed was %s.",
-			quantity.Bytes(float64(v.Rule.MaxMemory)), quantity.Bytes(float64(least)))
+			quantity.Bytes(float64(v.Rule.MaxMemory())), quantity.Bytes(float64(least)))
 	case v.hasGaps():
 		return "No answer yet: the sweep stopped before its first sample."
 	}
@@ -47,14 +47,14 @@ func (v *view) summary(d decision, res *result.Study) string {
 	gain := ""
 	if speedup := res.Points[d.choice].Speedup; d.choice != base && speedup > 1.005 {
 		word := "faster"
-		if !quantity.IsTime(v.Metric.Unit) {
+		if !quantity.IsTime(v.Objective.Unit) {
 			word = "better"
 		}
 		gain = fmt.Sprintf("%s %s than %s, and ", quantity.Times(speedup), word, v.name(base))
 	}
 	best := "the best"
 	if slices.ContainsFunc(res.Points, func(p result.Point) bool { return p.OverMemory }) {
-		best += " that fits in " + quantity.Bytes(float64(v.Rule.MaxMemory))
+		best += " that fits in " + quantity.Bytes(float64(v.Rule.MaxMemory()))
 	}
 	sure, tolerance := quantity.ExactPercent(v.Rule.Confidence), quantity.ExactPercent(v.Rule.Tolerance)
 	switch {
@@ -75,10 +75,10 @@ func (v *view) summary(d decision, res *result.Study) string {
 }
 
 func (v *view) withUnit(value float64) string {
-	if quantity.IsTime(v.Metric.Unit) {
+	if quantity.IsTime(v.Objective.Unit) {
 		return quantity.Duration(value)
 	}
-	return quantity.Count(value) + " " + v.Metric.Unit
+	return quantity.Count(value) + " " + v.Objective.Unit
 }
 
 // remarks are the sentences that follow the verdict.
@@ -97,7 +97,7 @@ func (v *view) remarks(d decision, main *result.Axis, res *result.Study) []strin
 		add("As good by the medians, and smaller on another axis: " + english.List(names) + ".")
 	}
 	if main != nil {
-		line := Line(v.Study, main.Name, d.choice)
+		line := v.Line(main.Name, d.choice)
 		add(v.shapeRemark(main, line, d, res))
 		add(v.thriftRemark(main, line, d))
 	}
@@ -171,7 +171,7 @@ func (v *view) thriftRemark(a *result.Axis, line []int, d decision) string {
 
 func (v *view) howToGoOn() string {
 	switch {
-	case v.Source == study.Lab:
+	case v.Group != "" && v.Source != study.File:
 		return "" // the lab's time goes to its claims
 	case v.Source == study.File:
 		return "To settle it, take ten or more samples of each setting, or measure with sweetspot run or bench."

@@ -25,7 +25,7 @@ func (v *view) conclude(res *result.Study) {
 		d = v.decideUnpaired()
 	}
 	verdict := &result.Verdict{
-		Tolerance: v.Rule.Tolerance, Confidence: v.Rule.Confidence, MaxMemory: v.Rule.MaxMemory, Stopped: v.Stopped,
+		Tolerance: v.Rule.Tolerance, Confidence: v.Rule.Confidence, MaxMemory: v.Rule.MaxMemory(), Stopped: v.Stopped,
 	}
 	res.Verdict = verdict
 	if d.choice < 0 {
@@ -43,7 +43,7 @@ func (v *view) conclude(res *result.Study) {
 	main := v.describeAxes(res.Axes, d.choice)
 	if main != nil {
 		verdict.Axis, verdict.Shape = main.Name, main.Shape
-		res.Fit = v.fitLine(main, Line(v.Study, main.Name, d.choice))
+		res.Fit = v.fitLine(main, v.Line(main.Name, d.choice))
 	}
 	verdict.Alternatives = v.alternatives(d)
 	verdict.Summary = v.summary(d, res)
@@ -52,11 +52,11 @@ func (v *view) conclude(res *result.Study) {
 
 // hasGaps reports whether some setting was never reached.
 func (v *view) hasGaps() bool {
-	return slices.ContainsFunc(v.Points, func(p study.Point) bool { return p.Failure == nil && len(p.Values) == 0 })
+	return slices.ContainsFunc(v.Points, func(p study.Point) bool { return p.Failure == nil && p.N == 0 })
 }
 
 func (v *view) decidePaired(res *result.Study) decision {
-	r := race.Replay(v.Study, race.DefaultSoftness)
+	r := race.Replay(v.Record, race.DefaultSoftness)
 	d := decision{fastest: r.Incumbent()}
 	if d.choice, d.confident = r.Choice(); d.choice < 0 {
 		return d
@@ -71,7 +71,7 @@ func (v *view) decidePaired(res *result.Study) decision {
 	}
 	// Three rounds can retire every rival. With that few, noise could do the same.
 	const fewest = 5
-	if rivals && len(v.Points[d.choice].Values) < fewest {
+	if rivals && v.Points[d.choice].N < fewest {
 		d.confident, d.margin = false, math.Inf(1)
 	}
 	return d
@@ -84,7 +84,7 @@ func (v *view) decideUnpaired() decision {
 	cost := make([]float64, len(v.Points))
 	for i := range v.Points {
 		if v.eligible(i) {
-			field, cost[i] = append(field, i), v.Metric.Cost(v.median(i))
+			field, cost[i] = append(field, i), v.Objective.Cost(v.median(i))
 			if d.fastest < 0 || cost[i] < cost[d.fastest] {
 				d.fastest = i
 			}
@@ -121,7 +121,7 @@ func (v *view) decideUnpaired() decision {
 		}
 	}
 	// One sample of a setting says nothing of its spread, however many its rivals have.
-	if slices.ContainsFunc(field, func(i int) bool { return len(v.Points[i].Values) < 3 }) {
+	if slices.ContainsFunc(field, func(i int) bool { return v.Points[i].N < 3 }) {
 		d.confident, d.margin = false, math.Inf(1)
 	}
 	return d

@@ -25,7 +25,7 @@ func (v *view) warnings(res *result.Study) []study.Warning {
 	var walls []float64
 	for i := range v.Points {
 		left := false
-		for _, u := range v.Points[i].Usage {
+		for _, u := range v.Points[i].Watched() {
 			sum.Elapsed += u.Elapsed
 			sum.Outside += u.Outside
 			sum.Throttled += u.Throttled
@@ -57,12 +57,12 @@ func (v *view) warnings(res *result.Study) []study.Warning {
 	if len(walls) > 0 && sum.PeakRSS == 0 && v.Source != study.File {
 		warn("no-memory", "Peak memory is not shown, and -max-memory has no effect: "+v.Machine.OS+" gives no such reading.")
 	}
-	several := slices.ContainsFunc(v.Points, func(p study.Point) bool { return len(p.Values) > 1 })
+	several := slices.ContainsFunc(v.Points, func(p study.Point) bool { return p.N > 1 })
 	if !v.Paired && v.Kind == study.Sweep && len(v.Points) > 1 && several {
 		warn("unpaired", "The samples are not known to be interleaved, so drift in the machine's speed can pass for a "+
 			"difference between settings. sweetspot run and bench measure in rounds, which cancels it.")
 	}
-	if res.Verdict != nil && res.Verdict.SweetSpot != nil && !res.Verdict.Confident && v.Source != study.Lab {
+	if res.Verdict != nil && res.Verdict.SweetSpot != nil && !res.Verdict.Confident && v.Group == "" {
 		p := res.Find(res.Verdict.SweetSpot)
 		values := stats.Sorted(p.Samples.Values)
 		if spread := (stats.Quantile(values, 0.75) - stats.Quantile(values, 0.25)) / p.Median; p.N >= 10 && spread > 3*v.Rule.Tolerance {

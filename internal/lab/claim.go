@@ -68,22 +68,15 @@ func (t test) settings() []study.Setting {
 }
 
 // values returns the quantity in each round, given that the study has the test's settings.
-func (t test) values(st *study.Study) []float64 {
+func (t test) values(st *study.Record) []float64 {
 	p := st.Find(t.slow)
 	switch {
 	case t.fast != nil:
-		return st.Metric.Ratios(p, st.Find(t.fast))
+		return st.Ratios(p, st.Find(t.fast))
 	case t.extra != "":
-		return extra(p, t.extra)
+		return p.Values(t.extra)
 	}
-	return p.Values
-}
-
-func extra(p *study.Point, name string) []float64 {
-	if i := slices.IndexFunc(p.Extras, func(s study.Series) bool { return s.Unit == name }); i >= 0 {
-		return p.Extras[i].Values
-	}
-	return nil
+	return st.Values(p)
 }
 
 func (t test) format(v float64) string {
@@ -116,7 +109,7 @@ func (c criterion) judge(ci *stats.Interval) result.Outcome {
 }
 
 // obstacle says why a study cannot test the claim, or returns "".
-func (c claim) obstacle(st *study.Study) string {
+func (c claim) obstacle(st *study.Record) string {
 	if c.many && st.Machine.Parallelism() < 2 {
 		return "it needs two CPUs, and this process may use one"
 	}
@@ -127,7 +120,7 @@ func (c claim) obstacle(st *study.Study) string {
 				return fmt.Sprintf("it needs %s, which -p left out", s)
 			case p.Failure != nil:
 				return fmt.Sprintf("%s could not be measured: %s", s, p.Failure.Reason)
-			case p.OK() && t.extra != "" && extra(p, t.extra) == nil:
+			case p.OK() && t.extra != "" && p.Values(t.extra) == nil:
 				return "it needs a larger size than -p gave"
 			}
 		}
@@ -136,11 +129,11 @@ func (c claim) obstacle(st *study.Study) string {
 }
 
 // interval stays valid although sampling goes on until it decides, and holds together with the claim's others.
-func (c claim) interval(t test, st *study.Study) *stats.Interval {
+func (c claim) interval(t test, st *study.Record) *stats.Interval {
 	return stats.RunningInterval(t.values(st), 1-(1-st.Rule.Confidence)/float64(len(c.tests)))
 }
 
-func (c claim) outcome(st *study.Study) result.Outcome {
+func (c claim) outcome(st *study.Record) result.Outcome {
 	outcome := result.Holds
 	for _, t := range c.tests {
 		switch t.judge(c.interval(t, st)) {
@@ -154,7 +147,7 @@ func (c claim) outcome(st *study.Study) result.Outcome {
 }
 
 // open returns the points of st whose samples could still decide the claim.
-func (c claim) open(st *study.Study) []int {
+func (c claim) open(st *study.Record) []int {
 	if st.Name != c.study || c.obstacle(st) != "" || c.outcome(st) != result.Undecided {
 		return nil
 	}
@@ -167,7 +160,7 @@ func (c claim) open(st *study.Study) []int {
 	return points
 }
 
-func (c claim) judge(experiment string, studies []*study.Study) result.Claim {
+func (c claim) judge(experiment string, studies []*study.Record) result.Claim {
 	res := result.Claim{ID: experiment + "/" + c.id, Experiment: experiment, Claim: c.text, Quoted: c.quoted}
 	var criteria, figures []string
 	for _, t := range c.tests {
@@ -178,7 +171,7 @@ func (c claim) judge(experiment string, studies []*study.Study) result.Claim {
 	if res.Criterion = strings.Join(criteria, " and "); len(criteria) < len(c.tests) {
 		res.Criterion += " each"
 	}
-	i := slices.IndexFunc(studies, func(st *study.Study) bool { return st.Name == c.study })
+	i := slices.IndexFunc(studies, func(st *study.Record) bool { return st.Name == c.study })
 	if i < 0 {
 		res.Outcome, res.Measured = result.Undecided, "not reached"
 		return res

@@ -40,23 +40,23 @@ func (s *setup) probe(name string, size int) child.Request {
 }
 
 // precise reports whether a cost is known to within the tolerance.
-func precise(p *study.Point, rule study.Rule) bool {
-	ci := stats.RunningInterval(p.Values, rule.Confidence)
+func precise(values []float64, rule study.Rule) bool {
+	ci := stats.RunningInterval(values, rule.Confidence)
 	return ci != nil && ci[1] <= ci[0]*(1+rule.Tolerance)
 }
 
 // addRungs adds the costs of a study of probes.
-func (f *findings) addRungs(st *study.Study, rungs []rung) {
+func (f *findings) addRungs(st *study.Record, rungs []rung) {
 	for _, r := range rungs {
 		if p := st.Find(cost(r.name)); p != nil {
-			f.addCost(r, st, p, p.Values)
+			f.addCost(r, st, p, st.Values(p))
 		}
 	}
 }
 
 // addCost adds a cost that values give, or that p's failure rules out.
-func (f *findings) addCost(r rung, st *study.Study, p *study.Point, values []float64) {
-	c := result.Cost{Name: r.name, Experiment: f.Name, Unit: st.Metric.Unit, Quoted: r.quoted}
+func (f *findings) addCost(r rung, st *study.Record, p *study.Point, values []float64) {
+	c := result.Cost{Name: r.name, Experiment: f.Name, Unit: st.Objective.Unit, Quoted: r.quoted}
 	if quantity.IsTime(c.Unit) {
 		c.Unit = "sec"
 	}
@@ -69,7 +69,7 @@ func (f *findings) addCost(r rung, st *study.Study, p *study.Point, values []flo
 		fig := figure(values, st.Rule)
 		c.Value, c.CI, c.Note = fig.Value, fig.CI, r.note
 		if y := f.study(f.Name).Find(cost(yardstick)); c.Unit == "sec" && y != nil && y.OK() {
-			c.Multiple = c.Value / stats.Median(y.Values)
+			c.Multiple = c.Value / stats.Median(st.Values(y))
 		}
 	}
 	f.costs = append(f.costs, c)

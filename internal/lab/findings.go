@@ -12,17 +12,17 @@ import (
 // studies may be missing or have no samples, if the lab was interrupted.
 type findings struct {
 	result.Experiment
-	studies []*study.Study
+	studies []*study.Record
 	cpus    int
 	costs   []result.Cost
 }
 
 // study returns the named study, or an empty one.
-func (f *findings) study(name string) *study.Study {
-	if i := slices.IndexFunc(f.studies, func(st *study.Study) bool { return st.Name == name }); i >= 0 {
+func (f *findings) study(name string) *study.Record {
+	if i := slices.IndexFunc(f.studies, func(st *study.Record) bool { return st.Name == name }); i >= 0 {
 		return f.studies[i]
 	}
-	return &study.Study{}
+	return &study.Record{}
 }
 
 // table adds a finding, without the rows that have no figure.
@@ -44,10 +44,10 @@ func figure(values []float64, rule study.Rule) *result.Figure {
 }
 
 // gain returns the speedup from one setting to another, or nil.
-func gain(st *study.Study, from, to study.Setting) *result.Figure {
+func gain(st *study.Record, from, to study.Setting) *result.Figure {
 	a, b := st.Find(from), st.Find(to)
 	if a == nil || b == nil || a == b || !a.OK() || !b.OK() {
 		return nil
 	}
-	return figure(st.Metric.Ratios(a, b), st.Rule)
+	return figure(st.Ratios(a, b), st.Rule)
 }

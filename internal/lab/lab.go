@@ -21,6 +21,9 @@ import (
 	"github.com/sweetspot/sweetspot/internal/target/proc"
 )
 
+// source marks the records of the lab's own studies.
+const source study.Source = "lab"
+
 // An Experiment asks one question.
 type Experiment struct {
 	Name, Question string
@@ -118,14 +121,14 @@ func (e *Experiment) Jobs(ctx context.Context, opts Options, launcher *proc.Laun
 	s := newSetup(opts)
 	var jobs []measure.Job
 	for _, d := range e.designs(s) {
-		st := &study.Study{
-			Name: strings.TrimSuffix(e.Name+"/"+d.name, "/"), Experiment: e.Name, Source: study.Lab, Kind: d.kind, By: d.by,
-			Machine: opts.Machine, Metric: study.Time, Rule: opts.Rule, Paired: true, Notes: d.notes,
-		}
+		st := study.NewRecord(study.Plan{
+			Name: strings.TrimSuffix(e.Name+"/"+d.name, "/"), Group: e.Name, Source: source, Kind: d.kind, By: d.by,
+			Machine: opts.Machine, Objective: study.Time, Rule: opts.Rule,
+		}.WithAxes(d.axes...))
+		st.Notes = d.notes
 		if d.unit != "" {
-			st.Metric.Unit = d.unit
+			st.Objective.Unit = d.unit
 		}
-		st.SetGrid(d.axes)
 		if d.prepare != nil {
 			note, err := d.prepare(ctx)
 			if err != nil {
@@ -142,9 +145,9 @@ func (e *Experiment) Jobs(ctx context.Context, opts Options, launcher *proc.Laun
 }
 
 // hold keeps the settings of an open claim running, and a cost until its interval is tight.
-func (e *Experiment) hold(st *study.Study, needs []bool) {
+func (e *Experiment) hold(st *study.Record, needs []bool) {
 	for i := range st.Points {
-		if st.Kind == study.Costs && !precise(&st.Points[i], st.Rule) {
+		if st.Kind == study.Costs && !precise(st.Values(&st.Points[i]), st.Rule) {
 			needs[i] = true
 		}
 	}
@@ -159,16 +162,16 @@ func (e *Experiment) hold(st *study.Study, needs []bool) {
 }
 
 // Conclude adds to r the claims, costs and findings of whichever studies are the lab's.
-func Conclude(r *result.Report, studies []*study.Study) {
+func Conclude(r *result.Report, studies []*study.Record) {
 	var names []string
 	for _, st := range studies {
-		if st.Source == study.Lab && !slices.Contains(names, st.Experiment) {
-			names = append(names, st.Experiment)
+		if st.Source == source && !slices.Contains(names, st.Group) {
+			names = append(names, st.Group)
 		}
 	}
 	for _, name := range names {
 		f := &findings{Experiment: result.Experiment{Name: name}}
-		f.studies = slices.DeleteFunc(slices.Clone(studies), func(st *study.Study) bool { return st.Experiment != name })
+		f.studies = slices.DeleteFunc(slices.Clone(studies), func(st *study.Record) bool { return st.Group != name })
 		f.cpus = f.studies[0].Machine.Parallelism()
 		if i := slices.IndexFunc(Experiments, func(e *Experiment) bool { return e.Name == name }); i >= 0 {
 			e := Experiments[i]

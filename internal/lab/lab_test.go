@@ -19,7 +19,7 @@ func simulate(t *testing.T, e *Experiment, cpus int, seconds func(study.Setting)
 	if err != nil {
 		t.Fatal(err)
 	}
-	var studies []*study.Study
+	var studies []*study.Record
 	for _, job := range jobs {
 		target := sim.NewTarget(1, 0.01, seconds)
 		if err := (&sweep.Sweep{Target: target, Now: target.Now, Plan: job.Plan}).Run(t.Context(), job.Study); err != nil {

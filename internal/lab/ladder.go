@@ -55,7 +55,7 @@ var ladder = &Experiment{
 		}
 		for i := range st.Points {
 			p := &st.Points[i]
-			t.Rows = append(t.Rows, result.Row{Label: p.Setting.Get("cost"), Figures: []*result.Figure{figure(extra(p, probe.Switches), st.Rule)}})
+			t.Rows = append(t.Rows, result.Row{Label: p.Setting.Get("cost"), Figures: []*result.Figure{figure(p.Values(probe.Switches), st.Rule)}})
 		}
 		f.table(t)
 		handOff := "switch/goroutine-multi"

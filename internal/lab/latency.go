@@ -58,7 +58,7 @@ func shortSize(n int) string {
 }
 
 // addLevels adds the cost of each level of memory that the curve shows, and the curve itself.
-func (f *findings) addLevels(st *study.Study) {
+func (f *findings) addLevels(st *study.Record) {
 	points := slices.DeleteFunc(slices.Clone(st.Points), func(p study.Point) bool { return !p.OK() })
 	if len(points) == 0 {
 		return
@@ -67,8 +67,8 @@ func (f *findings) addLevels(st *study.Study) {
 	curve := result.Finding{Title: "A random pointer chase", Label: "working set", Columns: []result.Column{{Name: "one load", Unit: "sec"}}}
 	var times []float64
 	for i, p := range points {
-		times = append(times, stats.Median(p.Values))
-		curve.Rows = append(curve.Rows, result.Row{Label: quantity.Bytes(float64(size(i))), Figures: []*result.Figure{figure(p.Values, st.Rule)}})
+		times = append(times, stats.Median(st.Values(&p)))
+		curve.Rows = append(curve.Rows, result.Row{Label: quantity.Bytes(float64(size(i))), Figures: []*result.Figure{figure(st.Values(&p), st.Rule)}})
 	}
 	caches, memory := plateaus(times), len(points)-1
 	// A curve that -p has cut short at either end cannot say which level is which.
@@ -89,7 +89,7 @@ func (f *findings) addLevels(st *study.Study) {
 		if reported := []int64{st.Machine.L1, st.Machine.L2, st.Machine.L3, 0}[i]; reported > 0 {
 			row.Figures[1] = &result.Figure{Value: float64(reported)}
 		}
-		f.addCost(level, st, p, p.Values)
+		f.addCost(level, st, p, st.Values(p))
 		sizes.Rows = append(sizes.Rows, row)
 	}
 	f.table(curve)

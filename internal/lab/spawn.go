@@ -29,7 +29,7 @@ var spawn = &Experiment{
 		counts := []int{s.size("goroutines", probe.Crowd, 1_000_000), s.size("threads", 1000, 1000)}
 		names := []string{residentRungs[0].name, residentRungs[1].name}
 		return []design{s.probes(4, startRungs), {
-			name: "resident", kind: study.Costs, unit: "bytes", axes: []study.Axis{{Name: "cost", Values: names}}, seconds: 6,
+			name: "resident", kind: study.Costs, unit: probe.Resident, axes: []study.Axis{{Name: "cost", Values: names}}, seconds: 6,
 			notes: []string{fmt.Sprintf("Bytes are for each of %s goroutines and %s threads, parked. Reserved bytes are address space.",
 				count(counts[0]), count(counts[1]))},
 			request: func(at study.Setting) child.Request {
@@ -50,7 +50,7 @@ var spawn = &Experiment{
 		f.addRungs(st, residentRungs)
 		for i := range st.Points {
 			p := st.Points[i]
-			values := extra(&p, probe.Reserved)
+			values := p.Values(probe.Reserved)
 			if p.OK() && values == nil {
 				p.Failure = &study.Failure{Reason: st.Machine.OS + " showed no growth in address space"}
 			}

@@ -8,16 +8,16 @@ import (
 )
 
 // Conclude turns studies into a report, whether they were measured now or read from files.
-func Conclude(studies []*study.Study, gates judge.Gates) *result.Report {
+func Conclude(studies []*study.Record, gates judge.Gates) *result.Report {
 	r := result.New()
-	add := func(st *study.Study, revision string) {
+	add := func(st *study.Record, revision string) {
 		res := judge.Study(st)
 		if res.Revision = revision; revision != study.Old {
 			res.Limit = explain.Limit(st, &res)
 		}
 		r.Add(res, st.Machine)
 	}
-	var versus, gated []*study.Study
+	var versus, gated []*study.Record
 	for _, st := range studies {
 		revision := ""
 		if st.Kind == study.Versus {

@@ -21,7 +21,7 @@ import (
 
 // A Job is a study to be measured.
 type Job struct {
-	Study  *study.Study // with its points laid out, unless an axis has no values and is to be searched for
+	Study  *study.Record // with its points laid out, unless an axis has no values and is to be searched for
 	Target sweep.Target
 	Plan   sweep.Plan
 
@@ -39,7 +39,7 @@ type Session struct {
 	Resumed  *journal.Journal // nil unless continuing
 	Profiles string           // the folder for profiles and traces
 	Now      func() time.Time
-	Progress func(*study.Study, sweep.Progress) // optional
+	Progress func(*study.Record, sweep.Progress) // optional
 
 	explained int
 }
@@ -85,14 +85,14 @@ func (s *Session) Measure(ctx context.Context, job Job) error {
 	return nil
 }
 
-func (s *Session) notify(st *study.Study, p sweep.Progress) {
+func (s *Session) notify(st *study.Record, p sweep.Progress) {
 	if s.Progress != nil {
 		s.Progress(st, p)
 	}
 }
 
 // resume gives st what the journal has of it.
-func (s *Session) resume(st *study.Study) error {
+func (s *Session) resume(st *study.Record) error {
 	if s.Resumed == nil {
 		return nil
 	}
@@ -105,7 +105,8 @@ func (s *Session) resume(st *study.Study) error {
 			"would be pooled; leave out -resume")
 	}
 	if len(st.Points) == 0 { // the search is done
-		st.SetGrid(old.Axes)
+		st.Plan = st.WithAxes(old.Axes...)
+		st.Points = study.NewRecord(st.Plan).Points
 		st.Warnings = slices.DeleteFunc(slices.Clone(old.Warnings), func(w study.Warning) bool { return w.Code == "torn-journal" })
 	}
 	if !slices.EqualFunc(old.Points, st.Points, func(a, b study.Point) bool { return a.Setting.Equal(b.Setting) }) {
@@ -160,8 +161,8 @@ func (s *Session) explain(ctx context.Context, job Job) error {
 
 // HoldForGates returns the Hold of a plan whose study is compared or gated. The
 // report will have the given numbers of studies and of comparisons.
-func HoldForGates(gates judge.Gates, studies, comparisons int) func(*study.Study, []bool) {
-	return func(st *study.Study, needs []bool) {
+func HoldForGates(gates judge.Gates, studies, comparisons int) func(*study.Record, []bool) {
+	return func(st *study.Record, needs []bool) {
 		open := gates.Open(st, studies, comparisons)
 		if st.Kind == study.Versus {
 			after := st.Slice(study.Revision, study.New)

@@ -21,18 +21,19 @@ const hostile = "=1+1|<script>alert(1)</script>\x1b[31m```\u202e[x](y)"
 
 // hostileReport has the user's text in every place that holds some, with one axis or two.
 func hostileReport(axes ...study.Axis) *result.Report {
-	st := &study.Study{
-		Name: hostile, Source: study.Command, Metric: study.Metric{Unit: hostile, Better: study.Lower}, Rule: study.DefaultRule, Paired: true,
-		By: study.Setting{{Axis: "by", Value: hostile}}, Machine: study.Machine{CPU: hostile, CPUs: 2}, Notes: []string{hostile},
-	}
-	st.SetGrid(axes)
+	st := study.NewRecord(study.Plan{
+		Name: hostile, Source: study.Command, Objective: study.Metric{Unit: hostile, Better: study.Lower}, Rule: study.DefaultRule,
+		By: study.Setting{{Axis: "by", Value: hostile}}, Machine: study.Machine{CPU: hostile, CPUs: 2},
+	})
+	st = study.NewRecord(st.WithAxes(axes...))
+	st.Notes = []string{hostile}
 	for round := range 8 {
 		for i := range st.Points {
-			st.Points[i].Add(study.Sample{Round: round + 1, Value: 100 / float64(i+1), Extras: []study.Reading{{Unit: hostile + "/op", Value: float64(i)}}})
+			st.Points[i].Add(study.Sample{Round: round + 1, Readings: []study.Reading{{Unit: st.Objective.Unit, Value: 100 / float64(i+1)}, {Unit: hostile + "/op", Value: float64(i)}}})
 		}
 	}
 	st.Points[1].Failure = &study.Failure{Reason: hostile, Output: hostile + "\n" + hostile}
-	r := measure.Conclude([]*study.Study{st}, judge.Gates{MinSpeedup: 100})
+	r := measure.Conclude([]*study.Record{st}, judge.Gates{MinSpeedup: 100})
 	r.Command, r.Studies[0].Limit = hostile, &result.Limit{Where: []study.Location{{File: hostile, Text: hostile}}}
 	return r
 }

@@ -1,3 +1,5 @@
-// Package study holds what was measured: axes, settings, samples and evidence.
-// It draws no conclusions and imports nothing else of this module.
+// Package study holds what every stage passes on. A Plan says what to measure,
+// and never changes. A Record is what was measured, and only grows.
+//
+// It draws no conclusions, words nothing, and touches no clock, file or process.
 package study

@@ -1,14 +1,32 @@
 package study
 
-// A Sample is one measurement of one setting.
+// A Sample is one run of one setting: its round, its outcome, and every metric that it gave.
 type Sample struct {
-	Round  int       `json:"round"`
-	Value  float64   `json:"value"`
-	Usage  *Usage    `json:"usage,omitempty"`
-	Extras []Reading `json:"extras,omitempty"`
+	Round    int      // from 1; zero if the samples were not taken in rounds
+	Failure  *Failure // nil if the run succeeded. A failed run has no readings
+	Readings []Reading
+	Usage    *Usage // nil if the run was not watched
 }
 
-// A Reading is a secondary figure that came with a sample, such as B/op.
+// NewSample returns a sample with one reading.
+func NewSample(unit string, value float64) Sample {
+	return Sample{Readings: []Reading{{unit, value}}}
+}
+
+// Timed returns the sample of a run that took so many seconds for each operation.
+func Timed(seconds float64) Sample { return NewSample(Time.Unit, seconds) }
+
+// Value returns the sample's first reading in a unit.
+func (s Sample) Value(unit string) (float64, bool) {
+	for _, r := range s.Readings {
+		if r.Unit == unit {
+			return r.Value, true
+		}
+	}
+	return 0, false
+}
+
+// A Reading is the value of one metric in one run, such as its time or its B/op.
 type Reading struct {
 	Unit  string  `json:"unit"`
 	Value float64 `json:"value"`
@@ -48,84 +66,3 @@ type Failure struct {
 }
 
 func (f *Failure) Error() string { return f.Reason }
-
-// A Point is a setting with its samples. The samples are kept as columns,
-// because a file can hold millions.
-type Point struct {
-	Setting Setting
-	Values  []float64
-	Rounds  []int // of each value, ascending; nil if the samples were not taken in rounds
-	Usage   []Usage
-	Extras  []Series
-	Failure *Failure
-
-	// Digest is set if Values holds only the mean of samples that are lost.
-	Digest *Digest
-}
-
-// A Series is a point's secondary readings in one unit.
-type Series struct {
-	Unit   string
-	Values []float64
-}
-
-// A Digest is what an old benchstat table keeps beside a mean.
-type Digest struct {
-	Spread float64 // the largest deviation from the mean, as a fraction of it
-	N      int     // zero if not given
-	P      float64 // against the old column; negative if not given
-}
-
-// Add appends a sample to p.
-func (p *Point) Add(s Sample) {
-	p.Values = append(p.Values, s.Value)
-	if s.Round > 0 {
-		p.Rounds = append(p.Rounds, s.Round)
-	}
-	if s.Usage != nil {
-		p.Usage = append(p.Usage, *s.Usage)
-	}
-	for _, r := range s.Extras {
-		p.AddExtra(r)
-	}
-}
-
-// AddExtra appends a secondary reading to its series.
-func (p *Point) AddExtra(r Reading) {
-	for i := range p.Extras {
-		if p.Extras[i].Unit == r.Unit {
-			p.Extras[i].Values = append(p.Extras[i].Values, r.Value)
-			return
-		}
-	}
-	p.Extras = append(p.Extras, Series{r.Unit, []float64{r.Value}})
-}
-
-// OK reports whether p has samples and never failed.
-func (p *Point) OK() bool { return p.Failure == nil && len(p.Values) > 0 }
-
-// PeakRSS returns the most memory that any run held, or zero if unknown.
-func (p *Point) PeakRSS() int64 {
-	var peak int64
-	for _, u := range p.Usage {
-		peak = max(peak, u.PeakRSS)
-	}
-	return peak
-}
-
-// Ratios returns cost(a)/cost(b) for each round in which both ran, in round order.
-func (m Metric) Ratios(a, b *Point) []float64 {
-	var ratios []float64
-	for i, j := 0, 0; i < len(a.Rounds) && j < len(b.Rounds); {
-		switch {
-		case a.Rounds[i] < b.Rounds[j]:
-			i++
-		case a.Rounds[i] > b.Rounds[j]:
-			j++
-		default:
-			ratios = append(ratios, m.Cost(a.Values[i])/m.Cost(b.Values[j]))
-			i, j = i+1, j+1
-		}
-	}
-	return ratios
-}

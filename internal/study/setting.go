@@ -8,32 +8,6 @@ import (
 	"strings"
 )
 
-// Axes with a meaning of their own.
-const (
-	Cores    = "cores"      // the number of CPUs that the process may use
-	Procs    = "GOMAXPROCS" // the number of threads that may run Go code
-	Revision = "revision"   // Old or New, in a study of kind Versus
-	Names    = "name"       // whole benchmarks, set against each other
-)
-
-// Sequential stands first on an axis of workers for the plain function that starts none.
-const Sequential = "seq"
-
-// The values of the Revision axis.
-const (
-	Old = "old"
-	New = "new"
-)
-
-// An Axis is a swept parameter. Its values run from the smallest.
-type Axis struct {
-	Name   string   `json:"name"`
-	Values []string `json:"values"`
-}
-
-// RevisionAxis returns the axis that makes a study a Versus study.
-func RevisionAxis() Axis { return Axis{Revision, []string{Old, New}} }
-
 // A Choice is one axis at one value.
 type Choice struct{ Axis, Value string }
 
@@ -139,31 +113,6 @@ func (s *Setting) UnmarshalJSON(data []byte) error {
 	return nil
 }
 
-// Prioritize returns the axes in the order in which "smallest" compares them:
-// cores, then GOMAXPROCS, then the rest as given.
-func Prioritize(axes []Axis) []Axis {
-	rank := func(a Axis) int { return -slices.Index([]string{Procs, Cores}, a.Name) }
-	axes = slices.Clone(axes)
-	slices.SortStableFunc(axes, func(a, b Axis) int { return rank(a) - rank(b) })
-	return axes
-}
-
-// Grid returns every combination of the axes' values, with the first axis
-// changing slowest. With no axes there is one setting, the empty one.
-func Grid(axes []Axis) []Setting {
-	grid := []Setting{{}}
-	for _, a := range axes {
-		next := make([]Setting, 0, len(grid)*len(a.Values))
-		for _, s := range grid {
-			for _, v := range a.Values {
-				next = append(next, s.With(a.Name, v))
-			}
-		}
-		grid = next
-	}
-	return grid
-}
-
 // Title names a study together with its workload.
 func Title(name string, by Setting) string {
 	if len(by) == 0 {
@@ -180,13 +129,4 @@ func FileName(text string) string {
 	})
 	name := strings.Join(words, "-")
 	return name[:min(len(name), longest)]
-}
-
-// CountSettings returns how many settings the axes make. An axis with no values counts as one.
-func CountSettings(axes []Axis) float64 {
-	n := 1.0
-	for _, a := range axes {
-		n *= float64(max(1, len(a.Values)))
-	}
-	return n
 }

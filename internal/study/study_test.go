@@ -2,13 +2,15 @@ package study
 
 import (
 	"encoding/json"
+	"fmt"
 	"slices"
+	"strings"
 	"testing"
 )
 
 func TestGridComparesCoresThenProcsThenTheRest(t *testing.T) {
-	var st Study
-	st.SetGrid([]Axis{{"T", []string{"1", "0"}}, {Procs, []string{"1", "2"}}, {Cores, []string{"4"}}})
+	axes := []Axis{{"T", []string{"1", "0"}}, {Procs, []string{"1", "2"}}, {Cores, []string{"4"}}}
+	st := NewRecord(Plan{}.WithAxes(axes...))
 	var got []string
 	for _, p := range st.Points {
 		got = append(got, p.Setting.String())
@@ -31,12 +33,47 @@ func TestSettingKeepsItsOrderInJSON(t *testing.T) {
 }
 
 func TestRatiosUseSharedRoundsOnly(t *testing.T) {
-	a := &Point{Rounds: []int{1, 2, 4}, Values: []float64{2, 100, 6}}
-	b := &Point{Rounds: []int{1, 3, 4}, Values: []float64{1, 100, 2}}
-	if got := Time.Ratios(a, b); !slices.Equal(got, []float64{2, 3}) {
+	a := &Point{Rounds: []int{1, 2, 4}, Series: []Series{{"x", []float64{2, 100, 6}}}}
+	b := &Point{Rounds: []int{1, 3, 4}, Series: []Series{{"x", []float64{1, 100, 2}}}}
+	r := NewRecord(Plan{Objective: Metric{"x", Lower}})
+	if got := r.Ratios(a, b); !slices.Equal(got, []float64{2, 3}) {
 		t.Errorf("times: got %v", got)
 	}
-	if got := (Metric{"rps", Higher}).Ratios(b, a); !slices.Equal(got, []float64{2, 3}) {
+	r.Objective.Better = Higher
+	if got := r.Ratios(b, a); !slices.Equal(got, []float64{2, 3}) {
 		t.Errorf("rates: got %v", got)
+	}
+}
+
+func TestEveryMetricStaysWithItsRound(t *testing.T) {
+	var p Point
+	p.Add(Sample{Round: 1, Readings: []Reading{{"rps", 10}}})
+	p.Add(Sample{Round: 3, Readings: []Reading{{"p99", 2}, {"rps", 30}}, Usage: &Usage{PeakRSS: 7}})
+	p.Add(Sample{Round: 4, Readings: []Reading{{"rps", 40}}})
+	got := fmt.Sprint(p.Rounds, p.Series, p.Values("p99"), len(p.Usage), p.Usage[1].PeakRSS)
+	if want := "[1 3 4] [{rps [10 30 40]} {p99 [NaN 2 NaN]}] [2] 3 7"; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
+func TestAxesAreTyped(t *testing.T) {
+	for _, c := range []struct {
+		name, values string
+		kind         AxisKind
+		concurrent   bool
+	}{
+		{"workers", "seq 2 8", Count, true},
+		{"buffer", "0 1 10", Count, false},
+		{"GOGC", "100 400 off", Count, false},
+		{"jobs", "1 2 max", Count, false},
+		{"n", "512 4K", Size, false},
+		{"pause", "0 10ms", Duration, false},
+		{"codec", "1 zstd", Word, false},
+		{Names, "1 2", Word, false},
+	} {
+		a := Axis{c.name, strings.Fields(c.values)}
+		if a.Kind() != c.kind || a.Concurrent() != c.concurrent {
+			t.Errorf("%v: got %v, %v", a, a.Kind(), a.Concurrent())
+		}
 	}
 }

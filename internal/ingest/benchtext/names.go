@@ -38,7 +38,7 @@ func Group(names, keys []string) []Family {
 	if slices.Contains(keys, study.Names) {
 		return []Family{Rank(names)}
 	}
-	finders := []finder{keyed(ConcurrencyWord), loose}
+	finders := []finder{keyed(study.AxisWord), loose}
 	if len(keys) > 0 {
 		finders = []finder{chosen(keys)}
 	}
@@ -81,7 +81,7 @@ func GroupOrRank(names, keys []string, mayRank bool) []Family {
 }
 
 // Annotate says in the family's study how its names were read.
-func (f Family) Annotate(st *study.Study) {
+func (f Family) Annotate(st *study.Record) {
 	if f.Guessed {
 		st.Warnings = append(st.Warnings, study.Warning{Code: study.AxisGuessed, Message: f.Note})
 	} else if f.Note != "" {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/sweetspot/sweetspot/internal/quantity"
+	"github.com/sweetspot/sweetspot/internal/study"
 )
 
 // A param is a part of a name that may be an axis.
@@ -58,10 +59,10 @@ func keyedAt(segment string, tokens []token, i int, axisOf func(string) string) 
 	if before && i > 1 && len(gap(i-2, i-1)) <= 1 {
 		owner = strings.ToLower(tokens[i-2].text)
 	}
-	before = before && !slices.Contains(typeWords, owner)
+	before = before && !study.TypeWord(owner)
 	// In 8_workers_100_items each number comes before its word, and in items-100-workers-4-mutex after it.
 	if last := tokens[len(tokens)-1]; after && before && gap(next-1, next) != "=" && !last.number {
-		after = (WorkloadWord(owner) || slices.Contains(countedWords, strings.TrimSuffix(owner, "s"))) && !WorkloadWord(last.text)
+		after = (study.WorkloadWord(owner) || study.CountedWord(owner)) && !study.WorkloadWord(last.text)
 	}
 	switch {
 	case after:
@@ -138,7 +139,7 @@ func loose(name string) []param {
 		p := param{guessAxis, t.text, t.start, t.end}
 		if i > 0 && t.start-tokens[i-1].end <= 1 && !strings.HasSuffix(head, "/") {
 			word := tokens[i-1]
-			if word.number || WorkloadWord(word.text) || word.text == "x" {
+			if word.number || study.WorkloadWord(word.text) || word.text == "x" {
 				continue
 			}
 			if strings.HasSuffix(head, "=") {
@@ -148,7 +149,7 @@ func loose(name string) []param {
 				}
 			}
 		}
-		if i+1 < len(tokens) && tokens[i+1].start-t.end == 1 && rest[0] != '/' && WorkloadWord(tokens[i+1].text) {
+		if i+1 < len(tokens) && tokens[i+1].start-t.end == 1 && rest[0] != '/' && study.WorkloadWord(tokens[i+1].text) {
 			continue
 		}
 		params = append(params, p)

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/sweetspot/sweetspot/internal/study"
 )
 
 // A Run is a benchmark at one GOMAXPROCS.
@@ -81,5 +83,5 @@ func endsInKey(stem string) bool {
 		return false
 	}
 	last := tokens[len(tokens)-1]
-	return last.end == len(stem) && (ConcurrencyWord(last.text) != "" || WorkloadWord(last.text))
+	return last.end == len(stem) && (study.AxisWord(last.text) != "" || study.WorkloadWord(last.text))
 }

@@ -2,48 +2,8 @@ package benchtext
 
 import (
 	"regexp"
-	"slices"
 	"strings"
 )
-
-var (
-	// Nouns that are counted: the axis takes the plural.
-	countedWords = strings.Fields("worker goroutine gorountine routine thread proc processor process job producer consumer " +
-		"reader writer sender receiver client conn connection core cpu shard user vu")
-	// Other words for a concurrency setting.
-	settingWords = strings.Fields("concurrency concurrent conc parallelism parallel par buffer buffered buf bufsize " +
-		"buffersize chan channel pool poolsize gomaxprocs maxprocs nproc nthreads nworkers numworkers")
-
-	workloadWords = strings.Fields("size item byte b kb mb gb len length n count elem element key entry entries row record " +
-		"file task op iteration iter depth width height dim bit block message msg payload input data node value work " +
-		"delay sleep level l v version case seed test example go batch chunk")
-	// Words of which a number is a part, as in SHA256.
-	typeWords = strings.Fields("sha md crc aes rsa int uint float complex utf base ipv http fnv xxh adler")
-)
-
-// ConcurrencyWord returns the name of the axis for which word stands, or "" if it is no concurrency setting.
-func ConcurrencyWord(word string) string {
-	word = strings.ToLower(word)
-	for _, noun := range countedWords {
-		plural := noun + "s"
-		if strings.HasSuffix(noun, "s") {
-			plural = noun + "es"
-		}
-		if word == noun || word == plural {
-			return plural
-		}
-	}
-	if slices.Contains(settingWords, word) {
-		return word
-	}
-	return ""
-}
-
-// WorkloadWord reports whether a number beside word says what the work is, and not how it is shared.
-func WorkloadWord(word string) bool {
-	word = strings.ToLower(word)
-	return slices.Contains(typeWords, word) || slices.Contains(workloadWords, word) || slices.Contains(workloadWords, strings.TrimSuffix(word, "s"))
-}
 
 // A token is a word or a number in a name.
 type token struct {

@@ -60,7 +60,7 @@ type duel struct {
 }
 
 // Replay returns the race that the study's samples amount to.
-func Replay(st *study.Study, softness Softness) *Race {
+func Replay(st *study.Record, softness Softness) *Race {
 	k := len(st.Points)
 	r := &Race{
 		tolerance: st.Rule.Tolerance,
@@ -80,7 +80,7 @@ func Replay(st *study.Study, softness Softness) *Race {
 // Update returns the race brought up to date with the rounds added to st.
 // If a setting has dropped out since, what it proved about the others is
 // void, and the race is replayed without it.
-func (r *Race) Update(st *study.Study) *Race {
+func (r *Race) Update(st *study.Record) *Race {
 	for i := range r.runners {
 		if r.runners[i].excluded != excluded(st, &st.Points[i]) {
 			return Replay(st, Softness(r.softness))
@@ -90,9 +90,9 @@ func (r *Race) Update(st *study.Study) *Race {
 	return r
 }
 
-func excluded(st *study.Study, p *study.Point) bool { return p.Failure != nil || st.OverMemory(p) }
+func excluded(st *study.Record, p *study.Point) bool { return p.Failure != nil || st.Breaks(p) }
 
-func (r *Race) advance(st *study.Study) {
+func (r *Race) advance(st *study.Record) {
 	for last := st.LastRound(); r.rounds < last; {
 		r.rounds++
 		var ran []int
@@ -100,7 +100,7 @@ func (r *Race) advance(st *study.Study) {
 			c, p := &r.runners[i], &st.Points[i]
 			cost := math.NaN()
 			if n := len(c.sorted); !c.excluded && n < len(p.Rounds) && p.Rounds[n] == r.rounds {
-				cost = math.Log(st.Metric.Cost(p.Values[n]))
+				cost = math.Log(st.Objective.Cost(p.Column(st.Objective.Unit)[n]))
 				ran = append(ran, i)
 			}
 			c.costs = append(c.costs, cost)

@@ -8,11 +8,11 @@ import (
 )
 
 // rounds returns a study in which setting i takes times[i] in each of n rounds, on a machine that keeps slowing down.
-func rounds(n int, times ...float64) *study.Study {
-	st := &study.Study{Metric: study.Time, Rule: study.DefaultRule, Paired: true, Points: make([]study.Point, len(times))}
+func rounds(n int, times ...float64) *study.Record {
+	st := study.NewRecord(study.Plan{Objective: study.Time, Rule: study.DefaultRule, Settings: make([]study.Setting, len(times))})
 	for round := 1; round <= n; round++ {
 		for i, time := range times {
-			st.Points[i].Add(study.Sample{Round: round, Value: time * (1 + float64(round)/10)})
+			st.Points[i].Add(study.Sample{Round: round, Readings: []study.Reading{{Unit: st.Objective.Unit, Value: time * (1 + float64(round)/10)}}})
 		}
 	}
 	return st
@@ -21,7 +21,7 @@ func rounds(n int, times ...float64) *study.Study {
 func TestChoice(t *testing.T) {
 	for _, c := range []struct {
 		name    string
-		study   *study.Study
+		study   *study.Record
 		choice  int
 		decided bool
 	}{

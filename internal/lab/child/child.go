@@ -89,13 +89,14 @@ func (r Request) run() (study.Sample, error) {
 	}
 	u.User, u.System = settledCPUTime()
 	u.User, u.System = u.User-user, u.System-system
-	sample := study.Sample{Value: u.Wall / u.Ops, Usage: &u}
+	sample := study.Timed(u.Wall / u.Ops)
+	sample.Usage = &u
 	if r.Allocs {
 		runtime.ReadMemStats(&after)
-		sample.Extras = []study.Reading{
-			{Unit: "B/op", Value: float64((after.TotalAlloc - before.TotalAlloc) / uint64(u.Ops))},
-			{Unit: "allocs/op", Value: float64((after.Mallocs - before.Mallocs) / uint64(u.Ops))},
-		}
+		sample.Readings = append(sample.Readings,
+			study.Reading{Unit: "B/op", Value: float64((after.TotalAlloc - before.TotalAlloc) / uint64(u.Ops))},
+			study.Reading{Unit: "allocs/op", Value: float64((after.Mallocs - before.Mallocs) / uint64(u.Ops))},
+		)
 	}
 	return sample, nil
 }

@@ -20,8 +20,9 @@ type Request struct {
 	Dir      string        `json:",omitempty"` // for temporary files
 }
 
-// Units of the secondary readings.
+// Units of the readings that are not times.
 const (
+	Resident  = "bytes"         // of memory for each
 	Switches  = "switches/trip" // that the kernel counted, at one end of an exchange
 	Reserved  = "reserved"      // bytes of address space for each
 	CrowdTime = "crowd-sec"     // to start Crowd goroutines
@@ -93,5 +94,5 @@ func repeat(d time.Duration, ops int, batch func() error) (study.Sample, error) 
 	for ; err == nil && (batches == 0 || time.Since(start) < d); batches++ {
 		err = batch()
 	}
-	return study.Sample{Value: time.Since(start).Seconds() / float64(batches*ops)}, err
+	return study.Timed(time.Since(start).Seconds() / float64(batches*ops)), err
 }

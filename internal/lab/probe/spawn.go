@@ -30,7 +30,7 @@ func medianOf(start func() (time.Duration, error)) (study.Sample, error) {
 		}
 		times = append(times, took.Seconds())
 	}
-	return study.Sample{Value: stats.Median(times[1:])}, nil
+	return study.Timed(stats.Median(times[1:])), nil
 }
 
 // startProcess times a start up to the moment at which the kernel reports the new program in place.
@@ -102,7 +102,7 @@ func startThread(Request) (study.Sample, error) {
 	if made < count/2 {
 		return study.Sample{}, errors.New("the runtime reused its threads, so none could be timed")
 	}
-	return study.Sample{Value: took.Seconds() / float64(made)}, nil
+	return study.Timed(took.Seconds() / float64(made)), nil
 }
 
 func residentGoroutines(r Request) (study.Sample, error) {
@@ -114,7 +114,7 @@ func residentGoroutines(r Request) (study.Sample, error) {
 	p.add(max(r.Size-Crowd, 0), false)
 	sample, err := growth(before, r.Size)
 	if r.Size >= Crowd {
-		sample.Extras = append(sample.Extras, study.Reading{Unit: CrowdTime, Value: took.Seconds()},
+		sample.Readings = append(sample.Readings, study.Reading{Unit: CrowdTime, Value: took.Seconds()},
 			study.Reading{Unit: CrowdSize, Value: crowd.resident - before.resident})
 	}
 	return sample, err
@@ -136,9 +136,9 @@ func growth(before memory, n int) (study.Sample, error) {
 	if after.resident <= before.resident {
 		return unavailable("%s showed no growth in resident memory; park more", runtime.GOOS)
 	}
-	sample := study.Sample{Value: (after.resident - before.resident) / float64(n)}
+	sample := study.NewSample(Resident, (after.resident-before.resident)/float64(n))
 	if after.reserved > before.reserved {
-		sample.Extras = []study.Reading{{Unit: Reserved, Value: (after.reserved - before.reserved) / float64(n)}}
+		sample.Readings = append(sample.Readings, study.Reading{Unit: Reserved, Value: (after.reserved - before.reserved) / float64(n)})
 	}
 	return sample, nil
 }

@@ -29,29 +29,13 @@ type Header struct {
 	Identity []string `json:"identity"`
 }
 
-// A record is any later line. It concerns one study, and sets one of the other fields.
-type record struct {
-	Study int `json:"study"`
-
-	// Begin describes the study, or describes it anew, keeping its samples.
-	Begin    *study.Study    `json:"begin,omitempty"`
-	Settings []study.Setting `json:"settings,omitempty"`
-
-	Setting study.Setting  `json:"setting,omitempty"`
-	Sample  *study.Sample  `json:"sample,omitempty"`
-	Failure *study.Failure `json:"failure,omitempty"`
-
-	Stopped  study.Stop      `json:"stopped,omitempty"`
-	Evidence *study.Evidence `json:"evidence,omitempty"`
-}
-
 // A Writer appends to a journal. Each record is one write, so a killed process loses at most the last.
 type Writer struct {
 	file  *os.File
 	index map[string]int // of each study in the journal, by its key
 }
 
-func key(st *study.Study) string { return st.Name + "\x00" + st.By.Key() }
+func key(st *study.Record) string { return st.Name + "\x00" + st.By.Key() }
 
 // Create starts a journal in a file that is new or empty.
 func Create(path string, h Header) (*Writer, error) {
@@ -106,11 +90,11 @@ func (w *Writer) Path() string { return w.file.Name() }
 
 // Describe records a study's description and settings. It comes before the
 // study's other records, and again whenever the description changes.
-func (w *Writer) Describe(st *study.Study) error {
+func (w *Writer) Describe(st *study.Record) error {
 	if _, ok := w.index[key(st)]; !ok {
 		w.index[key(st)] = len(w.index)
 	}
-	r := record{Begin: st}
+	r := line{Begin: describe(st)}
 	for i := range st.Points {
 		r.Settings = append(r.Settings, st.Points[i].Setting)
 	}
@@ -118,29 +102,29 @@ func (w *Writer) Describe(st *study.Study) error {
 }
 
 // Sample records one sample.
-func (w *Writer) Sample(st *study.Study, s study.Setting, sample study.Sample) error {
-	return w.write(st, record{Setting: s, Sample: &sample})
+func (w *Writer) Sample(st *study.Record, s study.Setting, sample study.Sample) error {
+	return w.write(st, line{Setting: s, Sample: encodeSample(sample, st.Objective)})
 }
 
 // Failure records that a setting failed.
-func (w *Writer) Failure(st *study.Study, s study.Setting, f *study.Failure) error {
-	return w.write(st, record{Setting: s, Failure: f})
+func (w *Writer) Failure(st *study.Record, s study.Setting, f *study.Failure) error {
+	return w.write(st, line{Setting: s, Failure: f})
 }
 
 // Stopped records why sampling ended.
-func (w *Writer) Stopped(st *study.Study) error { return w.write(st, record{Stopped: st.Stopped}) }
+func (w *Writer) Stopped(st *study.Record) error { return w.write(st, line{Stopped: st.Stopped}) }
 
 // Evidence records what the profiles showed.
-func (w *Writer) Evidence(st *study.Study) error { return w.write(st, record{Evidence: st.Evidence}) }
+func (w *Writer) Evidence(st *study.Record) error { return w.write(st, line{Evidence: st.Evidence}) }
 
-func (w *Writer) write(st *study.Study, r record) error {
+func (w *Writer) write(st *study.Record, r line) error {
 	r.Study = w.index[key(st)]
 	return w.writeLine(json.Marshal(r))
 }
 
-func (w *Writer) writeLine(line []byte, err error) error {
+func (w *Writer) writeLine(text []byte, err error) error {
 	if err == nil {
-		_, err = w.file.Write(append(line, '\n'))
+		_, err = w.file.Write(append(text, '\n'))
 	}
 	if err != nil {
 		return fmt.Errorf("cannot write the journal: %w", err)

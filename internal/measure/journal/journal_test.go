@@ -14,6 +14,12 @@ import (
 	"github.com/sweetspot/sweetspot/internal/testkit/sim"
 )
 
+func timed(round int, seconds float64) study.Sample {
+	s := study.Timed(seconds)
+	s.Round = round
+	return s
+}
+
 // written returns the path of a journal with two rounds of one setting.
 func written(t *testing.T) string {
 	path := filepath.Join(t.TempDir(), "j.jsonl")
@@ -24,7 +30,7 @@ func written(t *testing.T) string {
 	st := sim.Study(2)
 	at := st.Points[0].Setting
 	if err := errors.Join(w.Describe(st), w.Failure(st, st.Points[1].Setting, &study.Failure{Reason: "crash"}),
-		w.Sample(st, at, study.Sample{Round: 1, Value: 0.5}), w.Sample(st, at, study.Sample{Round: 2, Value: 0.25}), w.Close()); err != nil {
+		w.Sample(st, at, timed(1, 0.5)), w.Sample(st, at, timed(2, 0.25)), w.Close()); err != nil {
 		t.Fatal(err)
 	}
 	return path
@@ -39,7 +45,7 @@ func TestAJournalCutAnywhereKeepsEveryWholeLine(t *testing.T) {
 		}
 		lines := bytes.Count(data[:min(end+1, len(data))], []byte("\n"))
 		torn := data[end-1] != '\n' && data[end] != '\n'
-		if j.Torn != torn || lines >= 3 && (len(j.Studies[0].Points[0].Values) != lines-3 || j.Studies[0].Points[1].Failure == nil) {
+		if j.Torn != torn || lines >= 3 && (j.Studies[0].Points[0].N != lines-3 || j.Studies[0].Points[1].Failure == nil) {
 			t.Fatalf("cut at %d, after %d lines: got %+v", end, lines, j)
 		}
 	}
@@ -54,11 +60,11 @@ func TestReopenWritesOverATornLine(t *testing.T) {
 		t.Fatal(err)
 	}
 	st := old.Studies[0]
-	if err := errors.Join(w.Describe(st), w.Sample(st, st.Points[0].Setting, study.Sample{Round: 2, Value: 3}), w.Close()); err != nil {
+	if err := errors.Join(w.Describe(st), w.Sample(st, st.Points[0].Setting, timed(2, 3)), w.Close()); err != nil {
 		t.Fatal(err)
 	}
 	data, _ := os.ReadFile(path)
-	if j, err := Parse(data); err != nil || len(j.Studies) != 1 || !slices.Equal(j.Studies[0].Points[0].Values, []float64{0.5, 3}) {
+	if j, err := Parse(data); err != nil || len(j.Studies) != 1 || !slices.Equal(j.Studies[0].Points[0].Values(study.Time.Unit), []float64{0.5, 3}) {
 		t.Errorf("got %v from\n%s", err, data)
 	}
 }

@@ -14,7 +14,7 @@ import (
 // A Journal is what a journal file holds.
 type Journal struct {
 	Header
-	Studies []*study.Study
+	Studies []*study.Record
 	Torn    bool // the last line was cut short, and is dropped
 }
 
@@ -24,7 +24,7 @@ var headerStart = regexp.MustCompile(`^\s*\{\s*"journal"\s*:\s*\d`)
 func Detect(data []byte) bool { return headerStart.Match(data[:min(len(data), 64)]) }
 
 // Find returns the journal's record of the same workload as st, or nil.
-func (j *Journal) Find(st *study.Study) *study.Study {
+func (j *Journal) Find(st *study.Record) *study.Record {
 	for _, old := range j.Studies {
 		if key(old) == key(st) {
 			return old
@@ -44,12 +44,13 @@ func Parse(data []byte) (*Journal, error) {
 		return nil, fmt.Errorf("the journal has format %d, and this sweetspot reads up to %d; upgrade it", j.Format, Format)
 	}
 	for n := 2; len(rest) > 0; n++ {
-		line, after, whole := bytes.Cut(rest, []byte("\n"))
-		if rest = after; len(bytes.TrimSpace(line)) == 0 {
+		text, after, whole := bytes.Cut(rest, []byte("\n"))
+		rest = after
+		if len(bytes.TrimSpace(text)) == 0 {
 			continue
 		}
-		var r record
-		err := json.Unmarshal(line, &r)
+		var r line
+		err := json.Unmarshal(text, &r)
 		if err != nil && !whole {
 			j.Torn = true
 			break
@@ -69,7 +70,7 @@ func Parse(data []byte) (*Journal, error) {
 	return j, nil
 }
 
-func (j *Journal) apply(r record) error {
+func (j *Journal) apply(r line) error {
 	if r.Begin != nil {
 		return j.describe(r)
 	}
@@ -99,14 +100,13 @@ func (j *Journal) apply(r record) error {
 		len(p.Rounds) > 0 && s.Round <= p.Rounds[len(p.Rounds)-1] {
 		return errors.New("its value or round is impossible")
 	}
-	p.Add(s)
+	p.Add(s.decode(st.Objective))
 	st.Stopped = study.Interrupted // until a later record says otherwise
 	return nil
 }
 
-func (j *Journal) describe(r record) error {
-	st := r.Begin
-	st.SetPoints(r.Settings)
+func (j *Journal) describe(r line) error {
+	st := r.Begin.record(r.Settings)
 	st.Stopped = study.Interrupted
 	if err := st.Validate(); err != nil {
 		return err

@@ -73,7 +73,7 @@ func (s *Sweep) notify(p Progress) {
 }
 
 // reporter returns the function that reports progress during one round.
-func (s *Sweep) reporter(st *study.Study, rc *race.Race, order []int, took []time.Duration, round, done int) func() {
+func (s *Sweep) reporter(st *study.Record, rc *race.Race, order []int, took []time.Duration, round, done int) func() {
 	if s.Progress == nil {
 		return func() {}
 	}

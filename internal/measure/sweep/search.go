@@ -20,7 +20,7 @@ const (
 // Search chooses values for the named axis of st, which has none, and lays out
 // the study's points. Its own runs only pick the finalists and are discarded,
 // because a value that was lucky in the search would stay lucky in the verdict.
-func (s *Sweep) Search(ctx context.Context, st *study.Study, axis string) error {
+func (s *Sweep) Search(ctx context.Context, st *study.Record, axis string) error {
 	s.begin()
 	at := slices.IndexFunc(st.Axes, func(a study.Axis) bool { return a.Name == axis })
 	others := slices.Delete(slices.Clone(st.Axes), at, at+1)
@@ -44,13 +44,14 @@ func (s *Sweep) Search(ctx context.Context, st *study.Study, axis string) error 
 	for _, v := range values {
 		axes[at].Values = append(axes[at].Values, strconv.Itoa(v))
 	}
-	st.SetGrid(axes)
+	st.Plan = st.WithAxes(axes...)
+	st.Points = study.NewRecord(st.Plan).Points
 	return nil
 }
 
 type search struct {
 	sweep  *Sweep
-	study  *study.Study
+	study  *study.Record
 	axis   string
 	others []study.Setting
 	limit  int
@@ -141,14 +142,14 @@ func (h *search) probe(ctx context.Context, v int) (bool, error) {
 	var failure *study.Failure
 	for _, other := range h.others {
 		p := study.Point{Setting: other.With(h.axis, strconv.Itoa(v))}
-		for len(p.Values) < probeRuns && p.Failure == nil {
+		for p.N < probeRuns && p.Failure == nil {
 			h.sweep.notify(Progress{Phase: Searching, Setting: p.Setting})
 			sample, failed, err := h.sweep.run(ctx, p.Setting)
 			if err != nil {
 				return false, err
 			}
 			p.Add(sample)
-			if p.Failure = failed; failed == nil && h.study.OverMemory(&p) {
+			if p.Failure = failed; failed == nil && h.study.Breaks(&p) {
 				p.Failure = &study.Failure{Reason: "it went over -max-memory"}
 			}
 		}
@@ -156,7 +157,7 @@ func (h *search) probe(ctx context.Context, v int) (bool, error) {
 			failure = p.Failure
 			continue
 		}
-		best = min(best, h.study.Metric.Cost(stats.Median(p.Values)))
+		best = min(best, h.study.Objective.Cost(stats.Median(h.study.Values(&p))))
 	}
 	if math.IsInf(best, 1) {
 		if v > 1 {

@@ -34,7 +34,7 @@ type Plan struct {
 
 	// Hold, if set, marks the settings that some question other than the race,
 	// such as a gate or a claim, still needs.
-	Hold func(st *study.Study, needs []bool)
+	Hold func(st *study.Record, needs []bool)
 }
 
 // A Sweep is the means to sample one study.
@@ -59,7 +59,7 @@ const MinRounds = 6
 
 // Run samples st, carrying on from any samples that it has, and sets
 // st.Stopped. Cancelling ctx is not an error: st keeps what was measured.
-func (s *Sweep) Run(ctx context.Context, st *study.Study) error {
+func (s *Sweep) Run(ctx context.Context, st *study.Record) error {
 	err := s.rounds(ctx, st)
 	if err != nil && ctx.Err() != nil {
 		st.Stopped = study.Interrupted
@@ -68,7 +68,7 @@ func (s *Sweep) Run(ctx context.Context, st *study.Study) error {
 	return err
 }
 
-func (s *Sweep) rounds(ctx context.Context, st *study.Study) error {
+func (s *Sweep) rounds(ctx context.Context, st *study.Record) error {
 	s.begin()
 	rc := race.Replay(st, s.Softness)
 	took := make([]time.Duration, len(st.Points)) // by each setting's latest run
@@ -114,7 +114,7 @@ func (s *Sweep) rounds(ctx context.Context, st *study.Study) error {
 }
 
 // warmUp runs from the smallest setting, so that a target can take that one as its reference.
-func (s *Sweep) warmUp(ctx context.Context, st *study.Study, first []int, took []time.Duration) error {
+func (s *Sweep) warmUp(ctx context.Context, st *study.Record, first []int, took []time.Duration) error {
 	if len(first) == 0 {
 		return nil
 	}
@@ -135,12 +135,12 @@ func (s *Sweep) warmUp(ctx context.Context, st *study.Study, first []int, took [
 }
 
 // next returns the settings of the next round, in ascending order.
-func (s *Sweep) next(st *study.Study, rc *race.Race) []int {
+func (s *Sweep) next(st *study.Record, rc *race.Race) []int {
 	needs := make([]bool, len(st.Points))
 	switch {
 	case s.Plan.Rounds > 0:
 		for i := range needs {
-			needs[i] = len(st.Points[i].Values) < s.Plan.Rounds
+			needs[i] = st.Points[i].N < s.Plan.Rounds
 		}
 	case st.Kind == study.Sweep:
 		needs = Needs(st, rc)
@@ -158,16 +158,16 @@ func (s *Sweep) next(st *study.Study, rc *race.Race) []int {
 }
 
 // Needs returns the settings that the race needs next, with those that the headline speedup needs.
-func Needs(st *study.Study, rc *race.Race) []bool {
+func Needs(st *study.Record, rc *race.Race) []bool {
 	needs := rc.Needs()
 	for i := range st.Points {
-		if p := &st.Points[i]; p.Failure == nil && len(p.Values) < 3 {
+		if p := &st.Points[i]; p.Failure == nil && p.N < 3 {
 			needs[i] = true // even a setting over the memory limit gets a median
 		}
 	}
 	base := st.Baseline()
 	choice, _ := rc.Choice()
-	if base >= 0 && choice >= 0 && len(st.Metric.Ratios(&st.Points[base], &st.Points[choice])) < MinRounds {
+	if base >= 0 && choice >= 0 && len(st.Ratios(&st.Points[base], &st.Points[choice])) < MinRounds {
 		needs[base], needs[choice], needs[rc.Incumbent()] = true, true, true
 		for i := range needs {
 			needs[i] = needs[i] || rc.Recheck(i)
@@ -210,8 +210,8 @@ func (s *Sweep) run(ctx context.Context, setting study.Setting) (study.Sample, *
 		}
 		return sample, nil, err
 	}
-	if !(sample.Value > 0) || math.IsInf(sample.Value, 0) {
-		return sample, &study.Failure{Reason: fmt.Sprintf("measured %g; a metric must be positive and finite", sample.Value)}, nil
+	if value := sample.Readings[0].Value; !(value > 0) || math.IsInf(value, 0) {
+		return sample, &study.Failure{Reason: fmt.Sprintf("measured %g; a metric must be positive and finite", value)}, nil
 	}
 	s.slowest = max(s.slowest, s.Now().Sub(before))
 	return sample, nil, nil

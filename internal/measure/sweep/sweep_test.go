@@ -19,7 +19,7 @@ func newSweep(noise float64, plan sweep.Plan, times func(study.Setting) (float64
 	return &sweep.Sweep{Target: target, Now: target.Now, Plan: plan, Softness: race.DefaultSoftness}, target
 }
 
-func run(t *testing.T, s *sweep.Sweep, st *study.Study) *study.Study {
+func run(t *testing.T, s *sweep.Sweep, st *study.Record) *study.Record {
 	t.Helper()
 	if err := s.Run(t.Context(), st); err != nil {
 		t.Fatal(err)
@@ -66,7 +66,7 @@ func TestASettingThatFailsFastNeverWins(t *testing.T) {
 }
 
 func TestLimits(t *testing.T) {
-	never := func(_ *study.Study, needs []bool) { needs[0], needs[1] = true, true }
+	never := func(_ *study.Record, needs []bool) { needs[0], needs[1] = true, true }
 	for _, c := range []struct {
 		name    string
 		plan    sweep.Plan
@@ -91,7 +91,7 @@ func TestLimits(t *testing.T) {
 func TestTheBaselineRunsForSixRoundsAndLosersForThree(t *testing.T) {
 	s, _ := newSweep(0, sweep.Plan{}, sim.Lookup([]float64{0.8, 0.4, 0.1, 0.1}))
 	st := run(t, s, sim.Study(4))
-	if base, loser := len(st.Points[0].Values), len(st.Points[1].Values); st.Stopped != study.Decided || base != 6 || loser != 3 {
+	if base, loser := st.Points[0].N, st.Points[1].N; st.Stopped != study.Decided || base != 6 || loser != 3 {
 		t.Errorf("stopped by %s, with %d and %d samples", st.Stopped, base, loser)
 	}
 }

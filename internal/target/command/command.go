@@ -171,9 +171,11 @@ func (t *Target) Run(ctx context.Context, setting study.Setting, timeout time.Du
 	if err := t.compareOutput(setting, r.Digest); err != nil {
 		return study.Sample{}, err
 	}
-	sample := study.Sample{Value: r.Usage.Wall, Usage: &r.Usage}
+	sample := study.Timed(r.Usage.Wall)
+	sample.Usage = &r.Usage
 	if c.Metric != nil {
-		sample.Value, err = t.readMetric(r)
+		sample.Readings[0].Unit = c.Unit
+		sample.Readings[0].Value, err = t.readMetric(r)
 		r.Usage.Ops = 0 // a load generator does a different amount of work each time
 	}
 	return sample, err

@@ -29,7 +29,7 @@ type Suite struct {
 	Base      string // a git revision to compare with, if any
 	Benchtime Benchtime
 	Timeout   time.Duration // of the run that finds a benchmark
-	Template  study.Study   // what every study starts from
+	Template  study.Record  // what every study starts from
 
 	// Digests is filled in by Find. It changes whenever the code does.
 	Digests []string
@@ -40,7 +40,7 @@ type Refusal struct{ error }
 
 // A Sweep is a study with its points laid out, and the target that measures it.
 type Sweep struct {
-	Study  *study.Study
+	Study  *study.Record
 	Target *Target
 }
 
@@ -201,7 +201,7 @@ func (s *Suite) layOut(f benchtext.Family, found []Found, t *Target) (Sweep, err
 	st := new(s.Template)
 	st.Name, st.By, st.Machine.Go = f.Name, t.By, t.Package.GoVersion
 	f.Annotate(st)
-	t.Runner, t.Members, t.Unit, t.Benchtime = &s.Runner, f.Members, st.Metric.Unit, s.Benchtime
+	t.Runner, t.Members, t.Unit, t.Benchtime = &s.Runner, f.Members, st.Objective.Unit, s.Benchtime
 	axes := slices.Clone(f.Axes)
 	for _, a := range s.sweptAxes() {
 		i := indexOf(axes, a.Name)
@@ -228,7 +228,8 @@ func (s *Suite) layOut(f benchtext.Family, found []Found, t *Target) (Sweep, err
 	if n := study.CountSettings(axes); n > study.MaxSettings {
 		return Sweep{}, fmt.Errorf("%s has %.0f settings, over the limit of %d; narrow -bench, or use fewer values", f.Name, n, study.MaxSettings)
 	}
-	st.SetGrid(axes)
+	st.Plan = st.WithAxes(axes...)
+	st.Points = study.NewRecord(st.Plan).Points
 	st.Points = slices.DeleteFunc(st.Points, func(p study.Point) bool { return t.member(p.Setting) == "" })
 	// A crash in finding a benchmark may belong to that one setting, so only a skip rules the others out.
 	for i := range st.Points {

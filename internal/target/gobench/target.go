@@ -126,17 +126,21 @@ func (m measured) reading(name string) (float64, bool) {
 	return m.readings[at].Value, true
 }
 
+// sample keeps every finite figure of a result line. The objective must be among them.
 func (t *Target) sample(m measured, u study.Usage) (study.Sample, error) {
-	sample := study.Sample{Usage: &u}
+	value, reported := m.reading(t.Unit)
+	sample := study.NewSample(t.Unit, value)
+	sample.Usage = &u
 	var units []string
 	for _, r := range m.readings {
-		if units = append(units, r.Unit); r.Unit != t.Unit && !math.IsNaN(r.Value) && !math.IsInf(r.Value, 0) {
-			sample.Extras = append(sample.Extras, r)
+		units = append(units, r.Unit)
+		if r.Unit != t.Unit && !math.IsNaN(r.Value) && !math.IsInf(r.Value, 0) {
+			sample.Readings = append(sample.Readings, r)
 		}
 	}
-	var ok bool
-	if sample.Value, ok = m.reading(t.Unit); !ok {
-		return sample, &study.Failure{Reason: fmt.Sprintf("it reports no %s; give -metric one of %s", t.Unit, english.List(units))}
+	if !reported {
+		reason := fmt.Sprintf("it reports no %s; give -metric one of %s", t.Unit, english.List(units))
+		return sample, &study.Failure{Reason: reason}
 	}
 	return sample, nil
 }

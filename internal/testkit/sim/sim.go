@@ -114,18 +114,16 @@ func (t *Target) Run(_ context.Context, s study.Setting, _ time.Duration) (study
 		}
 	}
 	t.Elapsed += time.Duration(v * float64(time.Second))
-	return study.Sample{Value: v}, nil
+	return study.Timed(v), nil
 }
 
 // Study returns an empty study of the settings n=0 to n=k-1.
-func Study(k int) *study.Study {
+func Study(k int) *study.Record {
 	axis := study.Axis{Name: "n"}
 	for i := range k {
 		axis.Values = append(axis.Values, strconv.Itoa(i))
 	}
-	st := &study.Study{Name: "simulated", Metric: study.Time, Rule: study.DefaultRule, Paired: true}
-	st.SetGrid([]study.Axis{axis})
-	return st
+	return study.NewRecord(study.Plan{Name: "simulated", Objective: study.Time, Rule: study.DefaultRule}.WithAxes(axis))
 }
 
 // Lookup returns the true times of a Study's settings as a function.

@@ -1,0 +1,87 @@
+package journal
+
+import "github.com/sweetspot/sweetspot/internal/study"
+
+// The types here are the journal's form on disk. Fields may be added, and are never changed.
+
+// A line is any line after the header. It concerns one study, and sets one of the other fields.
+type line struct {
+	Study int `json:"study"`
+
+	// Begin describes the study, or describes it anew, keeping its samples.
+	Begin    *description    `json:"begin,omitempty"`
+	Settings []study.Setting `json:"settings,omitempty"`
+
+	Setting study.Setting  `json:"setting,omitempty"`
+	Sample  *sample        `json:"sample,omitempty"`
+	Failure *study.Failure `json:"failure,omitempty"`
+
+	Stopped  study.Stop      `json:"stopped,omitempty"`
+	Evidence *study.Evidence `json:"evidence,omitempty"`
+}
+
+// A description is a record without its samples.
+type description struct {
+	Name      string          `json:"name"`
+	Group     string          `json:"experiment,omitempty"`
+	Source    study.Source    `json:"source"`
+	Kind      study.Kind      `json:"kind,omitempty"`
+	Machine   study.Machine   `json:"machine"`
+	By        study.Setting   `json:"by,omitempty"`
+	Axes      []study.Axis    `json:"axes"`
+	Objective study.Metric    `json:"metric"`
+	Rule      rule            `json:"rule"`
+	Paired    bool            `json:"paired"`
+	Notes     []string        `json:"notes,omitempty"`
+	Warnings  []study.Warning `json:"warnings,omitempty"`
+}
+
+type rule struct {
+	study.Rule
+	MaxMemory int64 `json:"max_memory,omitempty"` // only read: it is written among the requirements
+}
+
+func describe(r *study.Record) *description {
+	return &description{
+		Name: r.Name, Group: r.Group, Source: r.Source, Kind: r.Kind, Machine: r.Machine, By: r.By,
+		Axes: r.Axes, Objective: r.Objective, Rule: rule{Rule: r.Rule},
+		Paired: r.Paired, Notes: r.Notes, Warnings: r.Warnings,
+	}
+}
+
+// record returns a record with an empty point for each setting.
+func (d *description) record(settings []study.Setting) *study.Record {
+	r := study.NewRecord(study.Plan{
+		Name: d.Name, Group: d.Group, Source: d.Source, Kind: d.Kind, Machine: d.Machine, By: d.By,
+		Axes: d.Axes, Objective: d.Objective, Rule: d.Rule.WithMaxMemory(d.Rule.MaxMemory),
+		Settings: append([]study.Setting{}, settings...), // never nil, which would stand for all
+	})
+	r.Paired, r.Notes, r.Warnings = d.Paired, d.Notes, d.Warnings
+	return r
+}
+
+// A sample is a run that succeeded. Its value is in the unit of the study's metric.
+type sample struct {
+	Round  int             `json:"round"`
+	Value  float64         `json:"value"`
+	Usage  *study.Usage    `json:"usage,omitempty"`
+	Extras []study.Reading `json:"extras,omitempty"`
+}
+
+func encodeSample(s study.Sample, objective study.Metric) *sample {
+	saved := &sample{Round: s.Round, Usage: s.Usage}
+	saved.Value, _ = s.Value(objective.Unit)
+	for _, r := range s.Readings {
+		if r.Unit != objective.Unit {
+			saved.Extras = append(saved.Extras, r)
+		}
+	}
+	return saved
+}
+
+func (saved *sample) decode(objective study.Metric) study.Sample {
+	s := study.NewSample(objective.Unit, saved.Value)
+	s.Round, s.Usage = saved.Round, saved.Usage
+	s.Readings = append(s.Readings, saved.Extras...)
+	return s
+}

@@ -1,0 +1,36 @@
+package study
+
+import "math"
+
+// A Machine describes where samples were taken. What is unknown is zero.
+type Machine struct {
+	CPU     string  `json:"cpu,omitempty"`
+	CPUs    int     `json:"cpus,omitempty"`    // hardware threads that the process may use
+	Cores   int     `json:"cores,omitempty"`   // physical cores among those
+	Threads int     `json:"threads,omitempty"` // hardware threads in the whole machine
+	Memory  int64   `json:"memory_bytes,omitempty"`
+	OS      string  `json:"os,omitempty"`
+	Arch    string  `json:"arch,omitempty"`
+	Kernel  string  `json:"kernel,omitempty"`
+	Go      string  `json:"go,omitempty"`
+	Quota   float64 `json:"quota,omitempty"` // the cgroup's limit, in CPUs
+
+	Affinity string `json:"affinity,omitempty"` // the usable CPUs, as in "0-3,8"
+	Virtual  bool   `json:"virtual,omitempty"`
+
+	// Sizes of the data caches as the CPU reports them, in bytes.
+	L1 int64 `json:"l1_bytes,omitempty"`
+	L2 int64 `json:"l2_bytes,omitempty"`
+	L3 int64 `json:"l3_bytes,omitempty"`
+}
+
+// Parallelism returns the whole number of threads that it takes to use the machine fully.
+func (m Machine) Parallelism() int { return max(1, int(math.Ceil(m.Usable()))) }
+
+// Usable returns how many CPUs can be kept busy, given affinity and quota.
+func (m Machine) Usable() float64 {
+	if m.Quota > 0 {
+		return min(m.Quota, float64(m.CPUs))
+	}
+	return float64(m.CPUs)
+}

@@ -1,0 +1,116 @@
+package study
+
+import (
+	"slices"
+	"time"
+)
+
+// A Plan says what to measure: one workload over its settings. It is passed by
+// value, and nothing writes to its slices.
+type Plan struct {
+	Name    string
+	By      Setting // the workload, where one name has several
+	Source  Source
+	Kind    Kind
+	Machine Machine
+
+	// Group names the experiment that the study is part of, if any. Such a study
+	// is run to test something else, and its sweet spot is a by-product.
+	Group string
+
+	// Axes stand in the order in which "smallest" compares them. One with no values is to be searched for.
+	Axes []Axis
+	// Settings lists the combinations to run, from the smallest. Nil stands for all.
+	Settings []Setting
+
+	Objective Metric
+	Rule      Rule
+	Effort    Effort
+}
+
+// A Source says where a study's samples came from.
+type Source string
+
+const (
+	Command   Source = "command"
+	Benchmark Source = "benchmark"
+	File      Source = "file"
+)
+
+// A Kind says what question a study asks.
+type Kind string
+
+const (
+	Sweep        Kind = ""             // which setting should be used?
+	Versus       Kind = "versus"       // did the code change? One axis is Revision
+	Costs        Kind = "costs"        // what does each of these cost? There is nothing to choose
+	Observations Kind = "observations" // how did a load that nobody set relate to throughput?
+)
+
+// A Rule says what counts as an answer.
+type Rule struct {
+	Tolerance    float64       `json:"tolerance"` // how far behind the best still counts as good, as a fraction
+	Confidence   float64       `json:"confidence"`
+	Requirements []Requirement `json:"requirements,omitempty"`
+}
+
+// DefaultRule asks for a setting within 5% of the best, with 95% confidence.
+var DefaultRule = Rule{Tolerance: 0.05, Confidence: 0.95}
+
+// A Requirement rules out a setting if any of its runs goes over a limit.
+type Requirement struct {
+	Metric string  `json:"metric"` // the unit of a reading, or PeakMemory
+	Most   float64 `json:"most"`
+}
+
+// MaxMemory returns the limit on peak memory in bytes, or zero if there is none.
+func (r Rule) MaxMemory() int64 {
+	for _, req := range r.Requirements {
+		if req.Metric == PeakMemory {
+			return int64(req.Most)
+		}
+	}
+	return 0
+}
+
+// WithMaxMemory returns r with the given limit in place of any other. Zero changes nothing.
+func (r Rule) WithMaxMemory(bytes int64) Rule {
+	if bytes == 0 {
+		return r
+	}
+	isMemory := func(req Requirement) bool { return req.Metric == PeakMemory }
+	others := slices.DeleteFunc(slices.Clone(r.Requirements), isMemory)
+	r.Requirements = append(others, Requirement{PeakMemory, float64(bytes)})
+	return r
+}
+
+// An Effort says how long to sample.
+type Effort struct {
+	Warmup      int           // discarded runs of each setting
+	Rounds      int           // exactly this many samples of each setting; zero to sample until decided
+	Budget      time.Duration // start no round after this; zero for the default limits
+	LeastRounds int           // rounds that a Budget may not cut short
+	Timeout     time.Duration // for each run; zero for the default
+}
+
+// MaxSettings is the most settings that a live study may have.
+const MaxSettings = 1024
+
+// Title names the study together with its workload.
+func (p Plan) Title() string { return Title(p.Name, p.By) }
+
+// Searched returns the name of the axis that has no values yet, or "".
+func (p Plan) Searched() string {
+	for _, a := range p.Axes {
+		if len(a.Values) == 0 {
+			return a.Name
+		}
+	}
+	return ""
+}
+
+// WithAxes returns a plan for every combination of the given axes.
+func (p Plan) WithAxes(axes ...Axis) Plan {
+	p.Axes, p.Settings = Prioritize(axes), nil
+	return p
+}

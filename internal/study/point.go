@@ -1,0 +1,129 @@
+package study
+
+import (
+	"math"
+	"slices"
+)
+
+// A Point is a setting with its samples. They are kept as columns, because a
+// file can hold millions: position i of every column belongs to the same run.
+type Point struct {
+	Setting Setting
+	N       int      // runs that succeeded
+	Rounds  []int    // ascending; nil if the samples were not taken in rounds
+	Series  []Series // one for each metric
+	Usage   []Usage  // nil if the runs were not watched
+	Failure *Failure // why the setting was dropped, if it was
+
+	// What a summary keeps of runs that are lost.
+	Typical *Usage  // stands in for Usage
+	Digest  *Digest // each series holds only a mean
+}
+
+// A Series is the column of one metric. A run that gave no such reading has NaN.
+type Series struct {
+	Unit   string
+	Values []float64
+}
+
+// A Digest is what an old benchstat table keeps beside a mean.
+type Digest struct {
+	Spread float64 // the largest deviation from the mean, as a fraction of it
+	N      int     // zero if not given
+	P      float64 // against the old column; negative if not given
+}
+
+// PeakMemory names the metric of a run's peak resident bytes, which comes from its usage.
+const PeakMemory = "peak-rss"
+
+// Add appends a sample to p.
+func (p *Point) Add(s Sample) {
+	if s.Failure != nil {
+		p.Failure = s.Failure
+		return
+	}
+	p.N++
+	if s.Round > 0 {
+		p.Rounds = append(p.Rounds, s.Round)
+	}
+	if s.Usage != nil || p.Usage != nil {
+		p.Usage = append(p.Usage, make([]Usage, p.N-len(p.Usage))...)
+	}
+	if s.Usage != nil {
+		p.Usage[p.N-1] = *s.Usage
+	}
+	for i := range p.Series {
+		p.Series[i].Values = append(p.Series[i].Values, math.NaN())
+	}
+	for _, r := range s.Readings {
+		p.Amend(r)
+	}
+}
+
+// Amend gives the latest sample one more reading. It reports false, and does
+// nothing, if there is no sample or it already has one in that unit.
+func (p *Point) Amend(r Reading) bool {
+	if p.N == 0 {
+		return false
+	}
+	column := p.Column(r.Unit)
+	if column == nil {
+		column = slices.Repeat([]float64{math.NaN()}, p.N)
+		p.Series = append(p.Series, Series{r.Unit, column})
+	}
+	if !math.IsNaN(column[p.N-1]) {
+		return false
+	}
+	column[p.N-1] = r.Value
+	return true
+}
+
+// Column returns a metric's value in each run, or nil if no run gave it.
+func (p *Point) Column(unit string) []float64 {
+	for i := range p.Series {
+		if p.Series[i].Unit == unit {
+			return p.Series[i].Values
+		}
+	}
+	return nil
+}
+
+// Values is like Column, but leaves out the runs that gave no such reading.
+func (p *Point) Values(unit string) []float64 {
+	column := p.Column(unit)
+	if slices.ContainsFunc(column, math.IsNaN) {
+		return slices.DeleteFunc(slices.Clone(column), math.IsNaN)
+	}
+	return column
+}
+
+// Highest returns the largest value of a metric in any run, or zero if none gave it.
+func (p *Point) Highest(metric string) float64 {
+	if metric == PeakMemory {
+		return float64(p.PeakRSS())
+	}
+	if values := p.Values(metric); len(values) > 0 {
+		return slices.Max(values)
+	}
+	return 0
+}
+
+// OK reports whether p has samples and was not dropped.
+func (p *Point) OK() bool { return p.Failure == nil && p.N > 0 }
+
+// Watched returns the usage of each run, or else the one that stands in for them.
+func (p *Point) Watched() []Usage {
+	if p.Typical != nil {
+		return []Usage{*p.Typical}
+	}
+	return p.Usage
+}
+
+// PeakRSS returns the most memory that any run held, or zero if unknown.
+func (p *Point) PeakRSS() int64 {
+	var peak int64
+	for _, u := range p.Watched() {
+		peak = max(peak, u.PeakRSS)
+	}
+	return peak
+}

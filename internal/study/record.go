@@ -1,0 +1,192 @@
+package study
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+)
+
+// A Record is what was measured of a plan, here or by another tool.
+type Record struct {
+	Plan
+
+	Points []Point // from the smallest setting
+	Paired bool    // the samples were taken in interleaved rounds
+
+	Notes    []string // facts that a reader needs, such as how names were read
+	Warnings []Warning
+	Stopped  Stop
+	Evidence *Evidence
+
+	// OldMachine is where the old side of a Versus study was measured, if that was elsewhere.
+	OldMachine *Machine
+}
+
+// A Stop says why sampling ended.
+type Stop string
+
+const (
+	Decided     Stop = "decided"
+	Budget      Stop = "budget"
+	Rounds      Stop = "rounds"
+	Interrupted Stop = "interrupted"
+	Imported    Stop = "imported"
+)
+
+// MaxRound is the highest round number that a saved record may have. Judging takes time for each.
+const MaxRound = 1 << 22
+
+// NewRecord returns the record of a plan that is about to be measured in rounds.
+func NewRecord(plan Plan) *Record {
+	settings := plan.Settings
+	if settings == nil {
+		settings = Grid(plan.Axes)
+	}
+	r := &Record{Plan: plan, Paired: true, Points: make([]Point, len(settings))}
+	for i, s := range settings {
+		r.Points[i].Setting = s
+	}
+	return r
+}
+
+// Inherit gives r what an earlier record of the same study measured.
+func (r *Record) Inherit(old *Record) {
+	for i := range r.Points {
+		if p := old.Find(r.Points[i].Setting); p != nil {
+			r.Points[i] = *p
+		}
+	}
+	r.Stopped, r.Evidence = old.Stopped, old.Evidence
+}
+
+// Validate reports whether a record that was read from a file holds together.
+func (r *Record) Validate() error {
+	if rule := r.Rule; !(rule.Tolerance > 0 && rule.Confidence > 0 && rule.Confidence < 1) {
+		return errors.New("its tolerance or confidence is impossible")
+	}
+	if r.Paired && len(r.Points) > 2*MaxSettings {
+		return fmt.Errorf("it has over %d settings", MaxSettings)
+	}
+	for _, p := range r.Points {
+		for _, a := range r.Axes {
+			if !slices.Contains(a.Values, p.Setting.Get(a.Name)) {
+				return fmt.Errorf("the setting %q is not on the axis %s", p.Setting, a.Name)
+			}
+		}
+	}
+	return nil
+}
+
+// Find returns the first point that makes all the given choices, or nil.
+func (r *Record) Find(part Setting) *Point {
+	if i := r.Index(part); i >= 0 {
+		return &r.Points[i]
+	}
+	return nil
+}
+
+// Index is like Find, but returns the point's position, or -1.
+func (r *Record) Index(part Setting) int {
+	for i := range r.Points {
+		if r.Points[i].Setting.Contains(part) {
+			return i
+		}
+	}
+	return -1
+}
+
+// LastRound returns the number of the latest round that has a sample.
+func (r *Record) LastRound() int {
+	last := 0
+	for i := range r.Points {
+		if rounds := r.Points[i].Rounds; len(rounds) > 0 {
+			last = max(last, rounds[len(rounds)-1])
+		}
+	}
+	return last
+}
+
+// Baseline returns the position of the smallest setting that ran without failing, or -1.
+func (r *Record) Baseline() int {
+	for i := range r.Points {
+		if r.Points[i].OK() {
+			return i
+		}
+	}
+	return -1
+}
+
+// Line returns the measured points that differ from point through on the named axis alone, from the smallest.
+func (r *Record) Line(axis string, through int) []int {
+	rest := r.Points[through].Setting.Without(axis)
+	var line []int
+	for i := range r.Points {
+		if p := &r.Points[i]; p.OK() && p.Setting.Contains(rest) {
+			line = append(line, i)
+		}
+	}
+	return line
+}
+
+// Values returns p's readings of the objective. In a paired record every sample has one.
+func (r *Record) Values(p *Point) []float64 { return p.Values(r.Objective.Unit) }
+
+// Ratios returns the objective's cost at a over that at b, for each round in which both ran.
+func (r *Record) Ratios(a, b *Point) []float64 {
+	m := r.Objective
+	as, bs := a.Column(m.Unit), b.Column(m.Unit)
+	var ratios []float64
+	for i, j := 0, 0; i < len(a.Rounds) && j < len(b.Rounds); {
+		switch {
+		case a.Rounds[i] < b.Rounds[j]:
+			i++
+		case a.Rounds[i] > b.Rounds[j]:
+			j++
+		default:
+			ratios = append(ratios, m.Cost(as[i])/m.Cost(bs[j]))
+			i++
+			j++
+		}
+	}
+	return ratios
+}
+
+// Breaks reports whether some run of p went over one of the rule's requirements.
+func (r *Record) Breaks(p *Point) bool {
+	for _, req := range r.Rule.Requirements {
+		if p.Highest(req.Metric) > req.Most {
+			return true
+		}
+	}
+	return false
+}
+
+// Slice returns the part of r in which axis has the given value, as a sweep
+// over the other axes. It shares its samples with r.
+func (r *Record) Slice(axis, value string) *Record {
+	part := *r
+	part.Kind = Sweep
+	part.Axes = slices.DeleteFunc(slices.Clone(r.Axes), func(a Axis) bool { return a.Name == axis })
+	part.Settings, part.Points = nil, nil
+	for _, p := range r.Points {
+		if p.Setting.Get(axis) == value {
+			p.Setting = p.Setting.Without(axis)
+			part.Points = append(part.Points, p)
+		}
+	}
+	if axis == Revision && value == Old {
+		part.Evidence = nil // it describes the new code
+		if r.OldMachine != nil {
+			part.Machine = *r.OldMachine
+		}
+	}
+	return &part
+}
+
+// Current returns the new side of a comparison, and any other record as it is.
+func (r *Record) Current() *Record {
+	if r.Kind == Versus {
+		return r.Slice(Revision, New)
+	}
+	return r
+}
