@@ -15,7 +15,7 @@ import (
 	"strings"
 
 	"github.com/sweetspot/sweetspot/internal/judge/stats"
-	"github.com/sweetspot/sweetspot/internal/result"
+	"github.com/sweetspot/sweetspot/internal/report/document"
 	"github.com/sweetspot/sweetspot/internal/target/proc"
 )
 
@@ -64,7 +64,7 @@ func (b *bench) output(dir string, args ...string) ([]byte, error) {
 }
 
 // sweetspot runs a subcommand in dir, and returns its report. A broken gate is no error.
-func (b *bench) sweetspot(dir, command string, args ...string) (*result.Report, error) {
+func (b *bench) sweetspot(dir, command string, args ...string) (*document.Report, error) {
 	own := []string{b.path("sweetspot"), command, "-format", "json"}
 	if b.sweeps++; b.keep != "" {
 		name := filepath.Join(b.keep, fmt.Sprintf("%d-%03d", os.Getpid(), b.sweeps))
@@ -74,7 +74,7 @@ func (b *bench) sweetspot(dir, command string, args ...string) (*result.Report, 
 	if exit, ok := errors.AsType[*exec.ExitError](err); err != nil && (!ok || exit.ExitCode() != 3) {
 		return nil, err
 	}
-	r := new(result.Report)
+	r := new(document.Report)
 	return r, json.Unmarshal(out, r)
 }
 

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sweetspot/sweetspot/internal/explain"
+	"github.com/sweetspot/sweetspot/internal/report/document"
 	"github.com/sweetspot/sweetspot/internal/result"
 	"github.com/sweetspot/sweetspot/internal/study"
 )
@@ -50,7 +52,7 @@ func plantedBottlenecks() ([]bottleneck, error) {
 }
 
 // blamed reports whether the first line that a limit shows is within two of a culprit.
-func (k bottleneck) blamed(l *result.Limit) bool {
+func (k bottleneck) blamed(l *document.Limit) bool {
 	return len(l.Where) > 0 && slices.ContainsFunc(k.culprits, func(c study.Location) bool {
 		at := l.Where[0]
 		if c.Function != "" {
@@ -74,10 +76,10 @@ func (b *bench) diagnose(all []bottleneck, repeats int) (s score, err error) {
 			if err != nil {
 				return s, err
 			}
-			l := cmp.Or(r.Studies[0].Limit, &result.Limit{Cause: result.Unknown})
+			l := cmp.Or(r.Studies[0].Limit, &document.Limit{Cause: explain.Unknown})
 			s.runs++
 			count(&s.right, l.Cause == k.cause)
-			count(&s.wrong, l.Cause != k.cause && l.Cause != result.Unknown)
+			count(&s.wrong, l.Cause != k.cause && l.Cause != explain.Unknown)
 			outcome := "ok"
 			if l.Cause != k.cause {
 				outcome = string(l.Cause)
@@ -107,9 +109,9 @@ func causes(b *bench) error {
 	b.target(share(s.wrong, s.runs) <= 0.05, "a wrong cause in %d of %d (at most 5%%)", s.wrong, s.runs)
 	b.target(s.rightLines == s.lines, "the first line shown is within two of the culprit in %d of %d", s.rightLines, s.lines)
 	s, err = b.diagnose([]bottleneck{
-		{"context", "CommonParentCancel", result.Lock, nil},
-		{"github.com/patrickmn/go-cache@v2.1.0+incompatible", "CacheGetConcurrentNotExpiring", result.CacheLine, []study.Location{{Function: ".Get"}}},
-		{"log", "Concurrent", result.Cores, nil},
+		{"context", "CommonParentCancel", explain.Lock, nil},
+		{"github.com/patrickmn/go-cache@v2.1.0+incompatible", "CacheGetConcurrentNotExpiring", explain.CacheLine, []study.Location{{Function: ".Get"}}},
+		{"log", "Concurrent", explain.Cores, nil},
 	}, 3)
 	b.target(s.right == s.runs && s.rightLines == s.lines, "real code: the right cause in %d of %d, and go-cache's Get in %d of %d", s.right, s.runs, s.rightLines, s.lines)
 	return err

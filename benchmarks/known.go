@@ -7,7 +7,6 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/sweetspot/sweetspot/internal/judge/race"
 	"github.com/sweetspot/sweetspot/internal/testkit/sim"
 )
 
@@ -29,7 +28,7 @@ func known(b *bench) error {
 				c := &cell{curve: curve, settings: settings, noise: noise}
 				cells = append(cells, c)
 				g.Go(func() (err error) {
-					c.Tally, err = sim.Sweeps(curve.Times(settings), noise, b.repeats(1000), race.DefaultSoftness)
+					c.Tally, err = sim.Sweeps(curve.Times(settings), noise, b.repeats(1000))
 					return cmp.Or(err, b.ctx.Err())
 				})
 			}

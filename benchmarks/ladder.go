@@ -18,7 +18,7 @@ import (
 	"github.com/sweetspot/sweetspot/internal/lab/probe"
 	"github.com/sweetspot/sweetspot/internal/observe/machine"
 	"github.com/sweetspot/sweetspot/internal/quantity"
-	"github.com/sweetspot/sweetspot/internal/result"
+	"github.com/sweetspot/sweetspot/internal/report/document"
 	"github.com/sweetspot/sweetspot/internal/study"
 )
 
@@ -70,7 +70,7 @@ func (b *bench) besidePerf() error {
 			if err != nil {
 				return err
 			}
-			p := r.Studies[0].Find(study.Setting{{Axis: "cost", Value: ref.cost}})
+			p := r.Studies[0].Points.Find(study.Setting{{Axis: "cost", Value: ref.cost}})
 			ours, theirs, ratios = append(ours, p.Median), append(theirs, seconds/ref.perOp), append(ratios, p.Median*ref.perOp/seconds)
 			for _, p := range r.Studies[0].Points {
 				if len(p.Extras) > 0 && p.Extras[0].Unit == probe.Switches {
@@ -134,7 +134,7 @@ func lab(b *bench) error {
 	}
 	took := time.Since(start)
 	text, err := b.output("", b.path("sweetspot"), "report", "-format", "json", b.path("lab.jsonl"))
-	var r result.Report
+	var r document.Report
 	if err := cmp.Or(err, json.Unmarshal(text, &r)); err != nil {
 		return err
 	}

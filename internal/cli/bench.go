@@ -1,20 +1,14 @@
 package cli
 
 import (
-	"cmp"
-	"context"
-	"errors"
 	"fmt"
 	"slices"
-	"time"
 
 	urfave "github.com/urfave/cli/v3"
 
 	"github.com/sweetspot/sweetspot/internal/ingest/benchtext"
-	"github.com/sweetspot/sweetspot/internal/measure"
-	"github.com/sweetspot/sweetspot/internal/study"
+	"github.com/sweetspot/sweetspot/internal/target"
 	"github.com/sweetspot/sweetspot/internal/target/gobench"
-	"github.com/sweetspot/sweetspot/internal/target/proc"
 )
 
 // The flags of go build that are passed on.
@@ -54,16 +48,16 @@ Examples:
   sweetspot bench -bench Pool -base main -fail-slower 5%`,
 		Flags: slices.Concat(axesFlags(), flags, sweepFlags(), explainFlags(), commonFlags(),
 			metricFlags("judge by this `UNIT` instead of time, such as MB/s")),
-		Action: a.measuring(bench),
+		Action: a.measuring((*live).benchSuite),
 	}
 }
 
-func (l *live) benchSuite() (*gobench.Suite, error) {
+func (l *live) benchSuite() (target.Suite, error) {
 	c := l.flags
 	s := &gobench.Suite{
 		Packages: c.Args().Slice(), Bench: c.String("bench"), Keys: c.StringSlice("axis"), Base: c.String("base"),
-		Runner:  gobench.Runner{Args: l.rest, Procs: l.machine.Parallelism(), ShowOutput: c.Bool("show-output")},
-		Timeout: cmp.Or(l.plan.Timeout, 10*time.Minute),
+		Runner:   gobench.Runner{Args: l.rest, Procs: l.template.Machine.Parallelism(), ShowOutput: c.Bool("show-output")},
+		Template: l.template,
 	}
 	var err error
 	if s.Axes, s.By, err = l.sweptAxes(); err != nil {
@@ -71,7 +65,7 @@ func (l *live) benchSuite() (*gobench.Suite, error) {
 	}
 	if c.IsSet("benchtime") {
 		if s.Benchtime, err = gobench.ParseBenchtime(c.String("benchtime")); err != nil {
-			return nil, usage(err)
+			return nil, target.Refuse(err)
 		}
 	}
 	if l.gates.FailSlower != nil && s.Base == "" {
@@ -83,45 +77,6 @@ func (l *live) benchSuite() (*gobench.Suite, error) {
 		}
 	}
 	name, _ := benchtext.Unit(c.String("metric"))
-	metric, err := l.metric(name)
-	s.Template = *l.newStudy("", study.Benchmark, metric, nil)
+	s.Template.Objective, err = l.metric(name)
 	return s, err
-}
-
-func bench(ctx context.Context, l *live) error {
-	suite, err := l.benchSuite()
-	if err != nil {
-		return err
-	}
-	if err := l.makeTemp(); err != nil {
-		return err
-	}
-	suite.Builder.Temp, suite.Runner.Launcher = l.temp, &proc.Launcher{Stderr: l.stderr}
-	defer suite.Runner.Launcher.Close()
-	found, err := suite.Find(ctx)
-	if _, ok := errors.AsType[gobench.Refusal](err); ok {
-		return usage(err)
-	} else if err != nil {
-		return cmp.Or(ctx.Err(), err)
-	}
-	comparisons := 0
-	for _, f := range found {
-		if f.Study.Kind == study.Versus {
-			comparisons += max(len(f.Study.Points)/2, 1)
-		}
-	}
-	l.machine = found[0].Study.Machine // with the toolchain's version of Go
-	if err := l.begin(len(found), suite.Digests...); err != nil {
-		return err
-	}
-	plan := l.plan
-	plan.Hold = measure.HoldForGates(l.gates, len(found), comparisons)
-	plan.Warmup = max(plan.Warmup, 1) // which finds the iteration count
-	for _, f := range found {
-		job := measure.Job{Study: f.Study, Target: f.Target, Plan: plan, Profile: 1500 * time.Millisecond}
-		if err := l.step(func() error { return l.measure(ctx, job) }); err != nil {
-			return err
-		}
-	}
-	return nil
 }

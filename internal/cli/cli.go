@@ -1,4 +1,5 @@
-// Package cli is the command line of sweetspot: flags in, calls out.
+// Package cli is the command line of sweetspot: it turns flags into plans, and
+// passes what comes back from stage to stage. It opens no journal and starts no process.
 //
 // The report goes to stdout. Progress, hints and errors go to stderr, and an
 // error names its cause and the fix. Nothing here exits the process, so that
@@ -17,9 +18,8 @@ import (
 	urfave "github.com/urfave/cli/v3"
 
 	"github.com/sweetspot/sweetspot/internal/english"
-	"github.com/sweetspot/sweetspot/internal/lab/child"
 	"github.com/sweetspot/sweetspot/internal/report"
-	"github.com/sweetspot/sweetspot/internal/target/proc"
+	"github.com/sweetspot/sweetspot/internal/target"
 	"github.com/sweetspot/sweetspot/internal/version"
 )
 
@@ -32,17 +32,8 @@ const (
 	interrupted = 130
 )
 
-// A usageError is a command line that was refused before anything was measured.
-type usageError struct{ error }
-
-func usage(err error) error {
-	if err == nil {
-		return nil
-	}
-	return usageError{err}
-}
-
-func usagef(format string, args ...any) error { return usage(fmt.Errorf(format, args...)) }
+// usagef refuses a command line, before anything is measured.
+func usagef(format string, args ...any) error { return target.Refuse(fmt.Errorf(format, args...)) }
 
 // An app is one invocation.
 type app struct {
@@ -69,13 +60,9 @@ sweetspot help COMMAND lists a command's flags, with examples.
 // Run runs a command line, without the program's name, and returns its exit status.
 func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	a := &app{stdin: stdin, stdout: stdout, stderr: stderr, args: args}
-	served, err := child.Serve(args, stdin, stdout)
-	if slices.Equal(args, []string{proc.HelperArg}) {
-		err = proc.Serve(stdin, stdout, stderr)
-	} else if !served {
-		err = a.dispatch(ctx)
-	}
-	switch _, misuse := errors.AsType[usageError](err); {
+	err := a.dispatch(ctx)
+	_, misuse := errors.AsType[target.Refusal](err)
+	switch {
 	case err == nil:
 		return a.status
 	case errors.Is(err, context.Canceled):
@@ -119,7 +106,7 @@ func (a *app) dispatch(ctx context.Context) error {
 	}
 	err := root.Run(ctx, append([]string{root.Name}, own...))
 	if _, fromLibrary := err.(urfave.ExitCoder); fromLibrary {
-		return usage(err)
+		return target.Refuse(err)
 	}
 	return err
 }

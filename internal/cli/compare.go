@@ -3,12 +3,14 @@ package cli
 import (
 	"cmp"
 	"context"
+	"errors"
+	"fmt"
 
 	urfave "github.com/urfave/cli/v3"
 
 	"github.com/sweetspot/sweetspot/internal/ingest"
 	"github.com/sweetspot/sweetspot/internal/judge"
-	"github.com/sweetspot/sweetspot/internal/measure"
+	"github.com/sweetspot/sweetspot/internal/report/wording"
 	"github.com/sweetspot/sweetspot/internal/target/command"
 )
 
@@ -49,11 +51,16 @@ func (a *app) compare(_ context.Context, c *urfave.Command) error {
 		return err
 	}
 	joined, warnings, err := judge.Match(files[0].Latest(), files[1].Latest())
+	if disjoint, ok := errors.AsType[judge.NothingShared](err); ok {
+		return fmt.Errorf("%w: they hold %s; compare results of the same benchmarks, at the same settings",
+			err, wording.LoneParts(disjoint.Parts))
+	}
 	if err != nil {
 		return err
 	}
-	r := measure.Conclude(joined, o.gates)
+	r := judge.Conclude(joined, o.gates)
 	r.Comparison.Warnings = append(r.Comparison.Warnings, warnings...)
-	r.Command = "sweetspot " + command.Quote(a.args)
-	return a.deliver(r, o, nil)
+	doc := wording.Report(r)
+	doc.Command = "sweetspot " + command.Quote(a.args)
+	return a.deliver(doc, o, nil)
 }

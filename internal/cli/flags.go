@@ -10,10 +10,10 @@ import (
 
 	urfave "github.com/urfave/cli/v3"
 
-	"github.com/sweetspot/sweetspot/internal/judge"
 	"github.com/sweetspot/sweetspot/internal/quantity"
 	"github.com/sweetspot/sweetspot/internal/report"
 	"github.com/sweetspot/sweetspot/internal/study"
+	"github.com/sweetspot/sweetspot/internal/target"
 )
 
 // The flags that several commands share, and what they mean.
@@ -70,7 +70,7 @@ type common struct {
 	flags         *urfave.Command
 	rule          study.Rule
 	better        study.Direction
-	gates         judge.Gates
+	gates         study.Gates
 	failUndecided bool
 	format        report.Format
 	files         []string
@@ -107,7 +107,7 @@ func readCommon(c *urfave.Command) (common, error) {
 			return o, usagef("-min-speedup %s: give a ratio, such as 1.5", c.String("min-speedup"))
 		}
 	}
-	if o.failUndecided && !o.gated() {
+	if o.failUndecided && !o.gates.Any() {
 		return o, usagef("-fail-undecided needs a gate; add -min-speedup or -fail-slower")
 	}
 	if c.IsSet("max-memory") {
@@ -124,13 +124,11 @@ func readCommon(c *urfave.Command) (common, error) {
 	}
 	for _, path := range o.files {
 		if err := report.CheckPath(path); err != nil {
-			return o, usage(err)
+			return o, target.Refuse(err)
 		}
 	}
 	return o, nil
 }
-
-func (o common) gated() bool { return o.gates != judge.Gates{} }
 
 // metric returns the metric in the given unit, or time if there is none.
 func (o common) metric(name string) (study.Metric, error) {
@@ -138,7 +136,7 @@ func (o common) metric(name string) (study.Metric, error) {
 		return study.Time, usagef("-better higher would make the slowest setting win; name what it applies to with -metric")
 	}
 	m, err := study.NewMetric(cmp.Or(name, study.Time.Unit), o.better)
-	return m, usage(err)
+	return m, target.Refuse(err)
 }
 
 // keep refuses an output that would overwrite one of the given files.

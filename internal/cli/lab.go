@@ -11,9 +11,7 @@ import (
 	urfave "github.com/urfave/cli/v3"
 
 	"github.com/sweetspot/sweetspot/internal/lab"
-	"github.com/sweetspot/sweetspot/internal/quantity"
-	"github.com/sweetspot/sweetspot/internal/result"
-	"github.com/sweetspot/sweetspot/internal/target/proc"
+	"github.com/sweetspot/sweetspot/internal/target"
 )
 
 func (a *app) labCommand() *urfave.Command {
@@ -42,64 +40,32 @@ Examples:
 				}
 			}
 		},
-		Action: a.measuring(runLab),
+		Action: a.measuring((*live).labSuite),
 	}
 }
 
-func runLab(ctx context.Context, l *live) error {
+func (l *live) labSuite() (target.Suite, error) {
 	c := l.flags
 	experiments, err := lab.Select(append(c.Args().Slice(), l.rest...))
 	if err != nil {
-		return usage(err)
+		return nil, target.Refuse(err)
 	}
-	opts := lab.Options{Machine: l.machine, Rule: l.rule, Full: c.Bool("full"), Dir: c.String("dir"), Keep: c.String("keep")}
-	if opts.Axes, err = readAxes(c, "p"); err != nil {
-		return err
+	opts := lab.Options{Template: l.template, Full: c.Bool("full"), Dir: c.String("dir"), Keep: c.String("keep")}
+	opts.Axes, err = readAxes(c, "p")
+	if err != nil {
+		return nil, err
 	}
 	if err := cmp.Or(lab.Check(experiments, opts), checkAxes(opts.Axes, nil)); err != nil {
-		return usage(err)
+		return nil, target.Refuse(err)
 	}
 	if c.Bool("list") {
-		return l.listLab(experiments, opts)
+		return nil, l.listLab(experiments, opts)
 	}
-	if err := l.makeTemp(); err != nil {
-		return err
+	l.progress.asOne = true
+	if !c.IsSet("budget") && !c.IsSet("rounds") {
+		l.progress.expected = lab.Longest(experiments, opts)
 	}
-	if err := l.begin(0); err != nil {
-		return err
-	}
-	if opts.Temp = l.temp; !c.IsSet("budget") && !c.IsSet("rounds") {
-		l.progress.promise("Expect up to " + quantity.Roughly(lab.Longest(experiments, opts).Seconds()))
-	}
-	l.progress.promised = true
-	launcher := &proc.Launcher{Stderr: l.stderr}
-	defer launcher.Close()
-	for _, e := range experiments {
-		if err := l.step(func() error { return l.experiment(ctx, e, opts, launcher) }); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// experiment measures each study of e. A set-up that fails is reported, and does not stop the lab.
-func (l *live) experiment(ctx context.Context, e *lab.Experiment, opts lab.Options, launcher *proc.Launcher) error {
-	jobs, err := e.Jobs(ctx, opts, launcher)
-	if err != nil && ctx.Err() == nil {
-		l.broken = append(l.broken, result.Experiment{Name: e.Name, Question: e.Question, Error: err.Error()})
-		return nil
-	}
-	for _, job := range jobs {
-		own := job.Plan
-		if job.Plan = l.plan; l.plan.Budget == 0 && l.plan.Rounds == 0 {
-			job.Plan.Budget, job.Plan.Least = own.Budget, own.Least
-		}
-		job.Plan.Hold = own.Hold
-		if err := l.measure(ctx, job); err != nil {
-			return err
-		}
-	}
-	return ctx.Err()
+	return lab.Suite{Experiments: experiments, Options: opts}, nil
 }
 
 func (l *live) listLab(experiments []*lab.Experiment, opts lab.Options) error {

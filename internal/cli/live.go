@@ -8,21 +8,22 @@ import (
 	"math/rand/v2"
 	"os"
 	"os/signal"
-	"path/filepath"
 	"slices"
 	"syscall"
 	"time"
 
 	urfave "github.com/urfave/cli/v3"
 
-	"github.com/sweetspot/sweetspot/internal/judge"
+	"github.com/sweetspot/sweetspot/internal/lab"
 	"github.com/sweetspot/sweetspot/internal/measure"
-	"github.com/sweetspot/sweetspot/internal/measure/journal"
 	"github.com/sweetspot/sweetspot/internal/measure/sweep"
 	"github.com/sweetspot/sweetspot/internal/observe/machine"
 	"github.com/sweetspot/sweetspot/internal/report"
+	"github.com/sweetspot/sweetspot/internal/report/document"
+	"github.com/sweetspot/sweetspot/internal/report/wording"
 	"github.com/sweetspot/sweetspot/internal/result"
 	"github.com/sweetspot/sweetspot/internal/study"
+	"github.com/sweetspot/sweetspot/internal/target"
 	"github.com/sweetspot/sweetspot/internal/target/command"
 )
 
@@ -45,197 +46,149 @@ func explainFlags() []urfave.Flag {
 	}
 }
 
-// A live is a command that measures. It owns the journal, the temporary folder and the printing of parts.
+// A live is a command that measures. It listens to the measuring, and prints each part as it ends.
 type live struct {
 	*app
 	common
-	plan    sweep.Plan
-	machine study.Machine
-	temp    string
+	template study.Plan // what the shared flags say of every study
 
-	header   journal.Header
-	session  measure.Session
-	progress progress
-	printer  *report.Printer // nil unless the format is text
-	studies  []*study.Record
-	broken   []result.Experiment // whose set-up failed
+	progress   progress
+	printer    *report.Printer // nil unless the format is text
+	origin     study.Origin
+	conclusion conclusion
 }
 
-// measuring returns the action of a command that measures. Whatever ends body,
-// the samples that it took are reported, and nothing is left behind.
-func (a *app) measuring(body func(context.Context, *live) error) urfave.ActionFunc {
+// measuring returns the action of a command that measures the suite which its
+// flags describe. Whatever ends the measuring, the samples that it took are reported.
+// A nil suite means that the flags asked for something else, which is done.
+func (a *app) measuring(suiteOf func(*live) (target.Suite, error)) urfave.ActionFunc {
 	return func(ctx context.Context, c *urfave.Command) error {
-		o, err := readCommon(c)
+		l, err := a.newLive(c)
 		if err != nil {
 			return err
 		}
-		l := &live{app: a, common: o, machine: machine.Describe()}
-		l.progress = progress{app: a, line: decorated(a.stderr) && !c.Bool("show-output")}
-		if err := l.readPlan(); err != nil {
+		suite, err := suiteOf(l)
+		if err != nil || suite == nil {
 			return err
 		}
 		ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGPIPE)
 		defer stop()
-		defer func() { os.RemoveAll(l.temp) }()
-		if err = body(ctx, l); ctx.Err() != nil && errors.Is(err, context.Canceled) {
+		err = measure.Run(ctx, l.request(suite), l)
+		if ctx.Err() != nil && errors.Is(err, context.Canceled) {
 			err = nil
 		}
 		return cmp.Or(errors.Join(err, l.finish(ctx)), ctx.Err())
 	}
 }
 
-func (l *live) readPlan() error {
-	c := l.flags
-	l.plan = sweep.Plan{Warmup: c.Int("warmup"), Rounds: c.Int("rounds"), Budget: c.Duration("budget"), Timeout: c.Duration("timeout")}
-	switch p := l.plan; {
-	case p.Warmup < 0:
-		return usagef("-warmup %d: give 0 or more runs", p.Warmup)
-	case c.IsSet("rounds") && (p.Rounds < 1 || p.Rounds > study.MaxRound):
-		return usagef("-rounds %d: give from 1 to %d rounds", p.Rounds, study.MaxRound)
-	case c.IsSet("budget") && p.Budget <= 0:
-		return usagef("-budget %s: give a positive time, such as 30s", p.Budget)
-	case c.IsSet("timeout") && p.Timeout <= 0:
-		return usagef("-timeout %s: give a positive time, such as 30s", p.Timeout)
-	case c.IsSet("profiles") && !c.Bool("explain"):
-		return usagef("with -explain=false there are no profiles for -profiles to keep; give one of them")
-	}
-	return l.keep(c.String("journal"))
-}
-
-// makeTemp makes the folder for binaries, data and profiles, and the one that -profiles names.
-func (l *live) makeTemp() (err error) {
-	if l.temp, err = os.MkdirTemp("", "sweetspot"); err != nil {
-		return fmt.Errorf("cannot make a temporary folder: %w; point TMPDIR at a writable one", err)
-	}
-	if l.temp, err = filepath.Abs(l.temp); err != nil {
-		return err
-	}
-	l.session.Profiles, err = filepath.Abs(cmp.Or(l.flags.String("profiles"), l.temp))
-	if err == nil {
-		err = os.MkdirAll(l.session.Profiles, 0o777)
-	}
-	if err == nil {
-		err = report.CheckPath(filepath.Join(l.session.Profiles, "probe.txt"))
-	}
+func (a *app) newLive(c *urfave.Command) (*live, error) {
+	o, err := readCommon(c)
 	if err != nil {
-		return usagef("-profiles %s: cannot write there; choose another folder", l.flags.String("profiles"))
+		return nil, err
 	}
-	return nil
+	effort, err := readEffort(c)
+	if err != nil {
+		return nil, err
+	}
+	if c.IsSet("profiles") && !c.Bool("explain") {
+		return nil, usagef("with -explain=false there are no profiles for -profiles to keep; give one of them")
+	}
+	l := &live{app: a, common: o}
+	l.template = study.Plan{Machine: machine.Describe(), Rule: o.rule, Gates: o.gates, Effort: effort}
+	l.progress = progress{app: a, line: decorated(a.stderr) && !c.Bool("show-output")}
+	return l, l.keep(c.String("journal"))
 }
 
-// identity returns what must be the same for samples to be pooled: the folder,
-// the arguments, the flags that say what to measure, and the code if that is known.
-func (l *live) identity(code []string) []string {
+func readEffort(c *urfave.Command) (study.Effort, error) {
+	e := study.Effort{
+		Warmup: c.Int("warmup"), Rounds: c.Int("rounds"),
+		Budget: c.Duration("budget"), Timeout: c.Duration("timeout"),
+	}
+	switch {
+	case e.Warmup < 0:
+		return e, usagef("-warmup %d: give 0 or more runs", e.Warmup)
+	case c.IsSet("rounds") && (e.Rounds < 1 || e.Rounds > study.MaxRound):
+		return e, usagef("-rounds %d: give from 1 to %d rounds", e.Rounds, study.MaxRound)
+	case c.IsSet("budget") && e.Budget <= 0:
+		return e, usagef("-budget %s: give a positive time, such as 30s", e.Budget)
+	case c.IsSet("timeout") && e.Timeout <= 0:
+		return e, usagef("-timeout %s: give a positive time, such as 30s", e.Timeout)
+	}
+	return e, nil
+}
+
+func (l *live) request(suite target.Suite) measure.Request {
 	c := l.flags
-	dir, _ := os.Getwd()
-	id := slices.Concat([]string{c.Name, dir}, c.Args().Slice(), []string{"--"}, l.rest, code)
-	for _, f := range c.Flags {
+	origin := study.Origin{Command: l.commandAgain(), Started: time.Now().Truncate(time.Second), Seed: c.Uint64("seed")}
+	if !c.IsSet("seed") {
+		origin.Seed = 1 + uint64(rand.Uint32()) // short enough to type, and exact in any JSON reader
+	}
+	dir, _ := os.Getwd() // without it, the rest must tell commands apart
+	return measure.Request{
+		Suite: suite, Origin: origin,
+		Journal: measure.JournalChoice{
+			Path: c.String("journal"), Resume: c.Bool("resume"),
+			Args:  slices.Concat([]string{c.Name, dir}, c.Args().Slice(), []string{"--"}, l.rest),
+			Flags: l.identifyingFlags(),
+		},
+		Explain: c.Bool("explain"), Profiles: c.String("profiles"),
+		Stderr: l.stderr, Now: time.Now,
+	}
+}
+
+// commandAgain returns the command line as one would type it to start afresh.
+func (l *live) commandAgain() string {
+	own := slices.Clone(l.args[:len(l.args)-len(l.rest)])
+	own = slices.DeleteFunc(own, func(arg string) bool { return arg == "-resume" || arg == "--resume" })
+	return "sweetspot " + command.Quote(append(own, l.rest...))
+}
+
+// identifyingFlags returns the flags that must be the same for samples to be pooled.
+// Saved journals hold them in this form and order.
+func (l *live) identifyingFlags() []string {
+	var flags []string
+	for _, f := range l.flags.Flags {
 		name := f.Names()[0]
-		if group, ok := f.(urfave.CategorizableFlag); ok && f.IsSet() && (group.GetCategory() == aboutWhat || name == "metric" || name == "better") {
-			id = append(id, fmt.Sprintf("-%s=%#v", name, f.Get()))
+		group, ok := f.(urfave.CategorizableFlag)
+		if ok && f.IsSet() && (group.GetCategory() == aboutWhat || name == "metric" || name == "better") {
+			flags = append(flags, fmt.Sprintf("-%s=%#v", name, f.Get()))
 		}
 	}
-	return id
+	return flags
 }
 
-// begin opens the journal and starts the text. It comes after every refusal, and before the first run.
-func (l *live) begin(studies int, code ...string) error {
-	again := slices.DeleteFunc(slices.Clone(l.args[:len(l.args)-len(l.rest)]), func(arg string) bool { return arg == "-resume" || arg == "--resume" })
-	l.header = journal.Header{
-		Started: time.Now().Truncate(time.Second), Seed: 1 + uint64(rand.Uint32()), Identity: l.identity(code),
-		Command: "sweetspot " + command.Quote(append(again, l.rest...)),
-	}
-	if l.flags.IsSet("seed") {
-		l.header.Seed = l.flags.Uint64("seed")
-	}
-	if err := l.openJournal(l.flags.String("journal")); err != nil {
-		return usage(err)
-	}
-	l.session.Now, l.session.Progress, l.progress.studies = time.Now, l.progress.update, studies
+// Begin prints the machine.
+func (l *live) Begin(origin study.Origin, plans []study.Plan) {
+	l.origin = origin
 	if l.format == report.Text {
 		l.printer = l.app.printer()
-		l.printer.Begin(&result.Report{Machines: []study.Machine{l.machine}})
+		l.printer.Begin(&document.Report{Machines: []study.Machine{plans[0].Machine}})
 	}
-	return nil
+	l.progress.begin(plans)
 }
 
-func (l *live) openJournal(path string) (err error) {
-	if !l.flags.Bool("resume") {
-		if path == "" {
-			path, err = journal.NewPath(time.Now())
-		}
-		if err == nil {
-			l.session.Journal, err = journal.Create(path, l.header)
-		}
-		return err
-	}
-	if path == "" {
-		if path, err = journal.Latest(l.header.Identity); err != nil {
-			return err
-		}
-	}
-	old, err := journal.ReadHeader(path)
-	if err != nil {
-		return fmt.Errorf("cannot resume: %w; check -journal, or leave out -resume", err)
-	}
-	if !slices.Equal(old.Identity, l.header.Identity) {
-		return fmt.Errorf("cannot resume: %s is of another command, folder or code; it was made by: %s", path, old.Command)
-	}
-	l.header.Started, l.header.Seed = old.Started, old.Seed
-	l.session.Journal, l.session.Resumed, err = journal.Reopen(path)
-	return err
-}
+func (l *live) Progress(index int, p sweep.Progress) { l.progress.update(index, p) }
 
-// newStudy returns a study with this command's machine and rule.
-func (l *live) newStudy(name string, source study.Source, metric study.Metric, by study.Setting) *study.Record {
-	return study.NewRecord(study.Plan{Name: name, Source: source, Machine: l.machine, By: by, Objective: metric, Rule: l.rule})
-}
-
-// measure takes one study's samples.
-func (l *live) measure(ctx context.Context, job measure.Job) error {
-	if err := ctx.Err(); err != nil {
-		return err
+// Part judges what was just measured, and prints it.
+func (l *live) Part(p measure.Part) {
+	l.progress.clear()
+	var broken []result.Experiment
+	if p.SetupError != nil {
+		broken = append(broken, lab.Broken(p.Group, p.SetupError))
 	}
-	if job.Plan.Seed = l.header.Seed; !l.flags.Bool("explain") {
-		job.Profile = 0
-	}
-	l.progress.study++
-	defer l.progress.clear()
-	err := l.session.Measure(ctx, job)
-	if err == nil || job.Study.LastRound() > 0 {
-		l.studies = append(l.studies, job.Study)
-	}
-	return err
-}
-
-// step runs f, and then prints whatever it measured.
-func (l *live) step(f func() error) error {
-	studies, broken := len(l.studies), len(l.broken)
-	err := f()
+	part := l.conclusion.add(p.Records, broken...)
 	if l.printer != nil {
-		part := conclude(l.studies[studies:], judge.Gates{})
-		part.Experiments = append(part.Experiments, l.broken[broken:]...)
-		l.printer.Part(part)
+		l.printer.Part(wording.Report(part))
 	}
-	return err
 }
 
 func (l *live) finish(ctx context.Context) error {
-	w := l.session.Journal
-	if w == nil {
+	if l.conclusion.empty() {
 		return nil
 	}
-	err := w.Close()
-	if len(l.studies)+len(l.broken) == 0 {
-		if l.session.Resumed == nil {
-			os.Remove(w.Path()) // it holds nothing, and would stand in the way of the next try
-		}
-		return err
-	}
-	r := conclude(l.studies, l.gates)
-	r.Experiments = append(r.Experiments, l.broken...)
-	r.Command, r.Started, r.Seed = l.header.Command, l.header.Started, l.header.Seed
-	err = errors.Join(err, l.deliver(r, l.common, l.printer))
+	doc := l.conclusion.document(l.gates)
+	doc.Origin = l.origin
+	err := l.deliver(doc, l.common, l.printer)
 	if ctx.Err() != nil {
 		l.hint("Interrupted. The samples are saved, and -resume continues from them.")
 	}

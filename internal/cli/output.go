@@ -6,18 +6,13 @@ import (
 	"io"
 	"os"
 	"runtime"
-	"slices"
 	"syscall"
 
 	"charm.land/lipgloss/v2"
 	"golang.org/x/term"
 
-	"github.com/sweetspot/sweetspot/internal/judge"
-	"github.com/sweetspot/sweetspot/internal/lab"
-	"github.com/sweetspot/sweetspot/internal/measure"
 	"github.com/sweetspot/sweetspot/internal/report"
-	"github.com/sweetspot/sweetspot/internal/result"
-	"github.com/sweetspot/sweetspot/internal/study"
+	"github.com/sweetspot/sweetspot/internal/report/document"
 )
 
 // isTerminal reports whether w is a terminal that takes escape sequences.
@@ -34,16 +29,9 @@ func decorated(w io.Writer) bool { return isTerminal(w) && os.Getenv("NO_COLOR")
 
 func (a *app) printer() *report.Printer { return report.NewPrinter(a.stdout, decorated(a.stdout)) }
 
-// conclude turns studies into a report.
-func conclude(studies []*study.Record, gates judge.Gates) *result.Report {
-	r := measure.Conclude(studies, gates)
-	lab.Conclude(r, studies)
-	return r
-}
-
 // deliver writes a report everywhere that it was asked for, and sets the exit
 // status. If the text has been printed in parts, begun is its printer.
-func (a *app) deliver(r *result.Report, o common, begun *report.Printer) error {
+func (a *app) deliver(r *document.Report, o common, begun *report.Printer) error {
 	var errs []error
 	for _, path := range o.files { // first, so that a closed pipe loses nothing
 		errs = append(errs, report.Save(path, r))
@@ -60,13 +48,10 @@ func (a *app) deliver(r *result.Report, o common, begun *report.Printer) error {
 	if err != nil && !errors.Is(err, syscall.EPIPE) {
 		errs = append(errs, fmt.Errorf("cannot write the report: %w", err))
 	}
-	broken := slices.ContainsFunc(r.Gates, func(g result.Gate) bool {
-		return g.Outcome == result.Fails || g.Outcome == result.Undecided && o.failUndecided
-	})
 	switch {
 	case r.Failed():
 		a.status = failed
-	case broken && o.gated():
+	case o.gates.Any() && r.BreaksGate(o.failUndecided):
 		a.status = gateBroken
 	}
 	if o.format == report.CSV || o.format == report.Bench || o.format != report.Text && a.status != answered {

@@ -12,33 +12,52 @@ import (
 
 // A progress tells the user how a sweep is going. It is drawn only between runs.
 type progress struct {
-	app      *app
-	line     bool // redraw one line, as on a terminal
-	drawn    time.Time
-	promised bool // the expected total has been given
-	study    int  // from 1
-	studies  int  // zero if they need no counting
+	app   *app
+	line  bool // redraw one line, as on a terminal
+	drawn time.Time
+	plans []study.Plan
+
+	// asOne says that the studies are not counted, and that their time in all is
+	// expected, or unknown if that is zero. Otherwise the first round gives an estimate.
+	asOne    bool
+	expected time.Duration
+	promised bool // the expected time has been given
 }
 
-func (p *progress) update(st *study.Record, now sweep.Progress) {
-	if !p.promised && now.Total > 0 {
-		p.promise(fmt.Sprintf("Expect up to %s", quantity.Roughly(now.Total.Seconds()*float64(max(1, p.studies-p.study+1)))))
+// redrawAfter keeps the drawing from costing more than quick runs do.
+const redrawAfter = 100 * time.Millisecond
+
+func (p *progress) begin(plans []study.Plan) {
+	p.plans = plans
+	if p.expected > 0 {
+		p.promise(p.expected)
 	}
-	if p.line && (time.Since(p.drawn) >= 100*time.Millisecond || now.Phase == sweep.Explaining) {
-		fmt.Fprint(p.app.stderr, "\r\x1b[K", p.describe(st, now))
+}
+
+// counted reports whether the user is told which study of how many is running.
+func (p *progress) counted() bool { return !p.asOne && len(p.plans) > 1 }
+
+func (p *progress) update(index int, now sweep.Progress) {
+	if !p.promised && !p.asOne && now.Total > 0 {
+		p.promise(now.Total * time.Duration(len(p.plans)-index))
+	}
+	if p.line && (time.Since(p.drawn) >= redrawAfter || now.Phase == sweep.Explaining) {
+		fmt.Fprint(p.app.stderr, "\r\x1b[K", p.describe(index, now))
 		p.drawn = time.Now()
 	}
 }
 
-func (p *progress) promise(total string) {
-	if p.clear(); p.studies > 1 {
-		total += fmt.Sprintf(" for %d studies", p.studies)
+func (p *progress) promise(total time.Duration) {
+	p.clear()
+	text := "Expect up to " + quantity.Roughly(total.Seconds())
+	if p.counted() {
+		text += fmt.Sprintf(" for %d studies", len(p.plans))
 	}
-	p.app.hint("%s. Ctrl-C gives the answer so far.", total)
+	p.app.hint("%s. Ctrl-C gives the answer so far.", text)
 	p.promised = true
 }
 
-func (p *progress) describe(st *study.Record, now sweep.Progress) string {
+func (p *progress) describe(index int, now sweep.Progress) string {
 	line := fmt.Sprintf("%s %s", now.Phase, now.Setting)
 	if now.Phase == sweep.Racing {
 		line = fmt.Sprintf("round %d", now.Round)
@@ -49,9 +68,9 @@ func (p *progress) describe(st *study.Record, now sweep.Progress) string {
 	if len(now.Leader) > 0 {
 		line += ", leader " + now.Leader.String()
 	}
-	name := report.Shorten(report.Clean(study.Title(st.Name, st.By)), 22)
-	if p.studies > 1 {
-		name = fmt.Sprintf("%d/%d %s", p.study, p.studies, name)
+	name := report.Shorten(report.Clean(p.plans[index].Title()), 22)
+	if p.counted() {
+		name = fmt.Sprintf("%d/%d %s", index+1, len(p.plans), name)
 	}
 	return report.Shorten(name+": "+report.Clean(line), report.Width-1)
 }

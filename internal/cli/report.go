@@ -11,8 +11,8 @@ import (
 	urfave "github.com/urfave/cli/v3"
 
 	"github.com/sweetspot/sweetspot/internal/ingest"
-	"github.com/sweetspot/sweetspot/internal/measure/journal"
-	"github.com/sweetspot/sweetspot/internal/result"
+	"github.com/sweetspot/sweetspot/internal/measure"
+	"github.com/sweetspot/sweetspot/internal/report/document"
 	"github.com/sweetspot/sweetspot/internal/study"
 	"github.com/sweetspot/sweetspot/internal/target/command"
 )
@@ -75,11 +75,11 @@ func (a *app) defaultInput(o common) ([]string, error) {
 		in := bufio.NewReader(a.stdin)
 		a.stdin = in
 		// A gate must not pass on an old journal because the command before the pipe failed.
-		if _, err := in.Peek(1); err != io.EOF || o.gated() {
+		if _, err := in.Peek(1); err != io.EOF || o.gates.Any() {
 			return []string{"-"}, nil
 		}
 	}
-	path, err := journal.Latest(nil)
+	path, err := measure.LatestJournal()
 	if err == nil {
 		a.hint("No input was given, so this is the latest journal: %s", path)
 	}
@@ -87,9 +87,9 @@ func (a *app) defaultInput(o common) ([]string, error) {
 }
 
 // combine concludes the studies of all files. A saved report alone is shown as it is, unless flags ask for more.
-func (a *app) combine(files []*ingest.File, o common) (*result.Report, error) {
+func (a *app) combine(files []*ingest.File, o common) (*document.Report, error) {
 	first := files[0]
-	afresh := o.gated() || slices.ContainsFunc([]string{"tolerance", "confidence", "max-memory", "metric", "better"}, o.flags.IsSet)
+	afresh := o.gates.Any() || slices.ContainsFunc([]string{"tolerance", "confidence", "max-memory", "metric", "better"}, o.flags.IsSet)
 	if len(files) == 1 && first.Report != nil && !afresh {
 		return first.Report, nil
 	}
@@ -103,19 +103,17 @@ func (a *app) combine(files []*ingest.File, o common) (*result.Report, error) {
 	if err := o.applyRule(studies); err != nil {
 		return nil, err
 	}
-	r := conclude(studies, o.gates)
+	var c conclusion
+	c.add(studies)
+	r := c.document(o.gates)
 	for _, f := range files {
 		if f.Report != nil {
 			r.KeepLimits(f.Report)
 		}
 	}
-	switch {
-	case len(files) == 1 && first.Journal != nil:
-		r.Command, r.Started, r.Seed = first.Journal.Command, first.Journal.Started, first.Journal.Seed
-	case len(files) == 1 && first.Report != nil:
-		r.Command, r.Started, r.Seed = first.Report.Command, first.Report.Started, first.Report.Seed
-	default:
-		r.Command = "sweetspot " + command.Quote(a.args)
+	r.Command = "sweetspot " + command.Quote(a.args)
+	if len(files) == 1 && first.Origin != nil {
+		r.Origin = *first.Origin
 	}
 	return r, nil
 }

@@ -2,16 +2,14 @@ package cli
 
 import (
 	"cmp"
-	"context"
-	"errors"
 	"regexp"
 	"slices"
 	"strings"
 
 	urfave "github.com/urfave/cli/v3"
 
-	"github.com/sweetspot/sweetspot/internal/measure"
 	"github.com/sweetspot/sweetspot/internal/study"
+	"github.com/sweetspot/sweetspot/internal/target"
 	"github.com/sweetspot/sweetspot/internal/target/command"
 )
 
@@ -51,7 +49,7 @@ Examples:
 			text(aboutWhat, "cleanup", "run `SCRIPT` after each study"),
 			toggle(aboutWhat, "same-output", "fail a setting whose stdout differs from the smallest one's"),
 		}, sweepFlags(), commonFlags(), metricFlags("judge by a number in the output instead of time: `UNIT=REGEXP`")),
-		Action: a.measuring(run),
+		Action: a.measuring((*live).commandSuite),
 	}
 }
 
@@ -60,18 +58,7 @@ func (l *live) sweptAxes() (axes, by []study.Axis, err error) {
 	if axes, err = readAxes(l.flags, "p"); err == nil {
 		by, err = readAxes(l.flags, "by")
 	}
-	return axes, by, cmp.Or(err, usage(checkAxes(axes, by)))
-}
-
-// firstValues gives an axis that is to be searched for the value that a search starts from.
-func firstValues(axes []study.Axis) []study.Axis {
-	axes = slices.Clone(axes)
-	for i := range axes {
-		if len(axes[i].Values) == 0 {
-			axes[i].Values = []string{"1"}
-		}
-	}
-	return axes
+	return axes, by, cmp.Or(err, target.Refuse(checkAxes(axes, by)))
 }
 
 func (l *live) commandConfig() (command.Config, study.Metric, error) {
@@ -100,60 +87,19 @@ func (l *live) commandConfig() (command.Config, study.Metric, error) {
 	return config, metric, err
 }
 
-func run(ctx context.Context, l *live) error {
+func (l *live) commandSuite() (target.Suite, error) {
 	axes, by, err := l.sweptAxes()
 	if err != nil {
-		return err
+		return nil, err
 	}
-	config, metric, err := l.commandConfig()
-	if err := cmp.Or(err, usage(config.Check(axes, by))); err != nil {
-		return err
+	suite := command.Suite{Template: l.template, Axes: axes, By: by}
+	suite.Config, suite.Template.Objective, err = l.commandConfig()
+	if err != nil {
+		return nil, err
 	}
-	settings := func(workload study.Setting) (all []study.Setting) {
-		for _, s := range study.Grid(firstValues(axes)) {
-			all = append(all, slices.Concat(workload, s))
-		}
-		return all
+	varies := slices.ContainsFunc(axes, func(a study.Axis) bool { return len(a.Values) != 1 })
+	if l.gates.MinSpeedup > 0 && !varies {
+		return nil, usagef("-min-speedup needs settings to compare; give -p several values")
 	}
-	workloads := study.Grid(by)
-	for _, workload := range workloads {
-		if config.Setup == "" { // which may make the files
-			if err := config.CheckFiles(settings(workload)); err != nil {
-				return usage(err)
-			}
-		}
-	}
-	if err := cmp.Or(l.keep(config.Input), l.checkSpeedupGate(axes)); err != nil {
-		return err
-	}
-	if err := l.begin(len(workloads)); err != nil {
-		return err
-	}
-	job := measure.Job{Plan: l.plan}
-	if job.Plan.Hold = measure.HoldForGates(l.gates, len(workloads), 0); config.SameOutput {
-		job.Plan.Warmup = max(job.Plan.Warmup, 1) // which gives the smallest setting's output first
-	}
-	for _, workload := range workloads {
-		target := command.New(config, workload, l.stderr)
-		job.Study, job.Target = l.newStudy(config.Title(), study.Command, metric, workload), target
-		job.Study = study.NewRecord(job.Study.WithAxes(axes...))
-		err := target.Open(ctx)
-		if err == nil {
-			err = usage(config.CheckFiles(settings(workload)))
-		}
-		if err == nil {
-			err = l.step(func() error { return l.measure(ctx, job) })
-		}
-		if err := errors.Join(err, target.Close()); err != nil || ctx.Err() != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (l *live) checkSpeedupGate(axes []study.Axis) error {
-	if l.gates.MinSpeedup > 0 && !slices.ContainsFunc(axes, func(a study.Axis) bool { return len(a.Values) != 1 }) {
-		return usagef("-min-speedup needs settings to compare; give -p several values")
-	}
-	return nil
+	return suite, l.keep(suite.Config.Input)
 }

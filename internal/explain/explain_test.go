@@ -1,4 +1,4 @@
-package explain
+package explain_test
 
 import (
 	"fmt"
@@ -9,19 +9,24 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/sweetspot/sweetspot/internal/explain"
 	"github.com/sweetspot/sweetspot/internal/judge"
 	"github.com/sweetspot/sweetspot/internal/measure/journal"
+	"github.com/sweetspot/sweetspot/internal/report/document"
+	"github.com/sweetspot/sweetspot/internal/report/wording"
 	"github.com/sweetspot/sweetspot/internal/result"
 	"github.com/sweetspot/sweetspot/internal/study"
 )
 
-func limit(st *study.Record) *result.Limit { return Limit(st, new(judge.Study(st))) }
+func limit(st *study.Record) *document.Limit {
+	return wording.Report(judge.Each([]*study.Record{st})).Studies[0].Limit
+}
 
 // The journals in testdata are of the planted benchmarks. Each is named for its cause.
 func TestRecordedEvidence(t *testing.T) {
 	lines := map[result.Cause]string{
-		result.Lock: `mu\.Lock`, result.CacheLine: `culprit|pb\.Next`, result.Producer: "culprit|batches <-", result.Handoff: "culprit",
-		result.Waiting: "Sleep|Read", result.Serial: `slices\.Sort|1_200_000`,
+		explain.Lock: `mu\.Lock`, explain.CacheLine: `culprit|pb\.Next`, explain.Producer: "culprit|batches <-", explain.Handoff: "culprit",
+		explain.Waiting: "Sleep|Read", explain.Serial: `slices\.Sort|1_200_000`,
 	}
 	paths, _ := filepath.Glob("testdata/*.jsonl")
 	if len(paths) < 18 {
@@ -42,7 +47,7 @@ func TestRecordedEvidence(t *testing.T) {
 		}
 		// Without the profiles it may know less, but never names what it cannot see.
 		st.Evidence = nil
-		if l := limit(st); string(l.Cause) != want && !slices.Contains([]result.Cause{result.Unknown, result.NoEffect, result.Cores}, l.Cause) {
+		if l := limit(st); string(l.Cause) != want && !slices.Contains([]result.Cause{explain.Unknown, explain.NoEffect, explain.Cores}, l.Cause) {
 			t.Errorf("%s, without profiles: got %+v", path, l)
 		}
 		if st.Source = study.File; limit(st) != nil {
@@ -77,14 +82,14 @@ func TestWhatTheSystemShowsOn128Cores(t *testing.T) {
 		machine study.Machine
 		at      func(n float64) (rate, busy float64)
 	}{
-		{result.Cores, "all 128 cores are busy", large, func(n float64) (float64, float64) { return min(n, 128), min(n, 128) }},
-		{result.Cores, "64 physical cores", study.Machine{CPUs: 128, Cores: 64}, func(n float64) (float64, float64) { return min(n, 78), min(n, 128) }},
-		{result.Quota, "quota of 8 CPUs", study.Machine{CPUs: 128, Quota: 8}, func(n float64) (float64, float64) { return min(n, 8), min(n, 8) }},
-		{result.NoEffect, "1.00 cores", large, func(float64) (float64, float64) { return 1, 1 }},
-		{result.Waiting, "capacity of about 16", large, func(n float64) (float64, float64) { return min(n, 16), 0.01 * min(n, 16) }},
-		{result.Unknown, "serial work, uneven shares or waiting", large, func(n float64) (float64, float64) { return min(n, 64), 0.02 * min(n, 64) }},
-		{result.Unknown, "stay idle", large, func(n float64) (float64, float64) { return min(n, 6), min(n, 6) }},
-		{result.Unknown, "spinning", large, func(n float64) (float64, float64) { return min(n, 8), min(n, 128) }},
+		{explain.Cores, "all 128 cores are busy", large, func(n float64) (float64, float64) { return min(n, 128), min(n, 128) }},
+		{explain.Cores, "64 physical cores", study.Machine{CPUs: 128, Cores: 64}, func(n float64) (float64, float64) { return min(n, 78), min(n, 128) }},
+		{explain.Quota, "quota of 8 CPUs", study.Machine{CPUs: 128, Quota: 8}, func(n float64) (float64, float64) { return min(n, 8), min(n, 8) }},
+		{explain.NoEffect, "1.00 cores", large, func(float64) (float64, float64) { return 1, 1 }},
+		{explain.Waiting, "capacity of about 16", large, func(n float64) (float64, float64) { return min(n, 16), 0.01 * min(n, 16) }},
+		{explain.Unknown, "serial work, uneven shares or waiting", large, func(n float64) (float64, float64) { return min(n, 64), 0.02 * min(n, 64) }},
+		{explain.Unknown, "stay idle", large, func(n float64) (float64, float64) { return min(n, 6), min(n, 6) }},
+		{explain.Unknown, "spinning", large, func(n float64) (float64, float64) { return min(n, 8), min(n, 128) }},
 	} {
 		if l := limit(sweep(c.machine, "threads", c.at)); l.Cause != c.want || !strings.Contains(fmt.Sprint(l.Summary, l.Evidence), c.says) {
 			t.Errorf("got %+v, want %s: %s", l, c.want, c.says)
@@ -103,7 +108,7 @@ func TestGrowthInStreamingCodeIsMemory(t *testing.T) {
 		site := study.Site{Location: study.Location{File: "a.go", Line: 7}, Activity: study.Copy, Seconds: 1}
 		st.Evidence.Profiles = append(st.Evidence.Profiles, study.Profile{Setting: p.Setting, CPU: &study.Spent{Wall: 1, Sites: []study.Site{site}}})
 	}
-	if l := limit(st); l.Cause != result.Memory || l.From.Get("threads") != "16" || !strings.Contains(fmt.Sprint(l.Evidence), "cannot rule out") {
+	if l := limit(st); l.Cause != explain.Memory || l.From.Get("threads") != "16" || !strings.Contains(fmt.Sprint(l.Evidence), "cannot rule out") {
 		t.Errorf("got %+v", l)
 	}
 }

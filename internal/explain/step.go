@@ -1,11 +1,6 @@
-// package explain says what stops a workload from going faster. It is a pure
-// function of a study's samples and evidence, and goes by signals, never by the
-// names in the user's code. A wrong cause is worse than none, so a rule speaks
-// only when its signal is strong.
 package explain
 
 import (
-	"math"
 	"slices"
 
 	"github.com/sweetspot/sweetspot/internal/quantity"
@@ -13,7 +8,7 @@ import (
 	"github.com/sweetspot/sweetspot/internal/study"
 )
 
-// A Step is where more concurrency stopped paying. From and To are positions among a study's points.
+// A Step is where more concurrency stopped paying. From and To are positions among a record's points.
 type Step struct {
 	Axis     result.Axis
 	From, To int
@@ -21,93 +16,81 @@ type Step struct {
 }
 
 // FindStep returns the step to explain, on the most cores measured. There is
-// none for a study from a file, or one with no axis of amounts.
-func FindStep(st *study.Record, res *result.Study) (Step, bool) {
-	if st.Source == study.File || res.Verdict == nil || res.Verdict.SweetSpot == nil {
+// none for a record from a file, or one with no axis of amounts.
+func FindStep(rec *study.Record, res *result.Study) (Step, bool) {
+	if rec.Source == study.File || res.Verdict == nil || res.Verdict.SweetSpot == nil {
 		return Step{}, false
 	}
 	axis, ok := concurrencyAxis(res)
 	if !ok {
 		return Step{}, false
 	}
-	through := -1
-	threads := func(i int) []float64 {
-		cores, _ := quantity.Number(st.Points[i].Setting.Get(study.Cores))
-		procs, _ := quantity.Number(st.Points[i].Setting.Get(study.Procs))
-		return []float64{cores, procs}
-	}
-	for i := range st.Points {
-		if res.Points[i].Speedup == 0 {
-			continue
-		}
-		if through < 0 {
-			through = i
-		}
-		if more := slices.Compare(threads(i), threads(through)); more > 0 || more == 0 && res.Points[i].Speedup > res.Points[through].Speedup {
-			through = i
-		}
-	}
-	line := slices.DeleteFunc(st.Line(axis.Name, through), func(i int) bool {
-		return res.Points[i].Speedup == 0 || st.Points[i].Setting.Get(axis.Name) == study.Sequential
+	line := slices.DeleteFunc(rec.Line(axis.Name, widestPoint(rec, res)), func(i int) bool {
+		return res.Points[i].Speedup == 0 || rec.Points[i].Setting.Get(axis.Name) == study.Sequential
 	})
 	if len(line) < 2 {
 		return Step{}, false
 	}
-	best := 0.0
-	for _, i := range line {
-		best = max(best, res.Points[i].Speedup)
+	at := knee(rec, res, line)
+	return Step{axis, line[at], line[at+1], line}, true
+}
+
+// widestPoint returns the fastest of the measured points that have the most cores and threads.
+func widestPoint(rec *study.Record, res *result.Study) int {
+	rank := func(i int) []float64 {
+		cores, _ := quantity.Number(rec.Points[i].Setting.Get(study.Cores))
+		procs, _ := quantity.Number(rec.Points[i].Setting.Get(study.Procs))
+		return []float64{cores, procs, res.Points[i].Speedup}
 	}
-	knee := slices.IndexFunc(line, func(i int) bool { return res.Points[i].Speedup*(1+st.Rule.Tolerance) >= best })
+	widest := -1
+	for i := range rec.Points {
+		if res.Points[i].Speedup != 0 && (widest < 0 || slices.Compare(rank(i), rank(widest)) > 0) {
+			widest = i
+		}
+	}
+	return widest
+}
+
+// knee returns the position on a line after which the gain ends. It is never the last.
+func knee(rec *study.Record, res *result.Study, line []int) int {
+	point := func(at int) *result.Point { return &res.Points[line[at]] }
+	best := 0.0
+	for at := range line {
+		best = max(best, point(at).Speedup)
+	}
+	knee := slices.IndexFunc(line, func(i int) bool { return res.Points[i].Speedup*(1+rec.Rule.Tolerance) >= best })
 	knee = min(knee, len(line)-2)
 	// Once every core is busy, a further step shows nothing. If the step that
 	// filled them made each operation dearer, the trouble lies there.
-	for at := knee; at > 0 && busy(&res.Points[line[at]]) >= full*st.Machine.Usable(); at-- {
-		if res.Points[line[at]].CPUPerOp > costlier*res.Points[line[at-1]].CPUPerOp {
+	for at := knee; at > 0 && busy(point(at)) >= full*rec.Machine.Usable(); at-- {
+		if point(at).CPUPerOp > costlier*point(at-1).CPUPerOp {
 			knee = at - 1
 		}
 	}
-	return Step{axis, line[knee], line[knee+1], line}, true
+	return knee
 }
 
 // concurrencyAxis prefers the program's own count of workers, then threads, then any amount.
 // An axis that is only a guess does not outrank threads.
 func concurrencyAxis(res *result.Study) (result.Axis, bool) {
-	axes, guessed := res.Axes, slices.ContainsFunc(res.Warnings, func(w study.Warning) bool { return w.Code == study.AxisGuessed })
-	rank := func(a result.Axis) int {
-		switch {
-		case a.Name == study.Procs || a.Name == study.Cores:
-			return 2
-		case a.Counts && guessed:
-			return 1
-		case a.Counts:
-			return 3
-		case a.Kind() != study.Word && len(axes) == 1 && a.Name != "GOGC":
-			return 1
-		}
-		return 0
-	}
-	if len(axes) == 0 {
+	if len(res.Axes) == 0 {
 		return result.Axis{}, false
 	}
-	best := slices.MaxFunc(axes, func(a, b result.Axis) int { return rank(a) - rank(b) })
-	return best, rank(best) > 0
-}
-
-// busy returns a point's busy cores, or NaN, with which every comparison is false.
-func busy(p *result.Point) float64 {
-	if p.BusyCores == nil {
-		return math.NaN()
-	}
-	return *p.BusyCores
-}
-
-// room returns how many cores a setting could keep busy, by the machine and its thread limits.
-func room(st *study.Record, s study.Setting) float64 {
-	cores := st.Machine.Usable()
-	for _, axis := range []string{study.Cores, study.Procs} {
-		if n, ok := quantity.Number(slices.Concat(s, st.By).Get(axis)); ok {
-			cores = min(cores, n)
+	const none, amount, threads, workers = 0, 1, 2, 3
+	guessed := study.HasWarning(res.Warnings, study.CodeAxisGuessed)
+	rank := func(a result.Axis) int {
+		switch {
+		case study.LimitsThreads(a.Name):
+			return threads
+		case a.Counts && guessed:
+			return amount
+		case a.Counts:
+			return workers
+		case a.Kind() != study.Word && len(res.Axes) == 1 && a.Name != "GOGC":
+			return amount
 		}
+		return none
 	}
-	return cores
+	best := slices.MaxFunc(res.Axes, func(a, b result.Axis) int { return rank(a) - rank(b) })
+	return best, rank(best) > none
 }

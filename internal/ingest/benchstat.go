@@ -6,7 +6,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/sweetspot/sweetspot/internal/english"
 	"github.com/sweetspot/sweetspot/internal/ingest/benchtext"
 	"github.com/sweetspot/sweetspot/internal/quantity"
 	"github.com/sweetspot/sweetspot/internal/study"
@@ -25,7 +24,7 @@ func readBenchstat(lines []string, opts Options) ([]*study.Record, error) {
 	b := newBenchReader(opts)
 	var config benchtext.Config
 	var heading string
-	var skipped []string
+	var skipped []int
 	columns := 0
 	for i, line := range lines {
 		b.at = i + 1
@@ -48,7 +47,7 @@ func readBenchstat(lines []string, opts Options) ([]*study.Record, error) {
 		}
 		cells := benchstatCell.FindAllStringSubmatch(line, -1)
 		if len(cells) != columns {
-			skipped = append(skipped, strconv.Itoa(b.at))
+			skipped = append(skipped, b.at)
 			continue
 		}
 		e := b.entry(config, []byte("Benchmark"+fields[0]))
@@ -105,10 +104,9 @@ func benchstatReading(heading, digits, suffix string) (study.Reading, bool) {
 	return study.Reading{Unit: heading, Value: v}, err == nil
 }
 
-func skippedLines(numbers []string) []study.Warning {
-	if len(numbers) == 0 {
+func skippedLines(lines []int) []study.Warning {
+	if len(lines) == 0 {
 		return nil
 	}
-	return []study.Warning{{Code: "skipped-lines", Message: "These lines hold no measurement, and are left out: " +
-		english.List(numbers) + ". If one should, check its columns."}}
+	return []study.Warning{study.SkippedLines{Lines: lines}}
 }

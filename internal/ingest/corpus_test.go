@@ -10,13 +10,14 @@ import (
 	"testing"
 
 	"github.com/sweetspot/sweetspot/internal/judge"
-	"github.com/sweetspot/sweetspot/internal/measure"
+	"github.com/sweetspot/sweetspot/internal/report/document"
+	"github.com/sweetspot/sweetspot/internal/report/wording"
 	"github.com/sweetspot/sweetspot/internal/result"
 	"github.com/sweetspot/sweetspot/internal/study"
 	"github.com/sweetspot/sweetspot/internal/testkit/corpus"
 )
 
-func conclude(t *testing.T, name string, opts Options) *result.Report {
+func conclude(t *testing.T, name string, opts Options) *document.Report {
 	t.Helper()
 	file, err := os.Open(corpus.Path(t, name))
 	if err != nil {
@@ -27,7 +28,7 @@ func conclude(t *testing.T, name string, opts Options) *result.Report {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return measure.Conclude(f.Studies, judge.Gates{})
+	return wording.Report(judge.Conclude(f.Studies, study.Gates{}))
 }
 
 // The expected readings are model-labelled.
@@ -64,13 +65,13 @@ func TestResultsFromManyCoreMachines(t *testing.T) {
 	} {
 		r := conclude(t, c.file, Options{})
 		slices.Reverse(r.Studies)
-		i := slices.IndexFunc(r.Studies, func(s result.Study) bool { return s.Name == c.name })
+		i := slices.IndexFunc(r.Studies, func(s document.Study) bool { return s.Name == c.name })
 		if i < 0 || len(r.Studies) != c.studies {
 			t.Errorf("%s: %d studies, with %s at %d", c.file, len(r.Studies), c.name, i)
 			continue
 		}
 		s := r.Studies[i]
-		v, speedup := s.Verdict, s.Find(s.Verdict.SweetSpot).Speedup
+		v, speedup := s.Verdict, s.Points.Find(s.Verdict.SweetSpot).Speedup
 		if v.SweetSpot.String() != c.sweetSpot || math.Abs(speedup/c.speedup-1) > 0.005 || c.shape != "" && v.Shape != c.shape ||
 			v.Confident || s.Limit != nil || !strings.Contains(fmt.Sprint(v.Remarks, s.Notes, s.Warnings), c.says) {
 			t.Errorf("%s, %s: a speedup of %v, and %+v", c.file, c.name, speedup, v)

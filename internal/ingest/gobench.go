@@ -124,8 +124,7 @@ func (b *benchReader) studies() ([]*study.Record, error) {
 		warnings = append(warnings, b.markFailed(f)...)
 	}
 	if n := b.parser.Orphans; n > 0 {
-		warnings = append(warnings, study.Warning{Code: "nameless", Message: english.Plural(n, "result") +
-			" had no benchmark name before it, and is left out. The file may have been cut or rewrapped."})
+		warnings = append(warnings, study.NamelessResults{Count: n})
 	}
 	manyPackages := slices.ContainsFunc(b.groups, func(g *group) bool { return g.config.Package != b.groups[0].config.Package })
 	var missing error
@@ -135,8 +134,8 @@ func (b *benchReader) studies() ([]*study.Record, error) {
 		for _, f := range families {
 			st, err := b.study(g, f, runs)
 			if absent, ok := err.(absentMetric); ok {
-				missing = cmp.Or(missing, absent.error)
-				warnings = append(warnings, study.Warning{Code: "no-metric", Message: "Left out: " + absent.Error() + "."})
+				missing = cmp.Or(missing, err)
+				warnings = append(warnings, study.MetricMissing(absent))
 				continue
 			} else if err != nil {
 				return nil, err
@@ -170,7 +169,7 @@ func (b *benchReader) markFailed(f failure) []study.Warning {
 			return nil
 		}
 	}
-	return []study.Warning{{Code: study.RunFailed, Message: fmt.Sprintf("%s failed at line %d, so its results are missing. Mend it and run it again.", f.name, f.line)}}
+	return []study.Warning{study.BenchmarkFailed{Name: f.name, Line: f.line}}
 }
 
 // A run is an entry with its GOMAXPROCS.
@@ -210,7 +209,11 @@ func (b *benchReader) families(g *group) ([]benchtext.Family, map[string][]run) 
 }
 
 // absentMetric is the error for a benchmark that did not report the metric.
-type absentMetric struct{ error }
+type absentMetric study.MetricMissing
+
+func (a absentMetric) Error() string {
+	return fmt.Sprintf("%s reports no %s; its units are %s", a.Name, a.Unit, english.List(a.Has))
+}
 
 func (b *benchReader) study(g *group, f benchtext.Family, runs map[string][]run) (*study.Record, error) {
 	first := runs[f.Members[0].Name][0]
@@ -220,9 +223,9 @@ func (b *benchReader) study(g *group, f benchtext.Family, runs map[string][]run)
 	}
 	st := newStudy(f.Name, metric)
 	st.Machine = study.Machine{CPU: g.config.CPU, OS: g.config.OS, Arch: g.config.Arch}
-	if f.Annotate(st); first.Guessed && len(runs[first.Name]) > 1 {
-		st.Warnings = append(st.Warnings, study.Warning{Code: study.AxisGuessed, Message: fmt.Sprintf("The last number in %s-%d is taken for "+
-			"GOMAXPROCS, which is a guess. If it is part of the name, run the benchmarks with -cpu 1,2.", benchtext.Short(first.Name), first.Procs)})
+	st.Notes, st.Warnings = f.Remarks()
+	if first.Guessed && len(runs[first.Name]) > 1 {
+		st.Warnings = append(st.Warnings, study.ProcsGuessed{Name: benchtext.Short(first.Name), Procs: first.Procs})
 	}
 	for _, m := range f.Members {
 		for _, r := range runs[m.Name] {
@@ -235,7 +238,7 @@ func (b *benchReader) study(g *group, f benchtext.Family, runs map[string][]run)
 					continue
 				}
 				if p.Column(metric.Unit) == nil {
-					return nil, absentMetric{fmt.Errorf("%s reports no %s; its units are %s", m.Name, metric.Unit, english.List(units(r.entry)))}
+					return nil, absentMetric{Name: m.Name, Unit: metric.Unit, Has: units(r.entry)}
 				}
 				// A name may state its own GOMAXPROCS, which then stands.
 				p.Setting = m.Setting.With(study.Procs, cmp.Or(m.Setting.Get("gomaxprocs"), strconv.Itoa(r.Procs))).Without("gomaxprocs")

@@ -17,8 +17,7 @@ import (
 	"golang.org/x/text/encoding/charmap"
 
 	"github.com/sweetspot/sweetspot/internal/ingest/benchtext"
-	"github.com/sweetspot/sweetspot/internal/measure/journal"
-	"github.com/sweetspot/sweetspot/internal/result"
+	"github.com/sweetspot/sweetspot/internal/report/document"
 	"github.com/sweetspot/sweetspot/internal/study"
 	"github.com/sweetspot/sweetspot/internal/textfile"
 )
@@ -41,8 +40,8 @@ type Options struct {
 // A File is what one input holds.
 type File struct {
 	Studies []*study.Record
-	Journal *journal.Header // if it is a journal
-	Report  *result.Report  // if it is a saved report
+	Origin  *study.Origin    // if it is a journal or a saved report
+	Report  *document.Report // if it is a saved report
 
 	bench *benchReader // if it is benchmark output
 }
@@ -73,7 +72,7 @@ func (f *File) Latest() []*study.Record {
 // Read reads one input. Its errors start with name, and the line if there is one.
 func Read(name string, r io.Reader, opts Options) (*File, error) {
 	f, err := read(name, r, opts)
-	if err == nil && (f.Journal != nil || f.Report != nil) {
+	if err == nil && f.Origin != nil {
 		err = f.rejudge(opts)
 	}
 	if at, ok := errors.AsType[*lineError](err); ok {

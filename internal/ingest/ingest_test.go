@@ -12,9 +12,10 @@ import (
 	"unicode/utf16"
 
 	"github.com/sweetspot/sweetspot/internal/judge"
-	"github.com/sweetspot/sweetspot/internal/measure"
 	"github.com/sweetspot/sweetspot/internal/report"
-	"github.com/sweetspot/sweetspot/internal/result"
+	"github.com/sweetspot/sweetspot/internal/report/document"
+	"github.com/sweetspot/sweetspot/internal/report/wording"
+	"github.com/sweetspot/sweetspot/internal/study"
 )
 
 // describe gives each study's metric, and each of its settings with its samples.
@@ -109,7 +110,7 @@ func TestARowThatFailedNeverWins(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if r := measure.Conclude(f.Studies, judge.Gates{}); r.Studies[0].Verdict.SweetSpot.Get("threads") != "2" || !r.Failed() {
+		if r := wording.Report(judge.Conclude(f.Studies, study.Gates{})); r.Studies[0].Verdict.SweetSpot.Get("threads") != "2" || !r.Failed() {
 			t.Errorf("%s: got %+v", heading, r.Studies[0].Verdict)
 		}
 	}
@@ -117,7 +118,7 @@ func TestARowThatFailedNeverWins(t *testing.T) {
 
 func TestNoRowIsDroppedInSilence(t *testing.T) {
 	f, err := Read("t", strings.NewReader(clean+"4,n/a\nTotal,2562.5\n"), Options{})
-	if err != nil || !strings.Contains(fmt.Sprint(f.Studies[0].Warnings), "5 and 6") {
+	if err != nil || !strings.Contains(fmt.Sprint(f.Studies[0].Warnings), "[5 6]") {
 		t.Errorf("got %v, %v", f, err)
 	}
 }
@@ -168,7 +169,7 @@ func FuzzRead(f *testing.F) {
 		if err != nil {
 			return
 		}
-		reports := []*result.Report{measure.Conclude(file.Studies, judge.Gates{})}
+		reports := []*document.Report{wording.Report(judge.Conclude(file.Studies, study.Gates{}))}
 		if file.Report != nil {
 			reports = append(reports, file.Report)
 		}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/sweetspot/sweetspot/internal/ingest/benchtext"
 	"github.com/sweetspot/sweetspot/internal/measure/journal"
+	"github.com/sweetspot/sweetspot/internal/report/document"
 	"github.com/sweetspot/sweetspot/internal/result"
 	"github.com/sweetspot/sweetspot/internal/study"
 )
@@ -24,7 +25,7 @@ func readJSON(name string, data []byte, opts Options) (*File, error) {
 		if len(j.Studies) == 0 {
 			return nil, errors.New("the journal holds no study: its sweep stopped before measuring")
 		}
-		return &File{Studies: j.Studies, Journal: &j.Header}, nil
+		return &File{Studies: j.Studies, Origin: &j.Origin}, nil
 	}
 	var kind struct {
 		Format  int
@@ -37,16 +38,16 @@ func readJSON(name string, data []byte, opts Options) (*File, error) {
 	case kind.Results != nil:
 		studies, err := readHyperfine(stem(name), data, opts)
 		return &File{Studies: studies}, err
-	case kind.Format > result.Format:
-		return nil, fmt.Errorf("the report has format %d, and this sweetspot reads up to %d; upgrade it", kind.Format, result.Format)
+	case kind.Format > document.Format:
+		return nil, fmt.Errorf("the report has format %d, and this sweetspot reads up to %d; upgrade it", kind.Format, document.Format)
 	case kind.Format < 1:
 		return nil, errors.New("this JSON is neither a sweetspot report, nor a journal, nor hyperfine's export, nor from go test -json")
 	}
-	report := result.New()
+	report := document.New()
 	if err := unmarshal(data, report); err != nil {
 		return nil, err
 	}
-	f := &File{Report: report}
+	f := &File{Report: report, Origin: &report.Origin}
 	for i := range report.Studies {
 		st, err := restore(report, &report.Studies[i])
 		if err != nil {
@@ -73,19 +74,22 @@ func unmarshal[T any](data []byte, v *T) error {
 }
 
 // restore returns the study that a saved report's study was concluded from, as far as the report tells.
-func restore(report *result.Report, res *result.Study) (*study.Record, error) {
+func restore(report *document.Report, res *document.Study) (*study.Record, error) {
 	if res.Machine < 0 || res.Machine >= len(report.Machines) {
 		return nil, errors.New("it names no machine")
 	}
 	st := newStudy(res.Name, res.Metric)
 	st.Source, st.Kind, st.Group, st.By, st.Paired = res.Source, res.Kind, res.Experiment, res.By, res.Paired
-	st.Machine, st.Notes, st.Warnings = report.Machines[res.Machine], res.Notes, res.Warnings
+	st.Machine, st.Notes = report.Machines[res.Machine], res.Notes
+	for _, w := range res.Warnings {
+		st.Warnings = append(st.Warnings, w)
+	}
 	if v := res.Verdict; v != nil {
 		st.Rule = study.Rule{Tolerance: v.Tolerance, Confidence: v.Confidence}.WithMaxMemory(v.MaxMemory)
 		st.Stopped = v.Stopped
 	}
 	for _, a := range res.Axes {
-		st.Axes = append(st.Axes, a.Axis)
+		st.Axes = append(st.Axes, a.Axis.Axis)
 	}
 	for _, c := range res.Fixed {
 		st.Axes = append(st.Axes, study.Axis{Name: c.Axis, Values: []string{c.Value}})

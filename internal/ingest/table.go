@@ -63,7 +63,7 @@ type table struct {
 	studyAt map[string]int // by workload
 	points  map[string]int // by workload and setting
 	above   row            // the latest row that was read
-	skipped []string
+	skipped []int
 }
 
 var (
@@ -81,7 +81,7 @@ func (t *table) add(r row) error {
 		return errorAt(r.line, "this looks like the header of a second table; keep one table in a file")
 	}
 	if numbers == 0 && (cells == 1 || t.axes[0].numeric) || totalRow.MatchString(first) || strings.HasPrefix(first, "#") {
-		t.skipped = append(t.skipped, strconv.Itoa(r.line))
+		t.skipped = append(t.skipped, r.line)
 		return nil
 	}
 	if extra := r.cells[min(len(r.cells), len(t.header.cells)):]; strings.Join(extra, "") != "" {
@@ -119,7 +119,7 @@ func (t *table) add(r row) error {
 		values = append(values, v)
 	}
 	if len(values) == 0 {
-		t.skipped = append(t.skipped, strconv.Itoa(r.line))
+		t.skipped = append(t.skipped, r.line)
 		return nil
 	}
 	p := t.point(r, setting)

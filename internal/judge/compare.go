@@ -2,84 +2,110 @@ package judge
 
 import (
 	"cmp"
-	"fmt"
 	"math"
 	"slices"
 
 	"golang.org/x/perf/benchmath"
 	"gonum.org/v1/gonum/mathext"
 
-	"github.com/sweetspot/sweetspot/internal/english"
 	"github.com/sweetspot/sweetspot/internal/judge/stats"
-	"github.com/sweetspot/sweetspot/internal/quantity"
 	"github.com/sweetspot/sweetspot/internal/result"
 	"github.com/sweetspot/sweetspot/internal/study"
 )
 
-// A Pair is one setting of a Versus study, before and after. Its fields are positions among the points.
-type Pair struct{ Old, New int }
+// A pair is one setting of a Versus study, before and after. Its fields are positions among the points.
+type pair struct{ Old, New int }
 
-// Pairs returns the settings of a Versus study that neither side failed.
-func Pairs(st *study.Record) []Pair {
+// pairs returns the settings of a Versus study that neither side failed.
+func pairs(rec *study.Record) []pair {
 	olds := map[string]int{}
-	for i, p := range st.Points {
+	for i, p := range rec.Points {
 		if p.Setting.Get(study.Revision) == study.Old && p.Failure == nil {
 			olds[p.Setting.Without(study.Revision).Key()] = i
 		}
 	}
-	var pairs []Pair
-	for i, p := range st.Points {
+	var found []pair
+	for i, p := range rec.Points {
 		old, ok := olds[p.Setting.Without(study.Revision).Key()]
 		if ok && p.Setting.Get(study.Revision) == study.New && p.Failure == nil {
-			pairs = append(pairs, Pair{old, i})
+			found = append(found, pair{old, i})
 		}
 	}
-	return pairs
+	return found
 }
 
-// corrected returns the confidence that each of n intervals needs for all to hold together.
-func corrected(confidence float64, n int) float64 { return 1 - (1-confidence)/float64(max(n, 1)) }
+// measured reports whether both sides of a pair have samples.
+func (v *view) measured(p pair) bool { return v.Points[p.Old].OK() && v.Points[p.New].OK() }
 
-// Compare sets old against new in each of the Versus studies.
-func Compare(studies []*study.Record) ([]result.Change, *result.Comparison) {
-	n := 0
-	for _, st := range studies {
-		n += len(Pairs(st))
+// A changeQuestion asks whether each setting of a Versus study changed.
+type changeQuestion struct {
+	failSlower *float64 // if set, the question is only whether it is slower by more than this
+	changes    int      // in the whole report
+}
+
+func (q changeQuestion) Needs(rec *study.Record, needs []bool) {
+	v := newView(rec)
+	for _, p := range pairs(rec) {
+		if !v.measured(p) || !q.settles(q.answer(v, p)) {
+			needs[p.Old], needs[p.New] = true, true
+		}
 	}
-	rule := studies[0].Rule
+}
+
+func (q changeQuestion) settles(c result.Change) bool {
+	if q.failSlower != nil {
+		return slowerThan(c, *q.failSlower) != result.Undecided
+	}
+	return c.Outcome != result.Undecided
+}
+
+// answer sets one setting's new samples against its old.
+func (q changeQuestion) answer(v *view, p pair) result.Change {
+	confidence := corrected(v.Rule.Confidence, q.changes)
+	c := result.Change{
+		Study: v.Title(), Setting: v.name(p.New).Without(study.Revision), Unit: v.Objective.Unit,
+		Old: v.median(p.Old), New: v.median(p.New),
+		Ratio: v.ratio(p.New, p.Old), RatioCI: v.decisive(p.New, p.Old, confidence),
+	}
+	before, after := v.Points[p.Old].Digest, v.Points[p.New].Digest
+	if before != nil && after != nil && before.N > 1 && after.N > 1 {
+		// No standard deviation exceeds the largest deviation by much, so this interval errs wide.
+		standardError := func(d *study.Digest) float64 { return d.Spread / math.Sqrt(float64(d.N-1)) }
+		z := mathext.NormalQuantile((1 + confidence) / 2)
+		half := math.Exp(z * math.Hypot(standardError(before), standardError(after)))
+		c.RatioCI = &result.Interval{c.Ratio / half, c.Ratio * half}
+	}
+	c.Outcome = outcomeOf(c.Ratio, c.RatioCI, v.Rule.Tolerance)
+	return c
+}
+
+// compare sets old against new in each of the Versus studies.
+func compare(records []*study.Record) ([]result.Change, *result.Comparison) {
+	var q changeQuestion
+	for _, rec := range records {
+		q.changes += len(pairs(rec))
+	}
+	rule := records[0].Rule
 	sum := &result.Comparison{Tolerance: rule.Tolerance, Confidence: rule.Confidence}
 	var changes []result.Change
-	for _, st := range studies {
-		v := newView(st)
-		pairs := slices.DeleteFunc(Pairs(st), func(p Pair) bool { return !st.Points[p.Old].OK() || !st.Points[p.New].OK() })
-		for _, p := range pairs {
-			c := v.change(p, corrected(rule.Confidence, n))
+	for _, rec := range records {
+		rec := *rec
+		rec.Rule.Confidence = rule.Confidence // one report has one
+		v := newView(&rec)
+		measured := slices.DeleteFunc(pairs(&rec), func(p pair) bool { return !v.measured(p) })
+		first := len(changes)
+		for _, p := range measured {
+			c := q.answer(v, p)
 			c.P = v.pValue(p)
 			changes = append(changes, c)
 		}
-		if len(pairs) > 1 {
-			sum.Moves = append(sum.Moves, v.move(pairs, changes[len(changes)-len(pairs):]))
+		if len(measured) > 1 {
+			sum.Moves = append(sum.Moves, v.move(measured, changes[first:]))
 		}
 	}
 	adjust(changes)
 	summarize(sum, changes)
 	return changes, sum
-}
-
-func (v *view) change(p Pair, confidence float64) result.Change {
-	c := result.Change{
-		Study: study.Title(v.Name, v.By), Setting: v.name(p.New).Without(study.Revision), Unit: v.Objective.Unit,
-		Old: v.median(p.Old), New: v.median(p.New), Ratio: v.ratio(p.New, p.Old),
-		RatioCI: v.decisive(p.New, p.Old, confidence),
-	}
-	if a, b := v.Points[p.Old].Digest, v.Points[p.New].Digest; a != nil && b != nil && a.N > 1 && b.N > 1 {
-		// No standard deviation exceeds the largest deviation by much, so this interval errs wide.
-		se := math.Hypot(a.Spread/math.Sqrt(float64(a.N-1)), b.Spread/math.Sqrt(float64(b.N-1)))
-		half := math.Exp(mathext.NormalQuantile((1+confidence)/2) * se)
-		c.RatioCI = &result.Interval{c.Ratio / half, c.Ratio * half}
-	}
-	c.Outcome = outcomeOf(c.Ratio, c.RatioCI, v.Rule.Tolerance)
-	return c
 }
 
 // outcomeOf calls a ratio the same if its interval is within the tolerance, and
@@ -99,7 +125,8 @@ func outcomeOf(ratio float64, ci *result.Interval, tolerance float64) result.Out
 	return result.Undecided
 }
 
-func (v *view) pValue(p Pair) *float64 {
+// pValue returns the uncorrected p-value of a change, or nil if a summary has lost what it takes.
+func (v *view) pValue(p pair) *float64 {
 	before, after := &v.Points[p.Old], &v.Points[p.New]
 	switch {
 	case after.Digest != nil && after.Digest.P >= 0:
@@ -132,77 +159,52 @@ func adjust(changes []result.Change) {
 }
 
 // move compares the sweet spots among the pairs, and the speedups from the first pair to the last.
-func (v *view) move(pairs []Pair, changes []result.Change) result.Move {
-	first, last, shared := pairs[0], pairs[len(pairs)-1], *v.Record
+func (v *view) move(pairs []pair, changes []result.Change) result.Move {
+	shared := *v.Record
 	shared.Points = nil
 	for _, p := range pairs {
 		shared.Points = append(shared.Points, v.Points[p.Old], v.Points[p.New])
 	}
-	before, after := Study(shared.Slice(study.Revision, study.Old)).Verdict, Study(shared.Slice(study.Revision, study.New)).Verdict
-	m := result.Move{
-		Study: changes[0].Study, OldSweetSpot: before.SweetSpot, NewSweetSpot: after.SweetSpot,
-		OldSpeedup: v.ratio(first.Old, last.Old), NewSpeedup: v.ratio(first.New, last.New),
+	sweetSpot := func(revision string) (s study.Setting, confident bool) {
+		side := newView(shared.Slice(study.Revision, revision))
+		d := new(SweetSpot).answer(side)
+		if d.Choice < 0 {
+			return nil, false
+		}
+		return side.name(d.Choice), d.Confident
 	}
+	before, sureBefore := sweetSpot(study.Old)
+	after, sureAfter := sweetSpot(study.New)
+
 	// The scaling changed by the change at the last setting over that at the first.
-	var ci *result.Interval
 	from, to := changes[0], changes[len(changes)-1]
+	var ci *result.Interval
 	if from.RatioCI != nil && to.RatioCI != nil {
 		ci = &result.Interval{to.RatioCI[0] / from.RatioCI[1], to.RatioCI[1] / from.RatioCI[0]}
 	}
-	m.Scaling = outcomeOf(to.Ratio/from.Ratio, ci, v.Rule.Tolerance)
-
-	switch {
-	case m.OldSweetSpot.Equal(m.NewSweetSpot):
-		m.Summary = fmt.Sprintf("The sweet spot stays at %s.", m.NewSweetSpot)
-	case before.Confident && after.Confident:
-		m.Summary = fmt.Sprintf("The sweet spot moved from %s to %s.", m.OldSweetSpot, m.NewSweetSpot)
-	default:
-		m.Summary = fmt.Sprintf("The sweet spot may have moved from %s to %s.", m.OldSweetSpot, m.NewSweetSpot)
+	first, last := pairs[0], pairs[len(pairs)-1]
+	return result.Move{
+		Study: from.Study, At: to.Setting,
+		OldSweetSpot: before, NewSweetSpot: after, Confident: sureBefore && sureAfter,
+		OldSpeedup: v.ratio(first.Old, last.Old), NewSpeedup: v.ratio(first.New, last.New),
+		Scaling: outcomeOf(to.Ratio/from.Ratio, ci, v.Rule.Tolerance),
 	}
-	reading := map[result.Outcome]string{
-		result.Slower: "it scales worse", result.Faster: "it scales better",
-		result.Same: "it scales the same", result.Undecided: "can't tell if that is a change",
-	}
-	m.Summary += fmt.Sprintf(" The speedup at %s went from %s to %s: %s.",
-		to.Setting, quantity.Ratio(m.OldSpeedup), quantity.Ratio(m.NewSpeedup), reading[m.Scaling])
-	return m
 }
 
+// summarize gives sum the geometric mean, and warns of changes that have no interval.
 func summarize(sum *result.Comparison, changes []result.Change) {
 	if len(changes) == 0 {
-		sum.Summary = "No setting was measured on both sides."
 		return
 	}
-	count := map[result.Outcome]int{}
-	var logs, largest float64
-	unbounded := 0
+	logs, unbounded := 0.0, 0
 	for _, c := range changes {
-		count[c.Outcome]++
 		logs += math.Log(c.Ratio)
-		largest = max(largest, c.Ratio, 1/c.Ratio)
 		if c.RatioCI == nil {
 			unbounded++
 		}
 	}
 	sum.Geomean = math.Exp(logs / float64(len(changes)))
-	tolerance := quantity.ExactPercent(sum.Tolerance)
-	var parts []string
-	for _, o := range []struct {
-		outcome result.Outcome
-		words   string
-	}{{result.Slower, "slower"}, {result.Faster, "faster"}, {result.Same, "the same within " + tolerance}, {result.Undecided, "undecided"}} {
-		if count[o.outcome] > 0 {
-			parts = append(parts, fmt.Sprintf("%d %s", count[o.outcome], o.words))
-		}
-	}
-	sum.Summary = fmt.Sprintf("Of %s: %s. The geometric mean is %+.1f%%, where plus is slower.",
-		english.Plural(len(changes), "setting"), english.List(parts), 100*(sum.Geomean-1))
-	if largest <= 1+sum.Tolerance {
-		sum.Summary += fmt.Sprintf(" No measured change exceeds the %s tolerance.", tolerance)
-	}
 	if unbounded > 0 {
-		sum.Warnings = append(sum.Warnings, study.Warning{Code: "few-samples", Message: fmt.Sprintf(
-			"%d of the changes have too few samples for an interval that holds across %s. Take ten or more on each side.",
-			unbounded, english.Plural(len(changes), "comparison"))})
+		sum.Warnings = append(sum.Warnings, result.FewSamples{Unbounded: unbounded, Changes: len(changes)})
 	}
 }

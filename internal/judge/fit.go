@@ -1,7 +1,6 @@
 package judge
 
 import (
-	"fmt"
 	"math"
 	"slices"
 
@@ -12,6 +11,13 @@ import (
 	"github.com/sweetspot/sweetspot/internal/quantity"
 	"github.com/sweetspot/sweetspot/internal/result"
 	"github.com/sweetspot/sweetspot/internal/study"
+)
+
+const (
+	fewestFitPoints = 6    // twice the law's three coefficients
+	goodFit         = 0.9  // the R² that a fit to medians needs
+	worstMiss       = 0.08 // of the highest rate, at any point
+	scatteredFit    = 0.5  // the R² that a fit to single observations needs
 )
 
 // fitLine fits the medians along an axis. The law bends smoothly, and would put
@@ -26,11 +32,11 @@ func (v *view) fitLine(a *result.Axis, line []int) *result.Fit {
 		c.add(v.Points[i].Setting.Get(a.Name), 1/v.Objective.Cost(v.median(i)))
 	}
 	fit := c.fit(a.Name, v.Rule.Confidence)
-	if fit == nil || fit.USL.RSquared < 0.9 {
+	if fit == nil || fit.USL.RSquared < goodFit {
 		return nil
 	}
 	for i, n := range c.load {
-		if math.Abs(fit.USL.At(n)-c.rate[i]) > 0.08*slices.Max(c.rate) {
+		if math.Abs(fit.USL.At(n)-c.rate[i]) > worstMiss*slices.Max(c.rate) {
 			return nil
 		}
 	}
@@ -46,7 +52,7 @@ func (v *view) fitObservations() *result.Fit {
 			c.add(p.Setting.Get(axis), 1/v.Objective.Cost(value))
 		}
 	}
-	if fit := c.fit(axis, v.Rule.Confidence); fit != nil && fit.USL.RSquared >= 0.5 {
+	if fit := c.fit(axis, v.Rule.Confidence); fit != nil && fit.USL.RSquared >= scatteredFit {
 		return fit
 	}
 	return nil
@@ -61,14 +67,15 @@ func (c *curve) add(load string, rate float64) {
 	}
 }
 
-// fit returns the least-squares fits, or nil with fewer than six points.
+// fit returns the least-squares fits, or nil with too few points.
 // The intervals are Wald's, which assume independent errors of one size.
 func (c *curve) fit(axis string, confidence float64) *result.Fit {
-	if len(c.load) < 6 {
+	if len(c.load) < fewestFitPoints {
 		return nil
 	}
 	amdahl := c.bestContention(0)
-	usl := c.bestContention(minimize(func(coherency float64) float64 { return c.residual(c.bestContention(coherency)) }))
+	coherency := minimize(func(coherency float64) float64 { return c.residual(c.bestContention(coherency)) })
+	usl := c.bestContention(coherency)
 	total := stat.Variance(c.rate, nil) * float64(len(c.rate)-1)
 	usl.RSquared = 1 - c.residual(usl)/total
 	if math.IsNaN(usl.RSquared) || math.IsInf(usl.RSquared, 0) {
@@ -80,13 +87,12 @@ func (c *curve) fit(axis string, confidence float64) *result.Fit {
 	if ci := c.intervals(usl, 3, confidence); ci != nil {
 		usl.ThroughputAt1CI, usl.ContentionCI, usl.CoherencyCI = &ci[0], &ci[1], &ci[2]
 	}
-	fit := &result.Fit{Axis: axis, USL: usl, Amdahl: &result.Amdahl{
+	fit := &result.Fit{Axis: axis, Largest: slices.Max(c.load), USL: usl, Amdahl: &result.Amdahl{
 		SerialFraction: amdahl.Contention, RSquared: 1 - c.residual(amdahl)/total,
 	}}
 	if ci := c.intervals(amdahl, 2, confidence); ci != nil {
 		fit.Amdahl.SerialFractionCI = &ci[1]
 	}
-	fit.Summary = describeFit(fit, slices.Max(c.load))
 	return fit
 }
 
@@ -170,24 +176,4 @@ func (c *curve) intervals(m result.USL, k int, confidence float64) []result.Inte
 		}
 	}
 	return intervals
-}
-
-func describeFit(fit *result.Fit, largest float64) string {
-	figure := func(v float64, ci *result.Interval) string {
-		if ci == nil {
-			return fmt.Sprintf("%.3g", v)
-		}
-		return fmt.Sprintf("%.3g (%.2g–%.2g)", v, ci[0], ci[1])
-	}
-	u := fit.USL
-	peak := "no peak"
-	if u.Peak != nil {
-		peak = fmt.Sprintf("a peak near %s=%s", fit.Axis, quantity.Digits(*u.Peak))
-		if *u.Peak > largest {
-			peak += ", beyond what was measured"
-		}
-	}
-	return fmt.Sprintf("The Universal Scalability Law fits (R² %.2f) with contention %s, coherency %s and %s. "+
-		"Amdahl's serial fraction is %s.", u.RSquared, figure(u.Contention, u.ContentionCI),
-		figure(u.Coherency, u.CoherencyCI), peak, figure(fit.Amdahl.SerialFraction, fit.Amdahl.SerialFractionCI))
 }

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/sweetspot/sweetspot/internal/report/document"
+	"github.com/sweetspot/sweetspot/internal/report/wording"
 	"github.com/sweetspot/sweetspot/internal/result"
 	"github.com/sweetspot/sweetspot/internal/study"
 )
@@ -32,6 +34,8 @@ func measured(rounds int, noise float64, rates ...float64) *study.Record {
 	return st
 }
 
+func worded(st *study.Record) document.Study { return wording.Study(new(Study(st))) }
+
 func unpaired(st *study.Record) *study.Record {
 	st.Paired, st.Source = false, study.File
 	return st
@@ -54,7 +58,7 @@ func TestVerdicts(t *testing.T) {
 		{[]float64{1, 2, 4, 8, 16, 32, 62, 120, 120, 119}, result.Plateau, "128", "capped by the 128 CPUs"},
 	} {
 		for _, st := range []*study.Record{measured(30, 0.005, c.rates...), unpaired(measured(30, 0.005, c.rates...))} {
-			v := Study(st).Verdict
+			v := worded(st).Verdict
 			if v.Shape != c.shape || v.SweetSpot.Get("workers") != c.sweetSpot || !v.Confident || !strings.Contains(fmt.Sprint(v.Summary, v.Remarks), c.says) {
 				t.Errorf("%v, paired %v: got %+v", c.rates, st.Paired, v)
 			}
@@ -63,7 +67,7 @@ func TestVerdicts(t *testing.T) {
 }
 
 func TestBusyCoresThatGainLittleAreNotSaidToCapTheGain(t *testing.T) {
-	v := Study(measured(30, 0.005, 1, 2, 3, 4, 4, 4, 4, 4)).Verdict
+	v := worded(measured(30, 0.005, 1, 2, 3, 4, 4, 4, 4, 4)).Verdict
 	if remarks := fmt.Sprint(v.Remarks); strings.Contains(remarks, "capped") {
 		t.Error(remarks)
 	}
@@ -74,7 +78,7 @@ func TestFewOrNoisySamplesGiveNoConfidence(t *testing.T) {
 		"one sample": unpaired(measured(1, 0, 1, 9)), "two samples": unpaired(measured(2, 0, 1, 9)),
 		"three rounds": measured(3, 0, 1, 9), "noise": measured(20, 0.2, 1, 1.06),
 	} {
-		if v := Study(st).Verdict; v.Confident || v.SweetSpot == nil || !strings.HasPrefix(v.Summary, "Can't tell yet") {
+		if v := worded(st).Verdict; v.Confident || v.SweetSpot == nil || !strings.HasPrefix(v.Summary, "Can't tell yet") {
 			t.Errorf("%s: got %+v", name, v)
 		}
 	}
@@ -118,7 +122,7 @@ func TestTheModelIsShownOnlyWhereItFits(t *testing.T) {
 }
 
 func TestWarnings(t *testing.T) {
-	for code, spoil := range map[string]func(*study.Record, *study.Usage){
+	for code, spoil := range map[study.WarningCode]func(*study.Record, *study.Usage){
 		"outside-load": func(_ *study.Record, u *study.Usage) { u.Outside = 30 * u.Elapsed },
 		"quota":        func(st *study.Record, _ *study.Usage) { st.Machine.Quota = 4 },
 		"short-runs":   func(st *study.Record, u *study.Usage) { st.Source, u.Elapsed = study.Command, 0.001 },
@@ -132,32 +136,32 @@ func TestWarnings(t *testing.T) {
 				spoil(st, &p.Usage[i])
 			}
 		}
-		if got := Study(st).Warnings; len(got) != 1 || got[0].Code != code {
+		if got := Study(st).Warnings; len(got) != 1 || got[0].Code() != code {
 			t.Errorf("got %v, want %s", got, code)
 		}
 	}
 }
 
-func compare(t *testing.T, before, after *study.Record) ([]result.Change, *result.Comparison) {
+func compared(t *testing.T, before, after *study.Record) ([]result.Change, *result.Comparison) {
 	joined, _, err := Match([]*study.Record{before}, []*study.Record{after})
 	if err != nil {
 		t.Fatal(err)
 	}
-	return Compare(joined)
+	return compare(joined)
 }
 
 func TestCompareTellsTheSameFromCannotTell(t *testing.T) {
-	changes, sum := compare(t, measured(20, 0.01, 1, 2, 4), measured(20, 0.01, 1, 2.6, 2.5))
+	changes, sum := compared(t, measured(20, 0.01, 1, 2, 4), measured(20, 0.01, 1, 2.6, 2.5))
 	if got := fmt.Sprint(changes[0].Outcome, " ", changes[1].Outcome, " ", changes[2].Outcome); got != "same faster slower" {
 		t.Errorf("got %s", got)
 	}
 	if m := sum.Moves[0]; m.Scaling != result.Slower || m.NewSweetSpot.Get("workers") != "2" || math.Abs(sum.Geomean-math.Cbrt(8/6.5)) > 0.01 {
 		t.Errorf("got %+v", sum)
 	}
-	if _, sum := compare(t, measured(20, 0.01, 1, 2, 4), measured(20, 0.01, 1, 2)); !strings.Contains(sum.Moves[0].Summary, "stays at workers=2") {
+	if _, sum := compared(t, measured(20, 0.01, 1, 2, 4), measured(20, 0.01, 1, 2)); fmt.Sprint(sum.Moves[0].OldSweetSpot, sum.Moves[0].NewSweetSpot) != "workers=2 workers=2" {
 		t.Errorf("with a setting on one side only: got %+v", sum.Moves)
 	}
-	if changes, _ := compare(t, measured(6, 0.2, 1), measured(7, 0.2, 1)); changes[0].Outcome != result.Undecided {
+	if changes, _ := compared(t, measured(6, 0.2, 1), measured(7, 0.2, 1)); changes[0].Outcome != result.Undecided {
 		t.Errorf("in noise: got %+v", changes[0])
 	}
 }
@@ -166,7 +170,7 @@ func TestCompareTellsTheSameFromCannotTell(t *testing.T) {
 func TestCompareAgreesWithBenchstat(t *testing.T) {
 	before, after := unpaired(measured(5, 0, 1, 1)), unpaired(measured(5, 0, 1, 1))
 	before.Points[0].Series[0].Values, after.Points[0].Series[0].Values = []float64{5, 1, 4, 2, 3}, []float64{3.5, 6, 6.5, 7, 8}
-	changes, _ := compare(t, before, after)
+	changes, _ := compared(t, before, after)
 	if c := changes[0]; c.Old != 3 || c.New != 6.5 || math.Abs(*c.P-0.032) > 0.0005 || *c.PAdjusted != 2**c.P || before.Points[0].Series[0].Values[0] != 5 {
 		t.Errorf("got %+v with p=%v", c, *c.P)
 	}
@@ -175,11 +179,35 @@ func TestCompareAgreesWithBenchstat(t *testing.T) {
 func TestGatesFailOnlyWhenShownToBeBroken(t *testing.T) {
 	for want, c := range map[result.Outcome]struct{ rate, noise float64 }{result.Holds: {2, 0.01}, result.Fails: {1.3, 0.01}, result.Undecided: {1.7, 0.3}} {
 		after := measured(15, c.noise, 1, c.rate)
-		changes, _ := compare(t, measured(14, c.noise, 1, 2), after)
-		for _, g := range (Gates{FailSlower: new(0.05), MinSpeedup: 1.5}).Judge([]*study.Record{after}, changes) {
+		changes, _ := compared(t, measured(14, c.noise, 1, 2), after)
+		for _, g := range judgeGates(study.Gates{FailSlower: new(0.05), MinSpeedup: 1.5}, []*study.Record{after}, changes) {
 			if g.Outcome != want {
 				t.Errorf("got %+v, want %s", g, want)
 			}
+		}
+	}
+}
+
+func TestARecordCanBeJudgedByOneMetricUnderALimitOnAnother(t *testing.T) {
+	rec := study.NewRecord(measured(0, 0, 1, 1, 1).Plan)
+	for round := 1; round <= 20; round++ {
+		for i, run := range []struct{ rps, p99 float64 }{{100, 0.01}, {200, 0.02}, {300, 0.09}} {
+			readings := []study.Reading{{Unit: "rps", Value: run.rps}, {Unit: "p99", Value: run.p99}}
+			rec.Points[i].Add(study.Sample{Round: round, Readings: readings})
+		}
+	}
+	rps, p99 := study.Metric{Unit: "rps", Better: study.Higher}, study.Metric{Unit: "p99", Better: study.Lower}
+	for want, c := range map[string]struct {
+		objective study.Metric
+		limits    []study.Requirement
+	}{
+		"workers=1": {p99, nil},
+		"workers=2": {rps, []study.Requirement{{Metric: "p99", Most: 0.05}}},
+		"workers=4": {rps, nil},
+	} {
+		rec.Objective, rec.Rule.Requirements = c.objective, c.limits
+		if v := Study(rec).Verdict; v.SweetSpot.String() != want || !v.Confident {
+			t.Errorf("got %+v, want %s", v, want)
 		}
 	}
 }

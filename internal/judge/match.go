@@ -1,115 +1,147 @@
 package judge
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 
-	"github.com/sweetspot/sweetspot/internal/english"
+	"github.com/sweetspot/sweetspot/internal/result"
 	"github.com/sweetspot/sweetspot/internal/study"
 )
 
-// Match joins the studies of two files into Versus studies, by name. It also
-// says what has no counterpart, and fails if nothing has one.
+// Match joins the records of two files into Versus records, by name. Its
+// warnings say what has no counterpart, and it fails if nothing has one.
 func Match(before, after []*study.Record) ([]*study.Record, []study.Warning, error) {
-	var joined []*study.Record
-	var warnings []study.Warning
-	var alone []string
-	warn := func(code, message string) {
-		if w := (study.Warning{Code: code, Message: message}); !slices.Contains(warnings, w) {
-			warnings = append(warnings, w)
-		}
-	}
-	// What went wrong in reading either file bears on the whole comparison.
-	for i, side := range [][]*study.Record{before, after} {
-		for _, st := range side {
-			for _, w := range st.Warnings {
-				if slices.Contains([]string{study.RunFailed, "nameless", "no-metric", "skipped-lines", "torn-journal"}, w.Code) {
-					warn(w.Code, fmt.Sprintf("In the %s file: %s", study.RevisionAxis().Values[i], w.Message))
-				}
-			}
-		}
-	}
-	unused := slices.Clone(before)
-	for _, b := range after {
-		named := func(a *study.Record) bool { return a.Name == b.Name && a.By.Equal(b.By) }
-		i := slices.IndexFunc(unused, func(a *study.Record) bool { return named(a) && a.Machine.CPU == b.Machine.CPU })
-		if i < 0 && !slices.ContainsFunc(after, func(c *study.Record) bool { return c != b && named(c) }) {
-			i = slices.IndexFunc(unused, named)
-		}
+	m := matcher{unused: slices.Clone(before)}
+	m.carryWarnings(study.Old, before)
+	m.carryWarnings(study.New, after)
+	for _, current := range after {
+		i := m.counterpart(current, after)
 		// A table is named after its file and a sweep after its command, so a lone study needs no name.
 		if i < 0 && len(before) == 1 && len(after) == 1 {
 			i = 0
-			warn("names-differ", fmt.Sprintf("Each file has one study, so %q is compared with %q.", before[0].Name, b.Name))
+			m.warn(result.NamesDiffer{Old: before[0].Name, New: current.Name})
 		}
 		if i < 0 {
-			alone = append(alone, study.Title(b.Name, b.By)+" (in the new file)")
+			m.lone = append(m.lone, result.Lone{Study: current.Title(), Side: study.New})
 			continue
 		}
-		a := unused[i]
-		unused = slices.Delete(unused, i, i+1)
-		if a.Objective != b.Objective {
-			return nil, nil, fmt.Errorf("%s is in %s on one side and %s on the other; choose one with -metric", b.Name, a.Objective.Unit, b.Objective.Unit)
-		}
-		if a.Machine.CPU != b.Machine.CPU && a.Machine.CPU != "" && b.Machine.CPU != "" {
-			warn("machines-differ", fmt.Sprintf("The old results are from %s and the new from %s, so a change may be "+
-				"the machine's. Measure both on one machine.", a.Machine.CPU, b.Machine.CPU))
-		}
-		st := join(a, b)
-		paired := map[int]bool{}
-		for _, p := range Pairs(st) {
-			paired[p.Old], paired[p.New] = true, true
-		}
-		for i, p := range st.Points {
-			if !paired[i] {
-				alone = append(alone, fmt.Sprintf("%s at %s (in the %s file)", st.Name, p.Setting.Without(study.Revision), p.Setting.Get(study.Revision)))
-			}
-		}
-		if len(paired) > 0 {
-			joined = append(joined, st)
+		old := m.unused[i]
+		m.unused = slices.Delete(m.unused, i, i+1)
+		if err := m.add(old, current); err != nil {
+			return nil, nil, err
 		}
 	}
-	for _, a := range unused {
-		alone = append(alone, study.Title(a.Name, a.By)+" (in the old file)")
+	for _, old := range m.unused {
+		m.lone = append(m.lone, result.Lone{Study: old.Title(), Side: study.Old})
 	}
-	if len(joined) == 0 {
-		return nil, nil, errors.New("the files have no setting in common: they hold " + english.List(alone) +
-			"; compare results of the same benchmarks, at the same settings")
+	if len(m.joined) == 0 {
+		return nil, nil, NothingShared{m.lone}
 	}
-	if len(alone) > 0 {
-		warn("unmatched", "Measured on one side only, and so not compared: "+english.List(alone)+".")
+	if len(m.lone) > 0 {
+		m.warn(result.OneSided{Parts: m.lone})
 	}
-	warn("unpaired", "Old and new were measured at different times, so drift in the machine's speed can pass for a "+
-		"change. sweetspot bench -base interleaves them, which cancels it.")
-	return joined, warnings, nil
+	m.warn(result.MeasuredApart{})
+	return m.joined, m.warnings, nil
 }
 
-// join returns the Versus study of two studies of one workload.
-func join(before, after *study.Record) *study.Record {
-	st := *after
-	st.Kind, st.Paired, st.Source, st.Stopped, st.Evidence = study.Versus, false, study.File, study.Imported, nil
-	st.Points, st.Axes, st.OldMachine = nil, nil, &before.Machine
-	for _, side := range []*study.Record{before, after} {
-		for _, a := range side.Axes {
-			i := slices.IndexFunc(st.Axes, func(b study.Axis) bool { return b.Name == a.Name })
-			if i < 0 {
-				i, st.Axes = len(st.Axes), append(st.Axes, study.Axis{Name: a.Name})
+// NothingShared is Match's error for files with no setting in common.
+type NothingShared struct{ Parts []result.Lone }
+
+func (NothingShared) Error() string { return "the files have no setting in common" }
+
+type matcher struct {
+	unused   []*study.Record // of the old file
+	joined   []*study.Record
+	lone     []result.Lone
+	warnings []study.Warning
+}
+
+func (m *matcher) warn(w study.Warning) { m.warnings = append(m.warnings, w) }
+
+// carryWarnings keeps what was lost in reading a file, since that bears on the whole comparison.
+func (m *matcher) carryWarnings(side string, records []*study.Record) {
+	for _, rec := range records {
+		for _, w := range rec.Warnings {
+			if w.Code().LosesData() {
+				m.warn(result.InFile{Side: side, Warning: w})
 			}
-			for _, value := range a.Values {
-				if !slices.Contains(st.Axes[i].Values, value) {
-					st.Axes[i].Values = append(st.Axes[i].Values, value)
-				}
-			}
-		}
-		revision := study.New
-		if side == before {
-			revision = study.Old
-		}
-		for _, p := range side.Points {
-			p.Setting, p.Rounds = p.Setting.With(study.Revision, revision), nil
-			st.Points = append(st.Points, p)
 		}
 	}
-	st.Axes = append(st.Axes, study.RevisionAxis())
-	return &st
+}
+
+// counterpart returns the position of the unused old record of the same workload, or -1.
+// One from another machine will do, unless the new file has that workload on several.
+func (m *matcher) counterpart(current *study.Record, after []*study.Record) int {
+	sameName := func(r *study.Record) bool { return r.Name == current.Name && r.By.Equal(current.By) }
+	sameMachine := func(r *study.Record) bool { return sameName(r) && r.Machine.CPU == current.Machine.CPU }
+	if i := slices.IndexFunc(m.unused, sameMachine); i >= 0 {
+		return i
+	}
+	if slices.ContainsFunc(after, func(r *study.Record) bool { return r != current && sameName(r) }) {
+		return -1
+	}
+	return slices.IndexFunc(m.unused, sameName)
+}
+
+// add joins two records of one workload, and notes the settings that only one has.
+func (m *matcher) add(old, current *study.Record) error {
+	if old.Objective != current.Objective {
+		return fmt.Errorf("%s is in %s on one side and %s on the other; choose one with -metric",
+			current.Name, old.Objective.Unit, current.Objective.Unit)
+	}
+	if a, b := old.Machine.CPU, current.Machine.CPU; a != b && a != "" && b != "" {
+		m.warn(result.MachinesDiffer{Old: a, New: b})
+	}
+	rec := join(old, current)
+	paired := map[int]bool{}
+	for _, p := range pairs(rec) {
+		paired[p.Old], paired[p.New] = true, true
+	}
+	for i, p := range rec.Points {
+		if !paired[i] {
+			side := p.Setting.Get(study.Revision)
+			m.lone = append(m.lone, result.Lone{Study: rec.Name, Setting: p.Setting.Without(study.Revision), Side: side})
+		}
+	}
+	if len(paired) > 0 {
+		m.joined = append(m.joined, rec)
+	}
+	return nil
+}
+
+// join returns the Versus record of two records of one workload. Their rounds were not shared, so those are dropped.
+func join(old, current *study.Record) *study.Record {
+	rec := &study.Record{
+		Plan: current.Plan, Notes: current.Notes, Warnings: current.Warnings,
+		Stopped: study.Imported, OldMachine: &old.Machine,
+	}
+	rec.Kind, rec.Source, rec.Settings = study.Versus, study.File, nil
+	rec.Axes = append(mergeAxes(slices.Concat(old.Axes, current.Axes)), study.RevisionAxis())
+	add := func(side *study.Record, revision string) {
+		for _, p := range side.Points {
+			p.Setting, p.Rounds = p.Setting.With(study.Revision, revision), nil
+			rec.Points = append(rec.Points, p)
+		}
+	}
+	add(old, study.Old)
+	add(current, study.New)
+	return rec
+}
+
+// mergeAxes makes one axis of those with the same name, with each value once.
+func mergeAxes(axes []study.Axis) []study.Axis {
+	var merged []study.Axis
+	for _, a := range axes {
+		i := slices.IndexFunc(merged, func(b study.Axis) bool { return b.Name == a.Name })
+		if i < 0 {
+			i = len(merged)
+			merged = append(merged, study.Axis{Name: a.Name})
+		}
+		for _, value := range a.Values {
+			if !slices.Contains(merged[i].Values, value) {
+				merged[i].Values = append(merged[i].Values, value)
+			}
+		}
+	}
+	return merged
 }

@@ -5,7 +5,6 @@ import (
 
 	"github.com/sweetspot/sweetspot/internal/lab/child"
 	"github.com/sweetspot/sweetspot/internal/lab/workload"
-	"github.com/sweetspot/sweetspot/internal/observe"
 	"github.com/sweetspot/sweetspot/internal/result"
 	"github.com/sweetspot/sweetspot/internal/study"
 )
@@ -17,7 +16,7 @@ var buffer = &Experiment{
 		size := s.size("size", 100_000, 1_000_000)
 		return []design{{
 			axes:    []study.Axis{s.procs(), s.axis("buffer", 0, ascending(0, 1, workers, 25, 100, 1000), "")},
-			seconds: 7, everywhere: []observe.Kind{observe.Block},
+			seconds: 7, everywhere: []study.Recording{study.BlockProfile},
 			notes: []string{fmt.Sprintf("One producer sends %s integers to %d workers, which add them to one total.", count(size), workers)},
 			request: func(at study.Setting) child.Request {
 				r := s.run(workload.Params{Name: "buffer", Size: size, Workers: workers, Buffer: whole(at, "buffer")})
@@ -27,13 +26,13 @@ var buffer = &Experiment{
 		}}
 	},
 	claims: func(n int) []claim {
-		step := func(from, to string, c criterion) test {
-			return test{label: from + " → " + to + ":", slow: on(n).With("buffer", from), fast: on(n).With("buffer", to), criterion: c}
+		step := func(from, to string, c study.Criterion) study.Test {
+			return study.Test{Label: from + " → " + to + ":", Slow: on(n).With("buffer", from), Fast: on(n).With("buffer", to), Criterion: c}
 		}
 		return []claim{
 			{"each-step-gains", "No buffer, one slot, one for each worker, more: each is faster than the last", "buffer", false,
-				[]test{step("0", "1", above(1.05)), step("1", "10", above(1.05)), step("10", "25", above(1.05))}, "1, 1.24, 1.95 and 2.95× in all"},
-			{"levels-off", "The gain from a larger buffer levels off", "buffer", false, []test{step("100", "1000", below(1.3))}, ""},
+				[]study.Test{step("0", "1", above(1.05)), step("1", "10", above(1.05)), step("10", "25", above(1.05))}, "1, 1.24, 1.95 and 2.95× in all"},
+			{"levels-off", "The gain from a larger buffer levels off", "buffer", false, []study.Test{step("100", "1000", below(1.3))}, ""},
 		}
 	},
 	find: func(f *findings) {

@@ -36,13 +36,7 @@ func (s *setup) probes(seconds float64, rungs []rung) design {
 }
 
 func (s *setup) probe(name string, size int) child.Request {
-	return child.Request{Probe: &probe.Request{Name: name, Duration: s.region(), Size: size, Dir: s.Temp}}
-}
-
-// precise reports whether a cost is known to within the tolerance.
-func precise(values []float64, rule study.Rule) bool {
-	ci := stats.RunningInterval(values, rule.Confidence)
-	return ci != nil && ci[1] <= ci[0]*(1+rule.Tolerance)
+	return child.Request{Probe: &probe.Request{Name: name, Duration: s.region(), Size: size, Dir: s.temp}}
 }
 
 // addRungs adds the costs of a study of probes.

@@ -25,9 +25,9 @@ var counter = &Experiment{
 	},
 	claims: func(n int) []claim {
 		by := func(way string) study.Setting { return choose("workers", strconv.Itoa(n)).With("counter", way) }
-		var batching []test
+		var batching []study.Test
 		for _, rival := range []string{workload.Mutex, workload.Atomic, workload.Adjacent, workload.Padded} {
-			batching = append(batching, test{label: "against " + rival + ":", slow: by(rival), fast: by(workload.Batched), criterion: above(1.15)})
+			batching = append(batching, study.Test{Label: "against " + rival + ":", Slow: by(rival), Fast: by(workload.Batched), Criterion: above(1.15)})
 		}
 		return []claim{
 			{"atomic-beats-mutex", "An atomic counter beats a mutex", "counter", true,

@@ -3,7 +3,7 @@ package lab
 import (
 	"slices"
 
-	"github.com/sweetspot/sweetspot/internal/judge/stats"
+	"github.com/sweetspot/sweetspot/internal/judge"
 	"github.com/sweetspot/sweetspot/internal/result"
 	"github.com/sweetspot/sweetspot/internal/study"
 )
@@ -36,12 +36,7 @@ func (f *findings) table(t result.Finding) {
 }
 
 // figure returns the median of values, or nil if there are none.
-func figure(values []float64, rule study.Rule) *result.Figure {
-	if len(values) == 0 {
-		return nil
-	}
-	return &result.Figure{Value: stats.Median(values), CI: stats.MedianInterval(values, rule.Confidence)}
-}
+var figure = judge.Cost{}.Answer
 
 // gain returns the speedup from one setting to another, or nil.
 func gain(st *study.Record, from, to study.Setting) *result.Figure {

@@ -31,7 +31,7 @@ var hash = &Experiment{
 			counts = append(counts, n)
 		}
 		size := s.size("size", workload.TreeBytes, workload.TreeBytes)
-		params := workload.Params{Name: "hash", Path: cmp.Or(s.Dir, s.Keep, filepath.Join(s.Temp, "tree"))}
+		params := workload.Params{Name: "hash", Path: cmp.Or(s.Dir, s.Keep, filepath.Join(s.temp, "tree"))}
 		d := design{axes: []study.Axis{s.axis("workers", 1, ascending(counts...), "")}, seconds: 7}
 		if s.Dir != "" {
 			d.seconds = 60 // its size is unknown

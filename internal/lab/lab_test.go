@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/sweetspot/sweetspot/internal/judge"
 	"github.com/sweetspot/sweetspot/internal/measure/sweep"
 	"github.com/sweetspot/sweetspot/internal/result"
 	"github.com/sweetspot/sweetspot/internal/study"
@@ -13,26 +14,23 @@ import (
 )
 
 // simulate measures an experiment's studies on a fake clock, for a machine of the given size.
-func simulate(t *testing.T, e *Experiment, cpus int, seconds func(study.Setting) (float64, error)) *result.Report {
-	opts := Options{Machine: study.Machine{CPUs: cpus}, Rule: study.DefaultRule, Temp: t.TempDir(), Axes: []study.Axis{{Name: "size", Values: []string{"1000"}}}}
-	jobs, err := e.Jobs(t.Context(), opts, nil)
-	if err != nil {
-		t.Fatal(err)
-	}
-	var studies []*study.Record
-	for _, job := range jobs {
-		target := sim.NewTarget(1, 0.01, seconds)
-		if err := (&sweep.Sweep{Target: target, Now: target.Now, Plan: job.Plan}).Run(t.Context(), job.Study); err != nil {
+func simulate(t *testing.T, e *Experiment, cpus int, seconds func(study.Setting) (float64, error)) *result.Result {
+	opts := Options{Template: study.Plan{Machine: study.Machine{CPUs: cpus}, Rule: study.DefaultRule}}
+	var records []*study.Record
+	for _, d := range e.designs(newSetup(opts)) {
+		rec, target := study.NewRecord(e.plan(d, opts)), sim.NewTarget(1, 0.01, seconds)
+		s := sweep.Sweep{Target: target, Now: target.Now, Questions: judge.Questions(rec.Plan, judge.Scope{})}
+		if err := s.Run(t.Context(), rec); err != nil {
 			t.Fatal(err)
 		}
-		studies = append(studies, job.Study)
+		records = append(records, rec)
 	}
-	r := result.New()
-	Conclude(r, studies)
+	r := new(result.Result)
+	Conclude(r, records)
 	return r
 }
 
-func outcomes(r *result.Report) (text string) {
+func outcomes(r *result.Result) (text string) {
 	for _, c := range r.Claims {
 		text += " " + string(c.Outcome)
 	}

@@ -3,6 +3,7 @@ package lab
 import (
 	"github.com/sweetspot/sweetspot/internal/lab/probe"
 	"github.com/sweetspot/sweetspot/internal/result"
+	"github.com/sweetspot/sweetspot/internal/study"
 )
 
 const halfTrip = "half a round trip of one byte, with both ends on one CPU"
@@ -25,24 +26,24 @@ var ladder = &Experiment{
 	Name: "ladder", Question: "what does a switch cost, from a coroutine to a VM?",
 	designs: func(s *setup) []design {
 		d := s.probes(10, ladderRungs)
-		if s.Machine.Virtual {
+		if s.Template.Machine.Virtual {
 			d.notes = []string{"This host is itself a guest, which makes switch/vm nested, and waking another CPU dearer than on bare metal."}
 		}
 		return []design{d}
 	},
 	claims: func(int) []claim {
-		dearer := func(a, b string, c criterion) test {
-			return test{slow: cost("switch/" + a), fast: cost("switch/" + b), criterion: c}
+		dearer := func(a, b string, c study.Criterion) study.Test {
+			return study.Test{Slow: cost("switch/" + a), Fast: cost("switch/" + b), Criterion: c}
 		}
-		var most []test
+		var most []study.Test
 		for _, rival := range []string{"goroutine", "thread", "process", "container"} {
 			most = append(most, dearer("vm", rival, above(1.15)))
-			most[len(most)-1].label = rival + ":"
+			most[len(most)-1].Label = rival + ":"
 		}
 		return []claim{
-			{"thread", "A thread switch costs far more than a goroutine's", "ladder", false, []test{dearer("thread", "goroutine", above(9))}, ""},
-			{"process", "A process switch costs several times a thread's", "ladder", false, []test{dearer("process", "thread", above(2))}, ""},
-			{"container", "A container's switch costs more than a process's", "ladder", false, []test{dearer("container", "process", above(1.15))}, ""},
+			{"thread", "A thread switch costs far more than a goroutine's", "ladder", false, []study.Test{dearer("thread", "goroutine", above(9))}, ""},
+			{"process", "A process switch costs several times a thread's", "ladder", false, []study.Test{dearer("process", "thread", above(2))}, ""},
+			{"container", "A container's switch costs more than a process's", "ladder", false, []study.Test{dearer("container", "process", above(1.15))}, ""},
 			{"vm", "A VM's switch costs most", "ladder", false, most, ""},
 		}
 	},

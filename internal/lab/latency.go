@@ -26,7 +26,7 @@ var latency = &Experiment{
 	Name: "latency", Question: "what do a cycle, a load and a system call cost?",
 	designs: func(s *setup) []design {
 		// The largest working set must be well beyond the last cache.
-		top := min(enough(max(128<<20, 4*int(s.Machine.L3))), 512<<20)
+		top := min(enough(max(128<<20, 4*int(s.Template.Machine.L3))), 512<<20)
 		var sizes []string
 		for size := 4 << 10; size <= top; size *= 2 {
 			sizes = append(sizes, shortSize(size))

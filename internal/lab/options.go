@@ -15,14 +15,14 @@ import (
 
 // Options say how the lab runs.
 type Options struct {
-	Machine study.Machine
-	Rule    study.Rule
-	Full    bool
-	Axes    []study.Axis // replace the axes and sizes of the same names
-	Temp    string       // a folder that the caller removes
+	Template study.Plan // the machine, the rule and the effort
+	Full     bool
+	Axes     []study.Axis // replace the axes and sizes of the same names
 
 	// For the hash experiment: a tree to use, or a place in which to leave the generated one.
 	Dir, Keep string
+
+	temp string // a folder for data, once there is one
 }
 
 // A setup gives an experiment its axes and sizes, and notes which it asks for.
@@ -33,7 +33,9 @@ type setup struct {
 	err   error
 }
 
-func newSetup(opts Options) *setup { return &setup{Options: opts, cpus: opts.Machine.Parallelism()} }
+func newSetup(opts Options) *setup {
+	return &setup{Options: opts, cpus: opts.Template.Machine.Parallelism()}
+}
 
 // knob returns the user's values for a name, or else the given ones.
 func (s *setup) knob(name string, values ...string) study.Axis {

@@ -6,7 +6,6 @@ import (
 
 	"github.com/sweetspot/sweetspot/internal/lab/child"
 	"github.com/sweetspot/sweetspot/internal/lab/workload"
-	"github.com/sweetspot/sweetspot/internal/observe"
 	"github.com/sweetspot/sweetspot/internal/result"
 	"github.com/sweetspot/sweetspot/internal/study"
 )
@@ -16,7 +15,7 @@ var pingpong = &Experiment{
 	designs: func(s *setup) []design {
 		size := s.size("size", 100_000, 1_000_000)
 		return []design{{
-			axes: []study.Axis{s.procs()}, seconds: 3, profile: time.Second, everywhere: []observe.Kind{observe.CPU},
+			axes: []study.Axis{s.procs()}, seconds: 3, profile: time.Second, everywhere: []study.Recording{study.CPUProfile},
 			notes:   []string{fmt.Sprintf("Two goroutines pass a token over unbuffered channels, %s round trips. The time is for one switch.", count(size))},
 			request: func(study.Setting) child.Request { return s.run(workload.Params{Name: "pingpong", Size: size}) },
 		}}
@@ -24,7 +23,7 @@ var pingpong = &Experiment{
 	claims: func(n int) []claim {
 		return []claim{
 			{"switch-cost", "A goroutine switch costs on the order of 100 ns", "pingpong", false,
-				[]test{{slow: on(1), unit: "sec", criterion: criterion{30e-9, 300e-9}}}, "108 and 152 ns"},
+				[]study.Test{{Slow: on(1), Unit: "sec", Criterion: study.Criterion{Low: 30e-9, High: 300e-9}}}, "108 and 152 ns"},
 			{"one-thread-wins", "Passing a token is faster on one thread than on many", "pingpong", true,
 				speedup(on(n), on(1), above(1.05)), "1.4×"},
 		}

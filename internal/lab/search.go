@@ -27,11 +27,11 @@ var search = &Experiment{
 	claims: func(n int) []claim {
 		return []claim{
 			{"workers-overlap", "8 workers save most of the time, even on one thread", "search", false,
-				speedup(crew(0, 1), crew(8, 1), above(5)), "87–88% less time"},
+				speedup(workersOn(0, 1), workersOn(8, 1), above(5)), "87–88% less time"},
 			{"threads-add-nothing", "At 8 waiting workers, more threads add nothing", "search", true,
-				speedup(crew(8, 1), crew(8, n), same), ""},
+				speedup(workersOn(8, 1), workersOn(8, n), same), ""},
 			{"more-than-threads", "Waiting work wants more goroutines than threads", "search", false,
-				speedup(crew(n, n), crew(4*n, n), above(1.5)), ""},
+				speedup(workersOn(n, n), workersOn(4*n, n), above(1.5)), ""},
 		}
 	},
 	find: func(f *findings) {

@@ -30,9 +30,9 @@ var sort = &Experiment{
 	claims: func(n int) []claim {
 		return []claim{
 			{"costly-join", "Where joining the parts redoes the work, concurrency gains nothing", "sort/resort", false,
-				speedup(crew(0, n), crew(8, n), below(1.15)), ""},
+				speedup(workersOn(0, n), workersOn(8, n), below(1.15)), ""},
 			{"cheap-join", "With a cheap join, threads pay", "sort/merge", true,
-				speedup(crew(8, 1), crew(8, n), above(1.3)), ""},
+				speedup(workersOn(8, 1), workersOn(8, n), above(1.3)), ""},
 		}
 	},
 }

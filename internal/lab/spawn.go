@@ -39,9 +39,9 @@ var spawn = &Experiment{
 	},
 	claims: func(int) []claim {
 		at := cost("resident/goroutine")
-		return []claim{{"goroutines-are-cheap", "100,000 goroutines are cheap", "spawn/resident", false, []test{
-			{slow: at, extra: probe.CrowdTime, unit: "sec", criterion: below(1)},
-			{slow: at, extra: probe.CrowdSize, unit: "bytes", criterion: below(1 << 30)},
+		return []claim{{"goroutines-are-cheap", "100,000 goroutines are cheap", "spawn/resident", false, []study.Test{
+			{Slow: at, Metric: probe.CrowdTime, Unit: "sec", Criterion: below(1)},
+			{Slow: at, Metric: probe.CrowdSize, Unit: "bytes", Criterion: below(1 << 30)},
 		}, ""}}
 	},
 	find: func(f *findings) {

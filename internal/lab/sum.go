@@ -23,13 +23,13 @@ var sum = &Experiment{
 	claims: func(n int) []claim {
 		return []claim{
 			{"split-costs", "On one thread, splitting a sum in 8 costs time", "sum", false,
-				speedup(crew(0, 1), crew(8, 1), below(0.95)), "10–13% slower"},
+				speedup(workersOn(0, 1), workersOn(8, 1), below(0.95)), "10–13% slower"},
 			{"split-saves", "On many threads, splitting it saves time", "sum", true,
-				speedup(crew(0, n), crew(n, n), above(1.15)), "41–43% faster on 8"},
+				speedup(workersOn(0, n), workersOn(n, n), above(1.15)), "41–43% faster on 8"},
 			{"sublinear", "The saving is far less than the core count", "sum", true,
-				speedup(crew(0, n), crew(n, n), below(0.7*float64(n))), ""},
+				speedup(workersOn(0, n), workersOn(n, n), below(0.7*float64(n))), ""},
 			{"one-per-thread", "One goroutine per hardware thread is enough", "sum", false,
-				speedup(crew(n, n), crew(4*n, n), below(1.15)), ""},
+				speedup(workersOn(n, n), workersOn(4*n, n), below(1.15)), ""},
 		}
 	},
 }

@@ -21,6 +21,7 @@ import (
 
 // A childTarget takes each sample of a design in a child process.
 type childTarget struct {
+	target.Stateless
 	launcher *proc.Launcher
 	design   design
 }
@@ -37,6 +38,18 @@ func (s *setup) region() time.Duration {
 	}
 	return 20 * time.Millisecond
 }
+
+// Open makes the design's data, if it has any.
+func (t *childTarget) Open(ctx context.Context) ([]string, error) {
+	if t.design.prepare == nil {
+		return nil, nil
+	}
+	note, err := t.design.prepare(ctx)
+	return []string{note}, err
+}
+
+// Close ends the launcher, which starts again for the next study.
+func (t *childTarget) Close(context.Context) error { return t.launcher.Close() }
 
 func (t *childTarget) Run(ctx context.Context, s study.Setting, timeout time.Duration) (study.Sample, error) {
 	return t.launch(ctx, s, t.design.request(s), nil, timeout)

@@ -17,7 +17,7 @@ var write = &Experiment{
 			notes: []string{fmt.Sprintf("Writes %s records of %d bytes to a file, without waiting for the disk. The time is for one record.",
 				count(size), len(workload.Record))},
 			request: func(at study.Setting) child.Request {
-				return s.run(workload.Params{Name: "write", Size: size, Buffer: whole(at, "buffer"), Path: s.Temp})
+				return s.run(workload.Params{Name: "write", Size: size, Buffer: whole(at, "buffer"), Path: s.temp})
 			},
 		}}
 	},

@@ -1,179 +1,193 @@
-// Package measure owns the sequence of a live study: search, sweep, gather
-// evidence, record, and conclude.
+// Package measure carries out plans. It owns the sequence of a live command:
+// lay the studies out, open the journal, and for each one search, sweep and
+// observe. It hands on records, and draws no conclusions for the report.
 package measure
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"path/filepath"
+	"io"
 	"slices"
 	"time"
 
-	"github.com/sweetspot/sweetspot/internal/explain"
 	"github.com/sweetspot/sweetspot/internal/judge"
-	"github.com/sweetspot/sweetspot/internal/judge/race"
 	"github.com/sweetspot/sweetspot/internal/measure/journal"
 	"github.com/sweetspot/sweetspot/internal/measure/sweep"
-	"github.com/sweetspot/sweetspot/internal/observe"
 	"github.com/sweetspot/sweetspot/internal/study"
+	"github.com/sweetspot/sweetspot/internal/target"
 )
 
-// A Job is a study to be measured.
-type Job struct {
-	Study  *study.Record // with its points laid out, unless an axis has no values and is to be searched for
-	Target sweep.Target
-	Plan   sweep.Plan
+// A Request is one command's worth of measuring.
+type Request struct {
+	Suite   target.Suite
+	Origin  study.Origin
+	Journal JournalChoice
 
-	// Profile is the length of a CPU profile, if the target is an
-	// observe.Profiler that should explain the study. Zero takes none.
-	Profile time.Duration
+	Explain  bool   // take the untimed runs that find the limit
+	Profiles string // a folder in which to keep their files; empty to keep none
 
-	// Everywhere lists evidence to take at every setting, beyond what the diagnosis needs.
-	Everywhere []observe.Kind
+	Stderr io.Writer // for the output of runs, where that is shown
+	Now    func() time.Time
 }
 
-// A Session measures studies one after another, into one journal.
-type Session struct {
-	Journal  *journal.Writer
-	Resumed  *journal.Journal // nil unless continuing
-	Profiles string           // the folder for profiles and traces
-	Now      func() time.Time
-	Progress func(*study.Record, sweep.Progress) // optional
-
-	explained int
+// A Listener hears how measuring goes. It is called only between runs, so it never disturbs one.
+type Listener interface {
+	// Begin comes after every refusal, and before the first run. If a journal
+	// is resumed, the origin has that journal's start and seed.
+	Begin(origin study.Origin, plans []study.Plan)
+	// Progress concerns the study at the given position among the plans.
+	Progress(index int, p sweep.Progress)
+	// Part hands on each study as it ends, or each group as a whole.
+	Part(Part)
 }
 
-// Measure fills in the job's study. If ctx is cancelled, the study keeps what was measured.
-func (s *Session) Measure(ctx context.Context, job Job) error {
-	st := job.Study
-	sw := &sweep.Sweep{
-		Target: job.Target, Plan: job.Plan, Now: s.Now, Softness: race.DefaultSoftness,
-		Sampled:  func(at study.Setting, sample study.Sample) error { return s.Journal.Sample(st, at, sample) },
-		Failed:   func(at study.Setting, f *study.Failure) error { return s.Journal.Failure(st, at, f) },
-		Progress: func(p sweep.Progress) { s.notify(st, p) },
+// A Part is the records of one study, or of one group. It may have none, if it was cut short.
+type Part struct {
+	Group   string
+	Records []*study.Record
+
+	// SetupError says why a study of the group could not open. The other groups go on.
+	SetupError error
+}
+
+// Run measures a suite. Whatever ends it, the listener gets every sample that
+// was taken, and no process or temporary file is left behind. If ctx is
+// cancelled, the error may be ctx's or nil.
+func Run(ctx context.Context, req Request, listener Listener) error {
+	s := &session{Request: req, listener: listener}
+	defer s.temp.remove()
+	if err := s.checkProfiles(); err != nil {
+		return target.Refuse(err)
 	}
-	if err := s.resume(st); err != nil {
-		return err
+	layout, err := req.Suite.LayOut(ctx, target.Workspace{Temp: s.temp.path, Stderr: req.Stderr})
+	if err != nil {
+		return cmp.Or(ctx.Err(), err)
 	}
-	if at := slices.IndexFunc(st.Axes, func(a study.Axis) bool { return len(a.Values) == 0 }); at >= 0 {
-		if err := sw.Search(ctx, st, st.Axes[at].Name); err != nil {
+	if err := s.openJournal(layout.Code); err != nil {
+		return target.Refuse(err)
+	}
+	err = s.measureAll(ctx, layout.Studies)
+	return errors.Join(err, s.closeJournal())
+}
+
+// A session measures studies one after another, into one journal.
+type session struct {
+	Request
+	listener Listener
+	temp     tempFolder
+
+	journal *journal.Writer
+	resumed *journal.Journal // nil unless continuing
+
+	scope    judge.Scope
+	index    int  // of the current study
+	part     Part // that it belongs to
+	reported bool // some part had something in it
+	observed int  // studies so far, by which their files are numbered
+}
+
+func (s *session) measureAll(ctx context.Context, studies []target.Study) error {
+	plans := make([]study.Plan, len(studies))
+	for i, st := range studies {
+		plans[i] = st.Plan
+	}
+	s.scope = judge.ScopeOf(plans)
+	s.listener.Begin(s.Origin, plans)
+	for i, st := range studies {
+		s.index, s.part.Group = i, st.Plan.Group
+		err := s.openAndMeasure(ctx, st)
+		groupGoesOn := st.Plan.Group != "" && i+1 < len(plans) && plans[i+1].Group == st.Plan.Group
+		if !groupGoesOn || err != nil || ctx.Err() != nil {
+			s.endPart() // before the clean-up, which may be slow
+		}
+		err = errors.Join(err, st.Target.Close(context.WithoutCancel(ctx)))
+		if err != nil || ctx.Err() != nil {
 			return err
 		}
 	}
-	if err := s.Journal.Describe(st); err != nil {
-		return err
-	}
-	for _, p := range st.Points {
-		if p.Failure != nil {
-			if err := s.Journal.Failure(st, p.Setting, p.Failure); err != nil {
-				return err
-			}
-		}
-	}
-	before := st.LastRound()
-	if err := sw.Run(ctx, st); err != nil {
-		st.Stopped = study.Interrupted
-		return err
-	}
-	if err := s.Journal.Stopped(st); err != nil || ctx.Err() != nil || st.Evidence != nil && st.LastRound() == before {
-		return err
-	}
-	if err := s.explain(ctx, job); err != nil && ctx.Err() == nil {
-		return err
-	}
 	return nil
 }
 
-func (s *Session) notify(st *study.Record, p sweep.Progress) {
-	if s.Progress != nil {
-		s.Progress(st, p)
-	}
+func (s *session) endPart() {
+	s.reported = s.reported || len(s.part.Records) > 0 || s.part.SetupError != nil
+	s.listener.Part(s.part)
+	s.part = Part{}
 }
 
-// resume gives st what the journal has of it.
-func (s *Session) resume(st *study.Record) error {
-	if s.Resumed == nil {
+// openAndMeasure adds one study to the current part.
+func (s *session) openAndMeasure(ctx context.Context, st target.Study) error {
+	notes, err := st.Target.Open(ctx)
+	if err != nil && st.Plan.Group != "" && ctx.Err() == nil {
+		s.part.SetupError = err
 		return nil
 	}
-	old := s.Resumed.Find(st)
-	if old == nil || old.LastRound() == 0 {
-		return nil
+	if err != nil {
+		return err
 	}
-	if a, b := old.Machine, st.Machine; a.CPU != b.CPU || a.CPUs != b.CPUs || a.Quota != b.Quota {
-		return errors.New("cannot resume: the journal is from another machine, or other CPUs, and samples from both " +
-			"would be pooled; leave out -resume")
+	st.Notes = slices.Concat(st.Notes, notes)
+	sw := &sweep.Sweep{Target: st.Target, Seed: s.Origin.Seed, Now: s.Now, Progress: s.notify}
+	rec, err := s.startRecord(ctx, st, sw)
+	if err != nil {
+		return err
 	}
-	if len(st.Points) == 0 { // the search is done
-		st.Plan = st.WithAxes(old.Axes...)
-		st.Points = study.NewRecord(st.Plan).Points
-		st.Warnings = slices.DeleteFunc(slices.Clone(old.Warnings), func(w study.Warning) bool { return w.Code == "torn-journal" })
+	err = s.fill(ctx, rec, st.Target, sw)
+	if err == nil || rec.LastRound() > 0 {
+		s.part.Records = append(s.part.Records, rec)
 	}
-	if !slices.EqualFunc(old.Points, st.Points, func(a, b study.Point) bool { return a.Setting.Equal(b.Setting) }) {
-		return fmt.Errorf("cannot resume: %s had other settings in the journal; leave out -resume", st.Name)
-	}
-	st.Inherit(old)
-	return nil
+	return err
 }
 
-// explain takes the extra runs, after all the timed ones.
-func (s *Session) explain(ctx context.Context, job Job) error {
-	profiler, ok := job.Target.(observe.Profiler)
-	if !ok || job.Profile == 0 {
-		return nil
+func (s *session) notify(p sweep.Progress) { s.listener.Progress(s.index, p) }
+
+// startRecord returns a study's record, with its settings known and whatever the journal has of it.
+func (s *session) startRecord(ctx context.Context, st target.Study, sw *sweep.Sweep) (*study.Record, error) {
+	old, err := s.earlier(st.Plan)
+	if err != nil {
+		return nil, err
 	}
-	st := job.Study
-	if st.Kind == study.Versus {
-		st = st.Slice(study.Revision, study.New)
-	}
-	s.explained++
-	g := &observe.Gatherer{
-		Profiler: profiler, Duration: job.Profile,
-		Prefix: filepath.Join(s.Profiles, fmt.Sprintf("%02d-%s", s.explained, study.FileName(study.Title(st.Name, st.By)))),
-	}
-	gather := func(at study.Setting, kinds ...observe.Kind) error {
-		s.notify(job.Study, sweep.Progress{Phase: sweep.Explaining, Setting: at})
-		return g.Gather(ctx, at, kinds...)
-	}
-	if step, ok := explain.FindStep(st, new(judge.Study(st))); ok {
-		from, to := st.Points[step.From].Setting, st.Points[step.To].Setting
-		err := errors.Join(gather(from, observe.CPU), gather(to, observe.CPU, observe.Block, observe.Mutex, observe.Trace))
-		if err == nil && explain.WantsGCTrial(g.Evidence.At(to)) {
-			err = g.TryGC(ctx, to)
-		}
+	plan, warnings := st.Plan, st.Warnings
+	switch {
+	case plan.Searched() != "" && old != nil:
+		plan, warnings = plan.WithAxes(old.Axes...), old.Warnings
+	case plan.Searched() != "":
+		var found []study.Warning
+		plan, found, err = sw.Search(ctx, plan)
 		if err != nil {
-			return err
+			return nil, err
+		}
+		warnings = slices.Concat(warnings, found)
+	}
+	rec := study.NewRecord(plan)
+	rec.Notes, rec.Warnings = st.Notes, warnings
+	for i := range rec.Points {
+		rec.Points[i].Failure = st.Failures[rec.Points[i].Setting.Key()]
+	}
+	if old != nil {
+		if err := inherit(rec, old); err != nil {
+			return nil, err
 		}
 	}
-	for _, p := range st.Points {
-		if p.OK() && len(job.Everywhere) > 0 {
-			if err := gather(p.Setting, job.Everywhere...); err != nil {
-				return err
-			}
-		}
-	}
-	if len(g.Evidence.Profiles) == 0 {
-		return nil
-	}
-	job.Study.Evidence = &g.Evidence
-	return s.Journal.Evidence(job.Study)
+	return rec, nil
 }
 
-// HoldForGates returns the Hold of a plan whose study is compared or gated. The
-// report will have the given numbers of studies and of comparisons.
-func HoldForGates(gates judge.Gates, studies, comparisons int) func(*study.Record, []bool) {
-	return func(st *study.Record, needs []bool) {
-		open := gates.Open(st, studies, comparisons)
-		if st.Kind == study.Versus {
-			after := st.Slice(study.Revision, study.New)
-			for i, needed := range sweep.Needs(after, race.Replay(after, race.DefaultSoftness)) {
-				if needed {
-					open = append(open, after.Points[i].Setting)
-				}
-			}
-		}
-		for i := range st.Points { // both revisions of an open setting run, so that they share rounds
-			needs[i] = needs[i] || slices.ContainsFunc(open, st.Points[i].Setting.Contains)
-		}
+// fill takes a record's samples, and then its evidence.
+func (s *session) fill(ctx context.Context, rec *study.Record, t target.Target, sw *sweep.Sweep) error {
+	if err := s.journal.Describe(rec); err != nil {
+		return err
 	}
+	sw.Questions = judge.Questions(rec.Plan, s.scope)
+	sw.Sampled = func(at study.Setting, sample study.Sample) error { return s.journal.Sample(rec, at, sample) }
+	roundsBefore := rec.LastRound()
+	if err := sw.Run(ctx, rec); err != nil {
+		return err
+	}
+	if err := s.journal.Stopped(rec); err != nil {
+		return err
+	}
+	alreadyExplained := rec.Evidence != nil && rec.LastRound() == roundsBefore
+	if ctx.Err() != nil || alreadyExplained {
+		return nil
+	}
+	return s.observe(ctx, rec, t)
 }

@@ -11,19 +11,9 @@ import (
 	"github.com/sweetspot/sweetspot/internal/study"
 )
 
-// A Kind is something that a run can record.
-type Kind string
-
-const (
-	CPU   Kind = "cpu"
-	Block Kind = "block"
-	Mutex Kind = "mutex"
-	Trace Kind = "trace"
-)
-
 // A Request describes one extra run. It records at most one thing, since profilers distort each other.
 type Request struct {
-	Kind     Kind // empty to record nothing
+	Kind     study.Recording // empty to record nothing
 	Path     string
 	Duration time.Duration // of the timed loop; zero for the set-up alone
 	Env      []string
@@ -50,8 +40,8 @@ type Gatherer struct {
 }
 
 // Gather records the given kinds at a setting. Whatever cannot be had is noted
-// in the evidence; the only error is that of a cancelled ctx.
-func (g *Gatherer) Gather(ctx context.Context, s study.Setting, kinds ...Kind) error {
+// in the evidence. If ctx is cancelled it stops, and the evidence is incomplete.
+func (g *Gatherer) Gather(ctx context.Context, s study.Setting, kinds ...study.Recording) {
 	if g.Evidence.At(s) == nil {
 		g.Evidence.Profiles = append(g.Evidence.Profiles, study.Profile{Setting: s})
 	}
@@ -59,37 +49,36 @@ func (g *Gatherer) Gather(ctx context.Context, s study.Setting, kinds ...Kind) e
 	for _, kind := range kinds {
 		var err error
 		switch {
-		case kind == CPU && p.CPU == nil:
+		case kind == study.CPUProfile && p.CPU == nil:
 			p.CPU, err = g.profile(ctx, s, kind, g.Duration)
-		case kind == Block && p.Block == nil:
+		case kind == study.BlockProfile && p.Block == nil:
 			p.Block, err = g.profile(ctx, s, kind, g.Duration/5)
-		case kind == Mutex && p.Mutex == nil:
+		case kind == study.MutexProfile && p.Mutex == nil:
 			p.Mutex, err = g.profile(ctx, s, kind, g.Duration/5)
-		case kind == Trace && p.Trace == nil:
+		case kind == study.ExecutionTrace && p.Trace == nil:
 			path := g.path(s, kind)
 			if _, err = g.Profiler.Profile(ctx, s, Request{Kind: kind, Path: path, Duration: g.Duration / 15}); err == nil {
 				p.Trace, err = readTrace(path, g.Profiler.Code())
 			}
 		}
 		if ctx.Err() != nil {
-			return ctx.Err()
+			return
 		}
 		if err != nil {
 			g.Evidence.Missing = append(g.Evidence.Missing, fmt.Sprintf("The %s evidence at %s is missing: %v.", kind, s, err))
 		}
 	}
-	return nil
 }
 
-func (g *Gatherer) path(s study.Setting, kind Kind) string {
+func (g *Gatherer) path(s study.Setting, kind study.Recording) string {
 	name := g.Prefix + "_" + study.FileName(s.String()) + "." + string(kind)
-	if kind != Trace {
+	if kind != study.ExecutionTrace {
 		name += ".pprof"
 	}
 	return filepath.Clean(name)
 }
 
-func (g *Gatherer) profile(ctx context.Context, s study.Setting, kind Kind, d time.Duration) (*study.Spent, error) {
+func (g *Gatherer) profile(ctx context.Context, s study.Setting, kind study.Recording, d time.Duration) (*study.Spent, error) {
 	code, path := g.Profiler.Code(), g.path(s, kind)
 	spent := accounts{all: ledger{}, parent: ledger{}}
 	run, err := g.Profiler.Profile(ctx, s, Request{Kind: kind, Path: path, Duration: d})
@@ -109,7 +98,7 @@ func (g *Gatherer) profile(ctx context.Context, s study.Setting, kind Kind, d ti
 }
 
 // TryGC measures what a setting gains from collecting less often, in alternating runs.
-func (g *Gatherer) TryGC(ctx context.Context, s study.Setting) error {
+func (g *Gatherer) TryGC(ctx context.Context, s study.Setting) {
 	const pairs = 3
 	trial := &study.GCTrial{GOGC: "800"}
 	for range pairs {
@@ -118,12 +107,11 @@ func (g *Gatherer) TryGC(ctx context.Context, s study.Setting) error {
 			run, err := g.Profiler.Profile(ctx, s, Request{Duration: g.Duration / 6, Env: env})
 			if err != nil {
 				g.Evidence.Missing = append(g.Evidence.Missing, fmt.Sprintf("The run with GOGC=%s is missing: %v.", trial.GOGC, err))
-				return ctx.Err()
+				return
 			}
 			perOp[i] = run.Wall / run.Ops
 		}
 		trial.Gains = append(trial.Gains, perOp[0]/perOp[1])
 	}
 	g.Evidence.GC = trial
-	return nil
 }

@@ -26,7 +26,7 @@ type stacks []string
 func (stacks) Code() Code { return code }
 
 func (all stacks) Profile(_ context.Context, _ study.Setting, r Request) (Run, error) {
-	if r.Kind == Trace {
+	if r.Kind == study.ExecutionTrace {
 		return Run{}, os.WriteFile(r.Path, []byte("go 1.99 trace\x00\x00\x00"), 0o666)
 	}
 	p := &profile.Profile{SampleType: []*profile.ValueType{{Type: "cpu", Unit: "nanoseconds"}}}
@@ -43,11 +43,9 @@ func (all stacks) Profile(_ context.Context, _ study.Setting, r Request) (Run, e
 	return Run{Wall: 1, Ops: 1}, errors.Join(p.Write(&data), os.WriteFile(r.Path, data.Bytes(), 0o666))
 }
 
-func gather(t *testing.T, all stacks, kinds ...Kind) study.Evidence {
+func gather(t *testing.T, all stacks, kinds ...study.Recording) study.Evidence {
 	g := &Gatherer{Profiler: all, Prefix: filepath.Join(t.TempDir(), "p")}
-	if err := g.Gather(t.Context(), nil, kinds...); err != nil {
-		t.Fatal(err)
-	}
+	g.Gather(t.Context(), nil, kinds...)
 	return g.Evidence
 }
 
@@ -59,7 +57,7 @@ func TestTimeIsChargedToTheUsersLine(t *testing.T) {
 		"runtime.gcAssistAlloc runtime.mallocgc other.org/dep.New example.com/m.Build":           "collect m.Build two",
 		"runtime.scanobject runtime.gcBgMarkWorker":                                              "collect  ",
 	} {
-		site := gather(t, stacks{stack}, CPU).Profiles[0].CPU.Sites[0]
+		site := gather(t, stacks{stack}, study.CPUProfile).Profiles[0].CPU.Sites[0]
 		if got := fmt.Sprint(site.Activity, " ", site.Function, " ", site.Text); got != want || site.Seconds != 1 {
 			t.Errorf("%s: got %q", stack, got)
 		}
@@ -67,7 +65,7 @@ func TestTimeIsChargedToTheUsersLine(t *testing.T) {
 }
 
 func TestTheParentIsChargedWhereItDiffersFromTheWorkers(t *testing.T) {
-	cpu := gather(t, stacks{"example.com/m.spin example.com/m.plan example.com/m.Bench testing.(*B).runN", "example.com/m.spin example.com/m.work"}, CPU).Profiles[0].CPU
+	cpu := gather(t, stacks{"example.com/m.spin example.com/m.plan example.com/m.Bench testing.(*B).runN", "example.com/m.spin example.com/m.work"}, study.CPUProfile).Profiles[0].CPU
 	if len(cpu.Parent) != 1 || cpu.Parent[0].Function != "m.plan" {
 		t.Errorf("got %+v", cpu.Parent)
 	}
@@ -77,14 +75,14 @@ func TestTheHarnessesWaitsAreLeftOut(t *testing.T) {
 	block := gather(t, stacks{
 		"runtime.chanrecv1 testing.(*B).run1 main.main", "sync.(*WaitGroup).Wait testing.(*B).RunParallel example.com/m.Bench",
 		"runtime.chansend1 example.com/m.Feed",
-	}, Block).Profiles[0].Block
+	}, study.BlockProfile).Profiles[0].Block
 	if block.Seconds() != 1 || block.Seconds(study.Send) != 1 {
 		t.Errorf("got %+v", block)
 	}
 }
 
 func TestATraceFromANewerGoIsNotedAsMissing(t *testing.T) {
-	e := gather(t, stacks{"example.com/m.f"}, Trace, CPU)
+	e := gather(t, stacks{"example.com/m.f"}, study.ExecutionTrace, study.CPUProfile)
 	if len(e.Missing) != 1 || !strings.Contains(e.Missing[0], "trace") || e.Profiles[0].CPU == nil {
 		t.Errorf("got %+v", e)
 	}

@@ -14,7 +14,7 @@ import (
 type accounts struct{ all, parent ledger }
 
 // addProfile adds a profile's time, multiplied by sign.
-func (a accounts) addProfile(path string, kind Kind, code Code, sign float64) error {
+func (a accounts) addProfile(path string, kind study.Recording, code Code, sign float64) error {
 	data, err := os.ReadFile(path)
 	if err != nil {
 		return err
@@ -40,7 +40,7 @@ func (a accounts) addProfile(path string, kind Kind, code Code, sign float64) er
 	for i, sample := range p.Sample {
 		stack, seconds := stacks[i], sign*float64(sample.Value[len(sample.Value)-1])/1e9
 		at, harness := code.blame(stack)
-		if kind != CPU {
+		if kind != study.CPUProfile {
 			if activity := classify(stack, waitSigns); !harness && activity != "" {
 				a.all[charge{at, activity}] += seconds
 			}

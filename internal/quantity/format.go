@@ -115,3 +115,6 @@ func Percent(f float64) string {
 
 // ExactPercent formats a fraction that the user chose, such as a confidence of 99.9%.
 func ExactPercent(f float64) string { return fmt.Sprintf("%.6g%%", f*100) }
+
+// Change formats a ratio as a signed percentage: "+15.0%".
+func Change(ratio float64) string { return fmt.Sprintf("%+.1f%%", 100*(ratio-1)) }

@@ -9,12 +9,12 @@ import (
 	"unicode"
 
 	"github.com/sweetspot/sweetspot/internal/quantity"
-	"github.com/sweetspot/sweetspot/internal/result"
+	"github.com/sweetspot/sweetspot/internal/report/document"
 	"github.com/sweetspot/sweetspot/internal/study"
 )
 
 // writeBench writes every sample of the settings that did not fail in the Go benchmark format, which benchstat reads.
-func writeBench(w io.Writer, r *result.Report) error {
+func writeBench(w io.Writer, r *document.Report) error {
 	out := bufio.NewWriter(w)
 	machine, revision := -1, ""
 	declared := map[string]bool{}
@@ -64,7 +64,7 @@ func reading(v float64, name string) string {
 
 func word(text string) string { return strings.Join(strings.Fields(Clean(text)), "_") }
 
-func benchName(s *result.Study, setting study.Setting) string {
+func benchName(s *document.Study, setting study.Setting) string {
 	runes := []rune(word(s.Name))
 	if s.Source == study.Command {
 		runes = []rune(strings.NewReplacer("/", "_", "=", "_").Replace(string(runes)))

@@ -6,10 +6,9 @@ import (
 	"strings"
 
 	"github.com/sweetspot/sweetspot/internal/quantity"
+	"github.com/sweetspot/sweetspot/internal/report/document"
 	"github.com/sweetspot/sweetspot/internal/result"
 )
-
-func signed(ratio float64) string { return fmt.Sprintf("%+.1f%%", 100*(ratio-1)) }
 
 func pValue(p *float64) string {
 	switch {
@@ -23,7 +22,7 @@ func pValue(p *float64) string {
 
 func changeName(c result.Change) string { return strings.TrimSpace(c.Study + " " + c.Setting.String()) }
 
-func comparisonSections(r *result.Report) []section {
+func comparisonSections(r *document.Report) []section {
 	var sections []section
 	if sum := r.Comparison; sum != nil {
 		t := table{Labels: 1, Columns: []column{{Left: true}, {Name: "old"}, {Name: "new"}, {Name: "change"},
@@ -48,7 +47,7 @@ func comparisonSections(r *result.Report) []section {
 			if c.Outcome == result.Undecided {
 				outcome = "can't tell"
 			}
-			t.add(cell{Text: name}, cell{Text: quantity.Value(c.Old, c.Unit)}, cell{Text: quantity.Value(c.New, c.Unit)}, cell{Text: signed(c.Ratio)},
+			t.add(cell{Text: name}, cell{Text: quantity.Value(c.Old, c.Unit)}, cell{Text: quantity.Value(c.New, c.Unit)}, cell{Text: quantity.Change(c.Ratio)},
 				cell{Text: interval, Tone: faint}, cell{Text: pValue(c.PAdjusted), Tone: faint}, cell{Text: outcome, Tone: toneOf(c.Outcome)})
 		}
 		t.prune()

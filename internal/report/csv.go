@@ -7,12 +7,13 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/sweetspot/sweetspot/internal/report/document"
 	"github.com/sweetspot/sweetspot/internal/result"
 	"github.com/sweetspot/sweetspot/internal/study"
 )
 
 // writeCSV writes a row for each setting: its change in a comparison, and otherwise its figures.
-func writeCSV(w io.Writer, r *result.Report) error {
+func writeCSV(w io.Writer, r *document.Report) error {
 	var axes, extras []string
 	for _, s := range r.Studies {
 		for _, p := range s.Points {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/sweetspot/sweetspot/internal/quantity"
 	"github.com/sweetspot/sweetspot/internal/report/chart"
+	"github.com/sweetspot/sweetspot/internal/report/document"
 	"github.com/sweetspot/sweetspot/internal/result"
 	"github.com/sweetspot/sweetspot/internal/study"
 )
@@ -44,7 +45,7 @@ func valueLabel(name string) func(float64) string {
 	}
 }
 
-func isScale(a result.Axis) bool {
+func isScale(a document.Axis) bool {
 	_, ok := quantity.Scale(a.Values)
 	return ok
 }
@@ -90,7 +91,7 @@ func (r ruler) curve(name string, stroke chart.Stroke, f func(x float64) float64
 }
 
 // tip gives a point's values.
-func tip(s *result.Study, p *result.Point) string {
+func tip(s *document.Study, p *result.Point) string {
 	c := cellsOf(s, p, 1)
 	text := Clean(p.Setting.String()) + "\n" + Clean(metricName(s.Metric)) + " " + c.median.Text
 	for _, part := range [][2]string{{" ± ", c.spread.Text}, {"\nspeedup ", c.speedup.Text}, {", within ", c.speedupCI.Text},
@@ -126,7 +127,7 @@ func chartPoint(y float64, ci *result.Interval, tip string) chart.Point {
 }
 
 // seriesOf returns a series along the axis for each setting of the other axes.
-func seriesOf(s *result.Study, axis string, r ruler, read reader) []chart.Series {
+func seriesOf(s *document.Study, axis string, r ruler, read reader) []chart.Series {
 	var series []chart.Series
 	for i := range s.Points {
 		p := &s.Points[i]
@@ -150,14 +151,14 @@ func seriesOf(s *result.Study, axis string, r ruler, read reader) []chart.Series
 	return series
 }
 
-func studyFigures(s *result.Study, m study.Machine) []figure {
+func studyFigures(s *document.Study, m study.Machine) []figure {
 	if len(s.Axes) == 0 {
 		return sampleFigures(s)
 	}
 	if s.Kind == study.Observations {
 		return []figure{observationFigure(s)}
 	}
-	along := slices.MaxFunc(s.Axes, func(a, b result.Axis) int { return len(a.Values) - len(b.Values) })
+	along := slices.MaxFunc(s.Axes, func(a, b document.Axis) int { return len(a.Values) - len(b.Values) })
 	if _, numeric := quantity.Number(along.Values[1]); len(s.Axes) == 1 && !numeric {
 		rows := chart.Rows{Title: "Speedup, with its interval", Axis: chart.Axis{Zero: true, Format: timesLabel}}
 		for i := range s.Points {
@@ -198,14 +199,14 @@ func studyFigures(s *result.Study, m study.Machine) []figure {
 }
 
 // guides returns the ideal line and, where it fits, the model, on the scale of speedups.
-func guides(s *result.Study, along result.Axis, r ruler, series []chart.Series) []chart.Series {
+func guides(s *document.Study, along document.Axis, r ruler, series []chart.Series) []chart.Series {
 	first := series[0].Points[0]
 	if !along.Counts || !r.numeric || first.X <= 0 {
 		return nil
 	}
 	guides := []chart.Series{r.curve("ideal", chart.Ideal, func(x float64) float64 { return first.Y * x / first.X })}
 	if fit := s.Fit; fit != nil && fit.Axis == along.Name && s.Verdict != nil {
-		if base := s.Find(s.Verdict.Baseline); base.Measured() {
+		if base := s.Points.Find(s.Verdict.Baseline); base.Measured() {
 			cost := s.Metric.Cost(base.Median)
 			guides = append(guides, r.curve("model (USL)", chart.Model, func(x float64) float64 { return fit.USL.At(x) * cost }))
 		}
@@ -217,7 +218,7 @@ func guides(s *result.Study, along result.Axis, r ruler, series []chart.Series) 
 const mostSamples = 800
 
 // sampleFigures shows the raw samples in the order taken, so that drift shows.
-func sampleFigures(s *result.Study) []figure {
+func sampleFigures(s *document.Study) []figure {
 	l := chart.Lines{Title: "Samples in run order", X: chart.Axis{Label: "round", Zero: true, Format: plain}, Y: chart.Axis{Format: valueLabel(s.Metric.Unit)}}
 	if !s.Paired {
 		l.X.Label = "sample"
@@ -249,7 +250,7 @@ func sampleFigures(s *result.Study) []figure {
 	return []figure{lines(l).asDetail()}
 }
 
-func observationFigure(s *result.Study) figure {
+func observationFigure(s *document.Study) figure {
 	axis := s.Axes[0]
 	r := newRuler(axis.Name, axis.Values)
 	series := seriesOf(s, axis.Name, r, medianOf)

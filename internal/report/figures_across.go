@@ -6,6 +6,7 @@ import (
 
 	"github.com/sweetspot/sweetspot/internal/quantity"
 	"github.com/sweetspot/sweetspot/internal/report/chart"
+	"github.com/sweetspot/sweetspot/internal/report/document"
 	"github.com/sweetspot/sweetspot/internal/result"
 	"github.com/sweetspot/sweetspot/internal/study"
 )
@@ -13,11 +14,11 @@ import (
 // The figures here draw on several studies, or on the lab's costs.
 
 // overlay draws one workload's studies on one chart, each under its name.
-func overlay(title string, group []*result.Study, names []string, read reader, y chart.Axis) []figure {
+func overlay(title string, group []*document.Study, names []string, read reader, y chart.Axis) []figure {
 	if len(group[0].Axes) == 0 {
 		return nil
 	}
-	axis := slices.MaxFunc(group[0].Axes, func(a, b result.Axis) int { return len(a.Values) - len(b.Values) }).Name
+	axis := slices.MaxFunc(group[0].Axes, func(a, b document.Axis) int { return len(a.Values) - len(b.Values) }).Name
 	var values []string
 	for _, s := range group {
 		for _, p := range s.Points {
@@ -46,7 +47,7 @@ func overlay(title string, group []*result.Study, names []string, read reader, y
 	return []figure{lines(l)}
 }
 
-func machineFigures(r *result.Report, group []*result.Study) []figure {
+func machineFigures(r *document.Report, group []*document.Study) []figure {
 	var names []string
 	for _, s := range group {
 		names = append(names, machineName(r, s.Machine))
@@ -54,15 +55,15 @@ func machineFigures(r *result.Report, group []*result.Study) []figure {
 	return overlay("Speedup on each machine", group, names, speedupOf, chart.Axis{Zero: true, Format: timesLabel})
 }
 
-func comparisonFigures(r *result.Report) []figure {
+func comparisonFigures(r *document.Report) []figure {
 	rows := chart.Rows{
 		Title: "Change, with its interval", Origin: 1,
 		Axis: chart.Axis{Label: "← faster · slower →", Format: func(v float64) string { return quantity.ExactPercent(v - 1) }},
 	}
 	for _, c := range r.Changes {
-		tip := Clean(changeName(c)) + "\n" + quantity.Value(c.Old, c.Unit) + " → " + quantity.Value(c.New, c.Unit) + "\n" + signed(c.Ratio)
+		tip := Clean(changeName(c)) + "\n" + quantity.Value(c.Old, c.Unit) + " → " + quantity.Value(c.New, c.Unit) + "\n" + quantity.Change(c.Ratio)
 		if c.RatioCI != nil {
-			tip += ", within " + signed(c.RatioCI[0]) + " to " + signed(c.RatioCI[1])
+			tip += ", within " + quantity.Change(c.RatioCI[0]) + " to " + quantity.Change(c.RatioCI[1])
 		}
 		rows.Rows = append(rows.Rows, chart.Row{
 			Label: Clean(changeName(c)), Point: chartPoint(c.Ratio, c.RatioCI, tip+"\n"+Clean(string(c.Outcome))),
@@ -72,7 +73,7 @@ func comparisonFigures(r *result.Report) []figure {
 	figures := []figure{{Caption: rows.Title, svg: rows.SVG()}}
 	for i := 1; i < len(r.Studies); i++ {
 		if before, after := &r.Studies[i-1], &r.Studies[i]; before.Revision == study.Old && after.Revision == study.New {
-			figures = append(figures, overlay(after.Title()+": "+metricName(after.Metric), []*result.Study{before, after},
+			figures = append(figures, overlay(after.Title()+": "+metricName(after.Metric), []*document.Study{before, after},
 				study.RevisionAxis().Values, medianOf, chart.Axis{Zero: true, Format: valueLabel(after.Metric.Unit)})...)
 		}
 	}
@@ -101,7 +102,7 @@ func ladderFigures(costs []result.Cost) []figure {
 }
 
 // cacheFigure draws latency against the working set, beside the sizes that the CPU reports.
-func cacheFigure(s *result.Study, m study.Machine) figure {
+func cacheFigure(s *document.Study, m study.Machine) figure {
 	axis := s.Axes[0]
 	r := newRuler(axis.Name, axis.Values)
 	return lines(chart.Lines{

@@ -10,7 +10,7 @@ import (
 	"sync"
 
 	"github.com/sweetspot/sweetspot/internal/report/chart"
-	"github.com/sweetspot/sweetspot/internal/result"
+	"github.com/sweetspot/sweetspot/internal/report/document"
 )
 
 //go:embed page
@@ -44,7 +44,7 @@ type pageSection struct {
 // SVG returns the chart, which package chart has escaped.
 func (f figure) SVG() template.HTML { return template.HTML(f.svg) }
 
-func writeHTML(w io.Writer, r *result.Report) error {
+func writeHTML(w io.Writer, r *document.Report) error {
 	style, _ := pageFiles.ReadFile("page/page.css") // embedded, so they are there
 	script, _ := pageFiles.ReadFile("page/page.js")
 	p := page{

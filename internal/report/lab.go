@@ -9,18 +9,19 @@ import (
 
 	"github.com/sweetspot/sweetspot/internal/english"
 	"github.com/sweetspot/sweetspot/internal/quantity"
+	"github.com/sweetspot/sweetspot/internal/report/document"
 	"github.com/sweetspot/sweetspot/internal/result"
 	"github.com/sweetspot/sweetspot/internal/study"
 )
 
 // experimentSections returns an experiment's heading, its sweeps, and then what it found.
-func experimentSections(r *result.Report, e result.Experiment) []section {
+func experimentSections(r *document.Report, e result.Experiment) []section {
 	sections := []section{{Title: e.Name + ": " + e.Question, Major: true}}
 	end := section{Advice: e.Advice}
 	if e.Error != "" {
 		end.Failures = []failure{{e.Name, study.Failure{Reason: e.Error}}}
 	}
-	var curves []*result.Study
+	var curves []*document.Study
 	for i := range r.Studies {
 		switch s := &r.Studies[i]; {
 		case s.Experiment != e.Name:
@@ -46,7 +47,7 @@ func experimentSections(r *result.Report, e result.Experiment) []section {
 	for _, f := range e.Findings {
 		end.Tables = append(end.Tables, findingTable(f))
 	}
-	end.Claims = slices.DeleteFunc(slices.Clone(r.Claims), func(c result.Claim) bool { return c.Experiment != e.Name })
+	end.Claims = slices.DeleteFunc(slices.Clone(r.Claims), func(c document.Claim) bool { return c.Experiment != e.Name })
 	end.charts = func() []figure {
 		figures := ladderFigures(costs)
 		for _, s := range curves {
@@ -133,7 +134,7 @@ func findingTable(f result.Finding) table {
 }
 
 // labSummaries returns the whole ladder, if it comes from several experiments, and the scoreboard.
-func labSummaries(r *result.Report) []section {
+func labSummaries(r *document.Report) []section {
 	var sections []section
 	if slices.ContainsFunc(r.Costs, func(c result.Cost) bool { return c.Experiment != r.Costs[0].Experiment }) {
 		costs := slices.Clone(r.Costs)
@@ -168,7 +169,7 @@ func labSummaries(r *result.Report) []section {
 }
 
 // claimDetail gives a claim's figures, its criterion, and what others quote.
-func claimDetail(c result.Claim) string {
+func claimDetail(c document.Claim) string {
 	text := c.Measured
 	if c.Outcome != result.Unmeasurable {
 		text += "; needs " + c.Criterion

@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"github.com/sweetspot/sweetspot/internal/report/chart"
-	"github.com/sweetspot/sweetspot/internal/result"
+	"github.com/sweetspot/sweetspot/internal/report/document"
 )
 
 // A markdown writes one document. saveChart stores an SVG and returns its file's name; nil leaves charts out.
@@ -19,7 +19,7 @@ type markdown struct {
 	saveChart func(svg string) (string, error)
 }
 
-func writeMarkdown(w io.Writer, r *result.Report, saveChart func(string) (string, error)) error {
+func writeMarkdown(w io.Writer, r *document.Report, saveChart func(string) (string, error)) error {
 	m := markdown{bufio.NewWriter(w), saveChart}
 	m.block("# " + escape(title(r)))
 	m.block("## Environment")
@@ -145,7 +145,7 @@ func (m markdown) section(s section, nested bool) error {
 	return nil
 }
 
-func claimTable(claims []result.Claim) table {
+func claimTable(claims []document.Claim) table {
 	t := table{Columns: []column{{Name: "outcome", Left: true}, {Name: "claim", Left: true}, {Name: "measured", Left: true}}}
 	for _, c := range claims {
 		t.add(cell{Text: string(c.Outcome)}, cell{Text: c.Claim}, cell{Text: claimDetail(c)})

@@ -1,5 +1,7 @@
-// Package report writes a result in each output format. It lays figures out,
-// and computes none. Names, commands and captured output are the user's text:
+// Package report writes a worded result in each output format. It lays figures
+// out, and computes none. Package wording has the sentences.
+//
+// Names, commands and captured output are the user's text:
 // each format escapes them so that they stay text.
 package report
 
@@ -17,7 +19,7 @@ import (
 
 	"github.com/google/renameio/v2/maybe"
 
-	"github.com/sweetspot/sweetspot/internal/result"
+	"github.com/sweetspot/sweetspot/internal/report/document"
 )
 
 // A Format is a kind of output.
@@ -45,7 +47,7 @@ func ParseFormat(name string) (Format, error) {
 }
 
 // Write writes a whole report. Text is plain, and Markdown has no charts.
-func Write(w io.Writer, f Format, r *result.Report) error {
+func Write(w io.Writer, f Format, r *document.Report) error {
 	switch f {
 	case JSON:
 		enc := json.NewEncoder(w)
@@ -64,7 +66,7 @@ func Write(w io.Writer, f Format, r *result.Report) error {
 }
 
 // Troubles returns a line for each failure, warning and gate, for when the format in use hides them from a person.
-func Troubles(r *result.Report) []string {
+func Troubles(r *document.Report) []string {
 	var lines []string
 	for _, s := range slices.Concat(body(r), comparisonSections(r)) {
 		for _, f := range s.Failures {
@@ -108,7 +110,7 @@ func CheckPath(path string) error {
 
 // Save writes a report to a file, atomically, in the format of its extension.
 // The charts of a Markdown file go beside it.
-func Save(path string, r *result.Report) error {
+func Save(path string, r *document.Report) error {
 	f, err := formatOf(path)
 	if err != nil {
 		return err

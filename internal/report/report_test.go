@@ -12,15 +12,15 @@ import (
 	"golang.org/x/perf/benchfmt"
 
 	"github.com/sweetspot/sweetspot/internal/judge"
-	"github.com/sweetspot/sweetspot/internal/measure"
-	"github.com/sweetspot/sweetspot/internal/result"
+	"github.com/sweetspot/sweetspot/internal/report/document"
+	"github.com/sweetspot/sweetspot/internal/report/wording"
 	"github.com/sweetspot/sweetspot/internal/study"
 )
 
 const hostile = "=1+1|<script>alert(1)</script>\x1b[31m```\u202e[x](y)"
 
 // hostileReport has the user's text in every place that holds some, with one axis or two.
-func hostileReport(axes ...study.Axis) *result.Report {
+func hostileReport(axes ...study.Axis) *document.Report {
 	st := study.NewRecord(study.Plan{
 		Name: hostile, Source: study.Command, Objective: study.Metric{Unit: hostile, Better: study.Lower}, Rule: study.DefaultRule,
 		By: study.Setting{{Axis: "by", Value: hostile}}, Machine: study.Machine{CPU: hostile, CPUs: 2},
@@ -33,14 +33,14 @@ func hostileReport(axes ...study.Axis) *result.Report {
 		}
 	}
 	st.Points[1].Failure = &study.Failure{Reason: hostile, Output: hostile + "\n" + hostile}
-	r := measure.Conclude([]*study.Record{st}, judge.Gates{MinSpeedup: 100})
-	r.Command, r.Studies[0].Limit = hostile, &result.Limit{Where: []study.Location{{File: hostile, Text: hostile}}}
+	r := wording.Report(judge.Conclude([]*study.Record{st}, study.Gates{MinSpeedup: 100}))
+	r.Command, r.Studies[0].Limit = hostile, &document.Limit{Where: []study.Location{{File: hostile, Text: hostile}}}
 	return r
 }
 
 func eachReport(t *testing.T, f Format, check func(text string)) {
 	words, workers := study.Axis{Name: "impl", Values: []string{hostile, "b", "c"}}, study.Axis{Name: "workers", Values: strings.Fields("1 2 4 8 16 32 64 128")}
-	for _, r := range []*result.Report{hostileReport(words), hostileReport(workers), hostileReport(words, workers)} {
+	for _, r := range []*document.Report{hostileReport(words), hostileReport(workers), hostileReport(words, workers)} {
 		var out strings.Builder
 		if err := Write(&out, f, r); err != nil {
 			t.Fatal(err)

@@ -9,11 +9,12 @@ import (
 
 	"github.com/sweetspot/sweetspot/internal/english"
 	"github.com/sweetspot/sweetspot/internal/quantity"
+	"github.com/sweetspot/sweetspot/internal/report/document"
 	"github.com/sweetspot/sweetspot/internal/result"
 	"github.com/sweetspot/sweetspot/internal/study"
 )
 
-func studySection(r *result.Report, s *result.Study) section {
+func studySection(r *document.Report, s *document.Study) section {
 	sec := section{
 		Title: s.Title(), Subtitle: subtitle(r, s), Limit: s.Limit, Failures: failures(s),
 		Warnings: s.Warnings, Notes: s.Notes,
@@ -59,7 +60,7 @@ func studySection(r *result.Report, s *result.Study) section {
 	return sec
 }
 
-func subtitle(r *result.Report, s *result.Study) string {
+func subtitle(r *document.Report, s *document.Study) string {
 	samples := 0
 	for _, p := range s.Points {
 		samples += p.N
@@ -83,7 +84,7 @@ func subtitle(r *result.Report, s *result.Study) string {
 	return strings.Join(parts, ", ")
 }
 
-func machineName(r *result.Report, i int) string {
+func machineName(r *document.Report, i int) string {
 	m := r.Machines[i]
 	if m.CPU == "" || slices.ContainsFunc(r.Machines, func(o study.Machine) bool { return o != m && o.CPU == m.CPU }) {
 		return fmt.Sprintf("machine %d", i+1)
@@ -92,7 +93,7 @@ func machineName(r *result.Report, i int) string {
 }
 
 // failures lists the settings that failed, those with the same reason together.
-func failures(s *result.Study) []failure {
+func failures(s *document.Study) []failure {
 	var list []failure
 	var settings [][]string
 	for _, p := range s.Points {
@@ -124,11 +125,11 @@ func metricName(m study.Metric) string {
 	return m.Unit
 }
 
-func isSweetSpot(s *result.Study, p *result.Point) bool {
+func isSweetSpot(s *document.Study, p *result.Point) bool {
 	return s.Verdict != nil && s.Verdict.SweetSpot != nil && len(s.Points) > 1 && p.Setting.Equal(s.Verdict.SweetSpot)
 }
 
-func topSpeedup(s *result.Study) float64 {
+func topSpeedup(s *document.Study) float64 {
 	top := 0.0
 	for _, p := range s.Points {
 		top = max(top, p.Speedup)
@@ -154,7 +155,7 @@ func span(ci *result.Interval, format func(float64) string) string {
 // pointCells holds a point's figures as text. Those that it lacks are empty.
 type pointCells struct{ median, spread, speedup, speedupCI, bar, efficiency, busy, memory, n cell }
 
-func cellsOf(s *result.Study, p *result.Point, top float64) pointCells {
+func cellsOf(s *document.Study, p *result.Point, top float64) pointCells {
 	var c pointCells
 	switch {
 	case p == nil:
@@ -188,7 +189,7 @@ func cellsOf(s *result.Study, p *result.Point, top float64) pointCells {
 	return c
 }
 
-func labelColumns(axes []result.Axis) []column {
+func labelColumns(axes []document.Axis) []column {
 	var columns []column
 	for _, a := range axes {
 		_, numeric := quantity.Number(a.Values[len(a.Values)-1])
@@ -197,7 +198,7 @@ func labelColumns(axes []result.Axis) []column {
 	return columns
 }
 
-func labelCells(axes []result.Axis, s study.Setting) []cell {
+func labelCells(axes []document.Axis, s study.Setting) []cell {
 	var cells []cell
 	for _, a := range axes {
 		cells = append(cells, cell{Text: s.Get(a.Name)})
@@ -205,7 +206,7 @@ func labelCells(axes []result.Axis, s study.Setting) []cell {
 	return cells
 }
 
-func pointTable(s *result.Study) table {
+func pointTable(s *document.Study) table {
 	t := table{Labels: len(s.Axes), Columns: append(labelColumns(s.Axes),
 		column{Name: metricName(s.Metric)}, column{Name: "±", spare: 1}, column{Name: "speedup"}, column{Bar: true, spare: 4},
 		column{Name: "interval", spare: 6}, column{Name: "efficiency", spare: 5}, column{Name: "busy cores", spare: 2},
@@ -222,12 +223,12 @@ func pointTable(s *result.Study) table {
 }
 
 // gridAxes returns the axis that runs across a grid, which is the shortest, and those that run down.
-func gridAxes(s *result.Study) (across result.Axis, down []result.Axis) {
-	across = slices.MinFunc(s.Axes, func(a, b result.Axis) int { return len(a.Values) - len(b.Values) })
-	return across, slices.DeleteFunc(slices.Clone(s.Axes), func(a result.Axis) bool { return a.Name == across.Name })
+func gridAxes(s *document.Study) (across document.Axis, down []document.Axis) {
+	across = slices.MinFunc(s.Axes, func(a, b document.Axis) int { return len(a.Values) - len(b.Values) })
+	return across, slices.DeleteFunc(slices.Clone(s.Axes), func(a document.Axis) bool { return a.Name == across.Name })
 }
 
-func gridTable(s *result.Study) table {
+func gridTable(s *document.Study) table {
 	across, down := gridAxes(s)
 	t := table{Labels: len(down), Columns: labelColumns(down), Heat: true}
 	for _, value := range across.Values {
@@ -268,7 +269,7 @@ func gridTable(s *result.Study) table {
 }
 
 // extrasTable returns the secondary figures, or if none of them varies a phrase that gives them.
-func extrasTable(s *result.Study) (t table, same string) {
+func extrasTable(s *document.Study) (t table, same string) {
 	t = table{Labels: len(s.Axes), Columns: labelColumns(s.Axes)}
 	var units []string
 	for _, p := range s.Points {
@@ -303,13 +304,13 @@ func extrasTable(s *result.Study) (t table, same string) {
 }
 
 // machineSections sets the machines side by side, for each study that ran on several.
-func machineSections(r *result.Report) []section {
+func machineSections(r *document.Report) []section {
 	var sections []section
 	var order []string
-	groups := map[string][]*result.Study{}
+	groups := map[string][]*document.Study{}
 	for i := range r.Studies {
 		s := &r.Studies[i]
-		other := !slices.ContainsFunc(groups[s.Title()], func(o *result.Study) bool { return o.Machine == s.Machine })
+		other := !slices.ContainsFunc(groups[s.Title()], func(o *document.Study) bool { return o.Machine == s.Machine })
 		if s.Revision == "" && s.Verdict != nil && other {
 			if groups[s.Title()] = append(groups[s.Title()], s); len(groups[s.Title()]) == 2 {
 				order = append(order, s.Title())

@@ -8,7 +8,7 @@ import (
 
 	"charm.land/lipgloss/v2"
 
-	"github.com/sweetspot/sweetspot/internal/result"
+	"github.com/sweetspot/sweetspot/internal/report/document"
 )
 
 // Width is the most columns that a line of text takes.
@@ -24,14 +24,14 @@ type Printer struct {
 func NewPrinter(w io.Writer, colour bool) *Printer { return &Printer{bufio.NewWriter(w), colour} }
 
 // Report prints a whole report.
-func (p *Printer) Report(r *result.Report) error {
+func (p *Printer) Report(r *document.Report) error {
 	p.Begin(r)
 	p.Part(r)
 	return p.End(r)
 }
 
 // Begin prints the machines. Like Part, it leaves any error for End to return.
-func (p *Printer) Begin(r *result.Report) {
+func (p *Printer) Begin(r *document.Report) {
 	for i, m := range r.Machines {
 		text := describeMachine(m)
 		if len(r.Machines) > 1 {
@@ -43,10 +43,10 @@ func (p *Printer) Begin(r *result.Report) {
 }
 
 // Part prints the studies and experiments of a partial report.
-func (p *Printer) Part(r *result.Report) { p.sections(body(r)) }
+func (p *Printer) Part(r *document.Report) { p.sections(body(r)) }
 
 // End prints what sums up the whole report.
-func (p *Printer) End(r *result.Report) error {
+func (p *Printer) End(r *document.Report) error {
 	p.sections(summaries(r))
 	return p.w.Flush()
 }
@@ -174,7 +174,7 @@ func (p *Printer) section(s section) {
 	}
 }
 
-func (p *Printer) limit(l *result.Limit) {
+func (p *Printer) limit(l *document.Limit) {
 	p.blank()
 	p.paragraph("", fmt.Sprintf("%s [%s]", l.Summary, l.Cause), strong)
 	for _, at := range l.Where {

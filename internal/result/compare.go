@@ -21,12 +21,11 @@ type Change struct {
 
 // A Comparison sums up the changes.
 type Comparison struct {
-	Geomean    float64         `json:"geomean,omitempty"`
-	Tolerance  float64         `json:"tolerance"`
-	Confidence float64         `json:"confidence"`
-	Summary    string          `json:"summary"`
-	Moves      []Move          `json:"moves,omitempty"`
-	Warnings   []study.Warning `json:"warnings,omitempty"`
+	Geomean    float64 // of the ratios; zero if there are none
+	Tolerance  float64
+	Confidence float64
+	Moves      []Move
+	Warnings   []study.Warning
 }
 
 // A Move says whether a study's sweet spot or scaling changed.
@@ -37,7 +36,9 @@ type Move struct {
 	OldSpeedup   float64       `json:"old_speedup"` // from the smallest shared setting to the largest
 	NewSpeedup   float64       `json:"new_speedup"`
 	Scaling      Outcome       `json:"scaling"` // Slower if it scales worse than before
-	Summary      string        `json:"summary"`
+
+	At        study.Setting `json:"-"` // the largest shared setting
+	Confident bool          `json:"-"` // of both sweet spots
 }
 
 // A Gate is a condition that the user set. It holds, fails or is undecided.
@@ -45,5 +46,20 @@ type Gate struct {
 	Name    string  `json:"name"` // its flag
 	Limit   float64 `json:"limit"`
 	Outcome Outcome `json:"outcome"`
-	Summary string  `json:"summary"`
+
+	// Cases are what gave the gate its outcome. There are none if it had nothing to judge.
+	Cases []GateCase `json:"-"`
+}
+
+// The names of the gates.
+const (
+	FailSlower = "fail-slower"
+	MinSpeedup = "min-speedup"
+)
+
+// A GateCase is one thing that a gate judged: a change, or a study's best speedup.
+type GateCase struct {
+	Study   string
+	Setting study.Setting
+	Ratio   float64
 }

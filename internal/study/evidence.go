@@ -24,6 +24,16 @@ func (e *Evidence) At(s Setting) *Profile {
 	return nil
 }
 
+// A Recording is something that an untimed run can record. The values are those of runtime/pprof.
+type Recording string
+
+const (
+	CPUProfile     Recording = "cpu"
+	BlockProfile   Recording = "block"
+	MutexProfile   Recording = "mutex"
+	ExecutionTrace Recording = "trace"
+)
+
 // A Profile is the evidence about one setting. Each part comes from a run of its own.
 type Profile struct {
 	Setting Setting `json:"setting"`

@@ -25,7 +25,14 @@ type Plan struct {
 
 	Objective Metric
 	Rule      Rule
+	Gates     Gates
+	Claims    []Claim
 	Effort    Effort
+
+	// ProfileTime is the length of a CPU profile in the untimed runs that explain the study. Zero takes none.
+	ProfileTime time.Duration
+	// Everywhere lists what to record at every setting, beyond what the explanation needs.
+	Everywhere []Recording
 }
 
 // A Source says where a study's samples came from.
@@ -113,4 +120,14 @@ func (p Plan) Searched() string {
 func (p Plan) WithAxes(axes ...Axis) Plan {
 	p.Axes, p.Settings = Prioritize(axes), nil
 	return p
+}
+
+// Breaks reports whether some run of a point went over one of the rule's requirements.
+func (p Plan) Breaks(point *Point) bool {
+	for _, req := range p.Rule.Requirements {
+		if point.Highest(req.Metric) > req.Most {
+			return true
+		}
+	}
+	return false
 }

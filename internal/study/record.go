@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 )
 
 // A Record is what was measured of a plan, here or by another tool.
@@ -151,16 +152,6 @@ func (r *Record) Ratios(a, b *Point) []float64 {
 	return ratios
 }
 
-// Breaks reports whether some run of p went over one of the rule's requirements.
-func (r *Record) Breaks(p *Point) bool {
-	for _, req := range r.Rule.Requirements {
-		if p.Highest(req.Metric) > req.Most {
-			return true
-		}
-	}
-	return false
-}
-
 // Slice returns the part of r in which axis has the given value, as a sweep
 // over the other axes. It shares its samples with r.
 func (r *Record) Slice(axis, value string) *Record {
@@ -189,4 +180,11 @@ func (r *Record) Current() *Record {
 		return r.Slice(Revision, New)
 	}
 	return r
+}
+
+// An Origin says which command made some records.
+type Origin struct {
+	Command string    `json:"command,omitempty"` // as one would type it again
+	Started time.Time `json:"started,omitzero"`
+	Seed    uint64    `json:"seed,omitempty"` // of the order within rounds
 }

@@ -1,13 +1,107 @@
 package study
 
-// A Warning gives a symptom, its likely cause and the remedy.
-type Warning struct {
-	Code    string `json:"code"`
-	Message string `json:"message"`
+import "slices"
+
+// A Warning is something that a reader must know beside the answer. Each kind
+// is a type that holds its figures, and only package report words it. Those
+// here arise while measuring or reading; package result has those of judging.
+type Warning interface{ Code() WarningCode }
+
+// A WarningCode names a kind of warning in saved files, so it never changes.
+type WarningCode string
+
+const (
+	CodeAxisGuessed  WarningCode = "axis-guessed"
+	CodeFailed       WarningCode = "failed" // a failure that belongs to no setting
+	CodeNameless     WarningCode = "nameless"
+	CodeNoMetric     WarningCode = "no-metric"
+	CodeSearchCut    WarningCode = "search-cut"
+	CodeSearchFailed WarningCode = "search-failed"
+	CodeSkippedLines WarningCode = "skipped-lines"
+	CodeTornJournal  WarningCode = "torn-journal"
+	CodeUnmatched    WarningCode = "unmatched"
+)
+
+// LosesData reports whether warnings of this kind say that a part of a file was left out.
+func (c WarningCode) LosesData() bool {
+	switch c {
+	case CodeFailed, CodeNameless, CodeNoMetric, CodeSkippedLines, CodeTornJournal:
+		return true
+	}
+	return false
 }
 
-// The codes of warnings on which later stages act.
-const (
-	RunFailed   = "failed" // a failure that belongs to no setting
-	AxisGuessed = "axis-guessed"
-)
+// A SavedWarning comes from a file that kept its words and not its figures.
+type SavedWarning struct {
+	Kind    WarningCode `json:"code"`
+	Message string      `json:"message"`
+}
+
+// AxisGuessed says that a number in the benchmarks' names was taken for an axis, with no word to explain it.
+type AxisGuessed struct {
+	Axes    []string `json:"axes"`
+	Example string   `json:"example"` // one of the names
+}
+
+// ProcsGuessed says that the number which ends a benchmark's name was taken for GOMAXPROCS.
+type ProcsGuessed struct {
+	Name  string
+	Procs int
+}
+
+// BenchmarkFailed says that a file reports a failure, and has no result for that benchmark.
+type BenchmarkFailed struct {
+	Name string
+	Line int
+}
+
+// NamelessResults counts the results that were left out because no name came before them.
+type NamelessResults struct{ Count int }
+
+// MetricMissing says that a benchmark was left out because it does not report the objective.
+type MetricMissing struct {
+	Name, Unit string
+	Has        []string // the units that it does report
+}
+
+// SkippedLines lists the lines of a table that hold no measurement.
+type SkippedLines struct{ Lines []int }
+
+// TornJournal says that a journal's last line was cut short.
+type TornJournal struct{}
+
+// SearchCut says that a search ran out of time or room before it tried a value.
+type SearchCut struct {
+	Axis   string `json:"axis"`
+	Before int    `json:"before"`
+}
+
+// SearchFailed says that a search went no further than a value that failed.
+type SearchFailed struct {
+	Axis   string `json:"axis"`
+	Value  int    `json:"value"`
+	Reason string `json:"reason"`
+}
+
+// NotInBase says that a benchmark does not exist at the revision that it was to be compared with.
+type NotInBase struct {
+	Function string `json:"function"`
+	Revision string `json:"revision"`
+}
+
+func (w SavedWarning) Code() WarningCode  { return w.Kind }
+func (AxisGuessed) Code() WarningCode     { return CodeAxisGuessed }
+func (ProcsGuessed) Code() WarningCode    { return CodeAxisGuessed }
+func (BenchmarkFailed) Code() WarningCode { return CodeFailed }
+func (NamelessResults) Code() WarningCode { return CodeNameless }
+func (MetricMissing) Code() WarningCode   { return CodeNoMetric }
+func (SkippedLines) Code() WarningCode    { return CodeSkippedLines }
+func (TornJournal) Code() WarningCode     { return CodeTornJournal }
+func (SearchCut) Code() WarningCode       { return CodeSearchCut }
+func (SearchFailed) Code() WarningCode    { return CodeSearchFailed }
+func (NotInBase) Code() WarningCode       { return CodeUnmatched }
+
+// HasWarning reports whether any of the warnings has the given code.
+func HasWarning(warnings []Warning, code WarningCode) bool {
+	return slices.ContainsFunc(warnings, func(w Warning) bool { return w.Code() == code })
+}

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sweetspot/sweetspot/internal/english"
 	"github.com/sweetspot/sweetspot/internal/quantity"
 	"github.com/sweetspot/sweetspot/internal/study"
 )
@@ -16,8 +15,8 @@ type Family struct {
 	Name    string
 	Axes    []study.Axis // those found in the names
 	Members []Member
-	Note    string // how the names were read, if an axis was found
-	Guessed bool   // the axis is a number that no known word explains
+	Note    string             // how the names were read, if an axis was found
+	Guess   *study.AxisGuessed // set if the axis is a number that no known word explains
 }
 
 // A Member is one benchmark of a family.
@@ -80,13 +79,15 @@ func GroupOrRank(names, keys []string, mayRank bool) []Family {
 	return families
 }
 
-// Annotate says in the family's study how its names were read.
-func (f Family) Annotate(st *study.Record) {
-	if f.Guessed {
-		st.Warnings = append(st.Warnings, study.Warning{Code: study.AxisGuessed, Message: f.Note})
-	} else if f.Note != "" {
-		st.Notes = append(st.Notes, f.Note)
+// Remarks returns what the family's study should say of how its names were read.
+func (f Family) Remarks() (notes []string, warnings []study.Warning) {
+	switch {
+	case f.Guess != nil:
+		return nil, []study.Warning{*f.Guess}
+	case f.Note != "":
+		return []string{f.Note}, nil
 	}
+	return nil, nil
 }
 
 // Rank sets whole benchmarks against each other, in the order given.
@@ -151,7 +152,6 @@ func gather(names []string, find finder, guess bool) (families []Family, rest []
 
 // family builds a family, and returns the names whose setting another name already has.
 func family(names []string, params [][]param, varying []int, guess bool) (f Family, twins []string) {
-	f.Guessed = guess
 	var removed []param
 	var axes []string
 	for _, i := range varying {
@@ -196,8 +196,7 @@ func family(names []string, params [][]param, varying []int, guess bool) (f Fami
 	f.Name = cmp.Or(strings.Join(segments, "/"), "Benchmark")
 	f.Note = fmt.Sprintf("%s was read as %s; the rest of a name sets studies apart. -axis overrides this.", short, f.Members[0].Setting)
 	if guess {
-		f.Note = fmt.Sprintf("The axis %s is a guess: it is the only number that varies in names like %s. "+
-			"If it is a workload, give -axis GOMAXPROCS or name another part.", english.List(axes), short)
+		f.Guess = &study.AxisGuessed{Axes: axes, Example: short}
 	}
 	return f, twins
 }

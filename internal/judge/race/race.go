@@ -21,19 +21,15 @@ import (
 	"github.com/sweetspot/sweetspot/internal/study"
 )
 
-// Softness scales the band around a threshold within which a round counts as
-// part of a win, in units of the pair's own noise. Zero bets on signs alone.
-type Softness float64
-
-// DefaultSoftness settles near-ties sooner than signs do, while a wild round
-// still counts as no more than one loss.
-const DefaultSoftness Softness = 0.5
+// softness scales the band around a threshold within which a round counts as
+// part of a win, in units of the pair's own noise. Half settles near-ties sooner
+// than signs alone do, while a wild round still counts as no more than one loss.
+const softness = 0.5
 
 // A Race is the evidence about a study's settings after some number of rounds.
 type Race struct {
 	tolerance float64
 	alpha     float64 // the error allowed to each setting's test
-	softness  float64
 	runners   []runner
 	rounds    int
 	ranked    int // rounds that the runners' gaps cover
@@ -43,7 +39,7 @@ type Race struct {
 
 // A runner is one setting in the race.
 type runner struct {
-	excluded bool      // failed, or over the memory limit
+	excluded bool      // failed, or broke a requirement
 	costs    []float64 // log cost in each round; NaN if it did not run
 	sorted   []float64
 	duels    []duel // against each rival
@@ -60,12 +56,11 @@ type duel struct {
 }
 
 // Replay returns the race that the study's samples amount to.
-func Replay(st *study.Record, softness Softness) *Race {
+func Replay(st *study.Record) *Race {
 	k := len(st.Points)
 	r := &Race{
 		tolerance: st.Rule.Tolerance,
 		alpha:     (1 - st.Rule.Confidence) / float64(max(k, 1)),
-		softness:  float64(softness),
 		runners:   make([]runner, k),
 	}
 	for i := range r.runners {
@@ -83,7 +78,7 @@ func Replay(st *study.Record, softness Softness) *Race {
 func (r *Race) Update(st *study.Record) *Race {
 	for i := range r.runners {
 		if r.runners[i].excluded != excluded(st, &st.Points[i]) {
-			return Replay(st, Softness(r.softness))
+			return Replay(st)
 		}
 	}
 	r.advance(st)
@@ -127,7 +122,7 @@ func (r *Race) play(ran []int) {
 				continue
 			}
 			ratio := cost - r.runners[j].costs[r.rounds-1]
-			band := r.softness * math.Sqrt(variance[a]+variance[b])
+			band := softness * math.Sqrt(variance[a]+variance[b])
 			if !d.cleared {
 				d.within.Play(outcome(full-ratio, band))
 				d.cleared = d.within.Wealth() >= 1/r.alpha
@@ -157,7 +152,7 @@ func (c *runner) variance() float64 {
 	if len(c.sorted) < 4 {
 		return 0
 	}
-	sd := (stats.Quantile(c.sorted, 0.75) - stats.Quantile(c.sorted, 0.25)) / 1.349
+	sd := (stats.Quantile(c.sorted, 0.75) - stats.Quantile(c.sorted, 0.25)) / stats.NormalIQR
 	return sd * sd
 }
 

@@ -31,7 +31,7 @@ func TestChoice(t *testing.T) {
 		{"too few rounds", rounds(3, 1.1, 1.01, 1), 1, false},
 		{"no samples", rounds(0, 1, 1), -1, false},
 	} {
-		if choice, decided := Replay(c.study, DefaultSoftness).Choice(); choice != c.choice || decided != c.decided {
+		if choice, decided := Replay(c.study).Choice(); choice != c.choice || decided != c.decided {
 			t.Errorf("%s: got %d, %v; want %d, %v", c.name, choice, decided, c.choice, c.decided)
 		}
 	}
@@ -39,7 +39,7 @@ func TestChoice(t *testing.T) {
 
 func TestALateFailureVoidsWhatTheSettingProved(t *testing.T) {
 	st := rounds(20, 2, 2, 1)
-	r := Replay(st, DefaultSoftness)
+	r := Replay(st)
 	st.Points[2].Failure = &study.Failure{}
 	if choice, decided := r.Update(st).Choice(); choice != 0 || !decided {
 		t.Errorf("got %d, %v; want the first, decided", choice, decided)
@@ -48,7 +48,7 @@ func TestALateFailureVoidsWhatTheSettingProved(t *testing.T) {
 
 func TestRetiredSettingsRerunEveryFourthRoundUnlessTwiceAsSlow(t *testing.T) {
 	for n, want := range map[int][]bool{2: {true, true, true, true}, 3: {false, true, true, true}, 4: {false, false, true, true}} {
-		if got := Replay(rounds(n, 3, 1.5, 1, 1), DefaultSoftness).Needs(); !slices.Equal(got, want) {
+		if got := Replay(rounds(n, 3, 1.5, 1, 1)).Needs(); !slices.Equal(got, want) {
 			t.Errorf("after %d rounds: got %v, want %v", n, got, want)
 		}
 	}

@@ -92,3 +92,6 @@ func firstTrue(n int, f func(int) bool) int {
 	}
 	return lo
 }
+
+// NormalIQR is the distance between the quartiles of a normal distribution, in standard deviations.
+const NormalIQR = 1.349

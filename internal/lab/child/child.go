@@ -15,7 +15,6 @@ import (
 
 	"github.com/sweetspot/sweetspot/internal/lab/probe"
 	"github.com/sweetspot/sweetspot/internal/lab/workload"
-	"github.com/sweetspot/sweetspot/internal/observe"
 	"github.com/sweetspot/sweetspot/internal/observe/machine"
 	"github.com/sweetspot/sweetspot/internal/study"
 )
@@ -30,7 +29,7 @@ type Request struct {
 	Duration time.Duration // the workload is repeated until this has passed
 	Allocs   bool          // also report B/op and allocs/op
 
-	Record observe.Kind // what to record into Path, if anything
+	Record study.Recording // what to record into Path, if anything
 	Path   string
 }
 
@@ -119,13 +118,13 @@ func (r Request) record() (stop func() error, err error) {
 	}
 	finish := func() error { return pprof.Lookup(string(r.Record)).WriteTo(file, 0) }
 	switch r.Record {
-	case observe.CPU:
+	case study.CPUProfile:
 		err, finish = pprof.StartCPUProfile(file), func() error { pprof.StopCPUProfile(); return nil }
-	case observe.Trace:
+	case study.ExecutionTrace:
 		err, finish = trace.Start(file), func() error { trace.Stop(); return nil }
-	case observe.Block:
+	case study.BlockProfile:
 		runtime.SetBlockProfileRate(1)
-	case observe.Mutex:
+	case study.MutexProfile:
 		runtime.SetMutexProfileFraction(1)
 	default:
 		err = fmt.Errorf("%q cannot be recorded", r.Record)

@@ -9,7 +9,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"time"
 
 	"github.com/sweetspot/sweetspot/internal/study"
 )
@@ -19,10 +18,8 @@ const Format = 1
 
 // A Header is a journal's first line. It holds the command line, but not the environment.
 type Header struct {
-	Format  int       `json:"journal"`
-	Started time.Time `json:"started"`
-	Command string    `json:"command"` // as one would type it again
-	Seed    uint64    `json:"seed"`
+	Format int `json:"journal"`
+	study.Origin
 
 	// Identity is the part of the command line that says what is measured.
 	// A journal is resumed only by a command with the same.
@@ -35,7 +32,8 @@ type Writer struct {
 	index map[string]int // of each study in the journal, by its key
 }
 
-func key(st *study.Record) string { return st.Name + "\x00" + st.By.Key() }
+// key tells a journal's studies apart.
+func key(plan study.Plan) string { return plan.Name + "\x00" + plan.By.Key() }
 
 // Create starts a journal in a file that is new or empty.
 func Create(path string, h Header) (*Writer, error) {
@@ -80,7 +78,7 @@ func Reopen(path string) (*Writer, *Journal, error) {
 	}
 	w := &Writer{file: file, index: map[string]int{}}
 	for i, st := range j.Studies {
-		w.index[key(st)] = i
+		w.index[key(st.Plan)] = i
 	}
 	return w, j, nil
 }
@@ -88,27 +86,31 @@ func Reopen(path string) (*Writer, *Journal, error) {
 // Path returns the journal's file name.
 func (w *Writer) Path() string { return w.file.Name() }
 
-// Describe records a study's description and settings. It comes before the
-// study's other records, and again whenever the description changes.
+// Describe records a study's description, its settings, and those known to fail. It comes before the
+// study's other lines, and again whenever the description changes.
 func (w *Writer) Describe(st *study.Record) error {
-	if _, ok := w.index[key(st)]; !ok {
-		w.index[key(st)] = len(w.index)
+	if _, ok := w.index[key(st.Plan)]; !ok {
+		w.index[key(st.Plan)] = len(w.index)
 	}
 	r := line{Begin: describe(st)}
 	for i := range st.Points {
 		r.Settings = append(r.Settings, st.Points[i].Setting)
 	}
-	return w.write(st, r)
+	err := w.write(st, r)
+	for _, p := range st.Points {
+		if p.Failure != nil && err == nil {
+			err = w.Sample(st, p.Setting, study.Sample{Failure: p.Failure})
+		}
+	}
+	return err
 }
 
-// Sample records one sample.
-func (w *Writer) Sample(st *study.Record, s study.Setting, sample study.Sample) error {
-	return w.write(st, line{Setting: s, Sample: encodeSample(sample, st.Objective)})
-}
-
-// Failure records that a setting failed.
-func (w *Writer) Failure(st *study.Record, s study.Setting, f *study.Failure) error {
-	return w.write(st, line{Setting: s, Failure: f})
+// Sample records one run, whether it succeeded or failed.
+func (w *Writer) Sample(st *study.Record, at study.Setting, s study.Sample) error {
+	if s.Failure != nil {
+		return w.write(st, line{Setting: at, Failure: s.Failure})
+	}
+	return w.write(st, line{Setting: at, Sample: encodeSample(s, st.Objective)})
 }
 
 // Stopped records why sampling ended.
@@ -118,7 +120,7 @@ func (w *Writer) Stopped(st *study.Record) error { return w.write(st, line{Stopp
 func (w *Writer) Evidence(st *study.Record) error { return w.write(st, line{Evidence: st.Evidence}) }
 
 func (w *Writer) write(st *study.Record, r line) error {
-	r.Study = w.index[key(st)]
+	r.Study = w.index[key(st.Plan)]
 	return w.writeLine(json.Marshal(r))
 }
 

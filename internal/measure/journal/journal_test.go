@@ -23,13 +23,13 @@ func timed(round int, seconds float64) study.Sample {
 // written returns the path of a journal with two rounds of one setting.
 func written(t *testing.T) string {
 	path := filepath.Join(t.TempDir(), "j.jsonl")
-	w, err := Create(path, Header{Command: "sweetspot run"})
+	w, err := Create(path, Header{})
 	if err != nil {
 		t.Fatal(err)
 	}
-	st := sim.Study(2)
+	st := study.NewRecord(sim.Plan(2))
 	at := st.Points[0].Setting
-	if err := errors.Join(w.Describe(st), w.Failure(st, st.Points[1].Setting, &study.Failure{Reason: "crash"}),
+	if err := errors.Join(w.Describe(st), w.Sample(st, st.Points[1].Setting, study.Sample{Failure: &study.Failure{Reason: "crash"}}),
 		w.Sample(st, at, timed(1, 0.5)), w.Sample(st, at, timed(2, 0.25)), w.Close()); err != nil {
 		t.Fatal(err)
 	}

@@ -22,18 +22,18 @@ type line struct {
 
 // A description is a record without its samples.
 type description struct {
-	Name      string          `json:"name"`
-	Group     string          `json:"experiment,omitempty"`
-	Source    study.Source    `json:"source"`
-	Kind      study.Kind      `json:"kind,omitempty"`
-	Machine   study.Machine   `json:"machine"`
-	By        study.Setting   `json:"by,omitempty"`
-	Axes      []study.Axis    `json:"axes"`
-	Objective study.Metric    `json:"metric"`
-	Rule      rule            `json:"rule"`
-	Paired    bool            `json:"paired"`
-	Notes     []string        `json:"notes,omitempty"`
-	Warnings  []study.Warning `json:"warnings,omitempty"`
+	Name      string        `json:"name"`
+	Group     string        `json:"experiment,omitempty"`
+	Source    study.Source  `json:"source"`
+	Kind      study.Kind    `json:"kind,omitempty"`
+	Machine   study.Machine `json:"machine"`
+	By        study.Setting `json:"by,omitempty"`
+	Axes      []study.Axis  `json:"axes"`
+	Objective study.Metric  `json:"metric"`
+	Rule      rule          `json:"rule"`
+	Paired    bool          `json:"paired"`
+	Notes     []string      `json:"notes,omitempty"`
+	Warnings  []warning     `json:"warnings,omitempty"`
 }
 
 type rule struct {
@@ -45,7 +45,7 @@ func describe(r *study.Record) *description {
 	return &description{
 		Name: r.Name, Group: r.Group, Source: r.Source, Kind: r.Kind, Machine: r.Machine, By: r.By,
 		Axes: r.Axes, Objective: r.Objective, Rule: rule{Rule: r.Rule},
-		Paired: r.Paired, Notes: r.Notes, Warnings: r.Warnings,
+		Paired: r.Paired, Notes: r.Notes, Warnings: encodeWarnings(r.Warnings),
 	}
 }
 
@@ -56,7 +56,10 @@ func (d *description) record(settings []study.Setting) *study.Record {
 		Axes: d.Axes, Objective: d.Objective, Rule: d.Rule.WithMaxMemory(d.Rule.MaxMemory),
 		Settings: append([]study.Setting{}, settings...), // never nil, which would stand for all
 	})
-	r.Paired, r.Notes, r.Warnings = d.Paired, d.Notes, d.Warnings
+	r.Paired, r.Notes = d.Paired, d.Notes
+	for _, w := range d.Warnings {
+		r.Warnings = append(r.Warnings, w.decode())
+	}
 	return r
 }
 

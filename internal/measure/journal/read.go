@@ -23,10 +23,10 @@ var headerStart = regexp.MustCompile(`^\s*\{\s*"journal"\s*:\s*\d`)
 // Detect reports whether data starts as a journal does.
 func Detect(data []byte) bool { return headerStart.Match(data[:min(len(data), 64)]) }
 
-// Find returns the journal's record of the same workload as st, or nil.
-func (j *Journal) Find(st *study.Record) *study.Record {
+// Find returns the journal's record of the same workload as plan, or nil.
+func (j *Journal) Find(plan study.Plan) *study.Record {
 	for _, old := range j.Studies {
-		if key(old) == key(st) {
+		if key(old.Plan) == key(plan) {
 			return old
 		}
 	}
@@ -64,8 +64,7 @@ func Parse(data []byte) (*Journal, error) {
 	}
 	if j.Torn && len(j.Studies) > 0 {
 		last := j.Studies[len(j.Studies)-1]
-		last.Warnings = append(last.Warnings, study.Warning{Code: "torn-journal",
-			Message: "The journal's last line was cut short, probably by a crash or a full disk, and is dropped. Every earlier sample is here."})
+		last.Warnings = append(last.Warnings, study.TornJournal{})
 	}
 	return j, nil
 }

@@ -2,7 +2,6 @@ package sweep
 
 import (
 	"context"
-	"fmt"
 	"maps"
 	"math"
 	"slices"
@@ -17,45 +16,46 @@ const (
 	probeRuns   = 3    // runs whose median stands for a value during the search
 )
 
-// Search chooses values for the named axis of st, which has none, and lays out
-// the study's points. Its own runs only pick the finalists and are discarded,
-// because a value that was lucky in the search would stay lucky in the verdict.
-func (s *Sweep) Search(ctx context.Context, st *study.Record, axis string) error {
+// Search returns a plan with values for the axis that had none. Its own runs
+// only pick the finalists and are discarded, because a value that was lucky in
+// the search would stay lucky in the verdict.
+func (s *Sweep) Search(ctx context.Context, plan study.Plan) (study.Plan, []study.Warning, error) {
 	s.begin()
-	at := slices.IndexFunc(st.Axes, func(a study.Axis) bool { return a.Name == axis })
-	others := slices.Delete(slices.Clone(st.Axes), at, at+1)
-	h := &search{sweep: s, study: st, axis: axis, others: study.Grid(others), costs: map[int]float64{}}
+	axis := plan.Searched()
+	at := slices.IndexFunc(plan.Axes, func(a study.Axis) bool { return a.Name == axis })
+	others := slices.Delete(slices.Clone(plan.Axes), at, at+1)
+	h := &search{sweep: s, plan: plan, axis: axis, others: study.Grid(others), costs: map[int]float64{}}
 	h.limit = searchLimit
 	if axis == study.Cores {
-		h.limit = st.Machine.CPUs
+		h.limit = plan.Machine.CPUs
 	}
 	err := h.double(ctx)
 	if err == nil {
 		err = h.refine(ctx)
 	}
 	if err != nil && ctx.Err() == nil {
-		return err
+		return plan, nil, err
 	}
 	values := h.values()
 	if len(values) == 0 {
 		values = []int{1} // let the sweep report why it fails
 	}
-	axes := slices.Clone(st.Axes)
+	axes := slices.Clone(plan.Axes)
 	for _, v := range values {
 		axes[at].Values = append(axes[at].Values, strconv.Itoa(v))
 	}
-	st.Plan = st.WithAxes(axes...)
-	st.Points = study.NewRecord(st.Plan).Points
-	return nil
+	return plan.WithAxes(axes...), h.warnings, nil
 }
 
 type search struct {
 	sweep  *Sweep
-	study  *study.Record
+	plan   study.Plan
 	axis   string
 	others []study.Setting
 	limit  int
 	costs  map[int]float64 // of each value tried, at its best among the other axes
+
+	warnings []study.Warning
 }
 
 func (h *search) values() []int { return slices.Sorted(maps.Keys(h.costs)) }
@@ -73,7 +73,7 @@ func (h *search) best() int {
 
 // mayGoOn keeps half of a budget, and room in the study, for the race.
 func (h *search) mayGoOn() bool {
-	budget := h.sweep.Plan.Budget
+	budget := h.plan.Effort.Budget
 	return (len(h.costs)+1)*len(h.others) <= study.MaxSettings &&
 		(budget == 0 || len(h.costs) < 2 || h.sweep.elapsed() < budget/2)
 }
@@ -83,16 +83,15 @@ func (h *search) mayGoOn() bool {
 func (h *search) double(ctx context.Context) error {
 	for v := 1; ; v = min(2*v, h.limit) {
 		if !h.mayGoOn() {
-			h.warn("search-cut", fmt.Sprintf("The search for %s stopped before %d, to leave time and room for the race. "+
-				"Larger values may be better: raise -budget, or list the values.", h.axis, v))
+			h.warnings = append(h.warnings, study.SearchCut{Axis: h.axis, Before: v})
 			return nil
 		}
 		before := h.costs[v/2]
 		if ok, err := h.probe(ctx, v); !ok {
 			return err
 		}
-		gains := h.costs[v]*(1+h.study.Rule.Tolerance/2) < before
-		if v >= h.limit || v >= 4*h.study.Machine.CPUs && !gains {
+		gains := h.costs[v]*(1+h.plan.Rule.Tolerance/2) < before
+		if v >= h.limit || v >= 4*h.plan.Machine.CPUs && !gains {
 			return nil
 		}
 	}
@@ -118,7 +117,7 @@ func (h *search) nextGuess() int {
 		return 0
 	}
 	top := slices.Index(values, h.best())
-	near := func(v int) bool { return h.costs[v] <= h.costs[values[top]]*(1+h.study.Rule.Tolerance) }
+	near := func(v int) bool { return h.costs[v] <= h.costs[values[top]]*(1+h.plan.Rule.Tolerance) }
 	between := func(i int) int { // a value in the gap below values[i], unless the gap is under an eighth
 		if i <= 0 || i >= len(values) || values[i]-values[i-1] <= max(1, values[i-1]/8) {
 			return 0
@@ -144,12 +143,12 @@ func (h *search) probe(ctx context.Context, v int) (bool, error) {
 		p := study.Point{Setting: other.With(h.axis, strconv.Itoa(v))}
 		for p.N < probeRuns && p.Failure == nil {
 			h.sweep.notify(Progress{Phase: Searching, Setting: p.Setting})
-			sample, failed, err := h.sweep.run(ctx, p.Setting)
+			sample, err := h.sweep.run(ctx, &h.plan, p.Setting)
 			if err != nil {
 				return false, err
 			}
 			p.Add(sample)
-			if p.Failure = failed; failed == nil && h.study.Breaks(&p) {
+			if p.Failure == nil && h.plan.Breaks(&p) {
 				p.Failure = &study.Failure{Reason: "it went over -max-memory"}
 			}
 		}
@@ -157,19 +156,14 @@ func (h *search) probe(ctx context.Context, v int) (bool, error) {
 			failure = p.Failure
 			continue
 		}
-		best = min(best, h.study.Objective.Cost(stats.Median(h.study.Values(&p))))
+		best = min(best, h.plan.Objective.Cost(stats.Median(p.Values(h.plan.Objective.Unit))))
 	}
 	if math.IsInf(best, 1) {
 		if v > 1 {
-			h.warn("search-failed", fmt.Sprintf("The search ended at %s=%d, which failed: %s. "+
-				"If that is a limit which can be lifted, lift it and search again.", h.axis, v, failure.Reason))
+			h.warnings = append(h.warnings, study.SearchFailed{Axis: h.axis, Value: v, Reason: failure.Reason})
 		}
 		return false, nil
 	}
 	h.costs[v] = best
 	return true, nil
-}
-
-func (h *search) warn(code, message string) {
-	h.study.Warnings = append(h.study.Warnings, study.Warning{Code: code, Message: message})
 }

@@ -8,32 +8,41 @@ import (
 	"testing"
 	"time"
 
-	"github.com/sweetspot/sweetspot/internal/judge/race"
+	"github.com/sweetspot/sweetspot/internal/judge"
 	"github.com/sweetspot/sweetspot/internal/measure/sweep"
 	"github.com/sweetspot/sweetspot/internal/study"
 	"github.com/sweetspot/sweetspot/internal/testkit/sim"
 )
 
-func newSweep(noise float64, plan sweep.Plan, times func(study.Setting) (float64, error)) (*sweep.Sweep, *sim.Target) {
-	target := sim.NewTarget(1, noise, times)
-	return &sweep.Sweep{Target: target, Now: target.Now, Plan: plan, Softness: race.DefaultSoftness}, target
+// newSweep returns a sweep of k simulated settings, and its empty record.
+func newSweep(k int, effort study.Effort, times func(study.Setting) (float64, error)) (*sweep.Sweep, *study.Record) {
+	plan, target := sim.Plan(k), sim.NewTarget(1, 0, times)
+	plan.Effort = effort
+	return &sweep.Sweep{Target: target, Now: target.Now, Questions: judge.Questions(plan, judge.Scope{})}, study.NewRecord(plan)
 }
 
-func run(t *testing.T, s *sweep.Sweep, st *study.Record) *study.Record {
+func run(t *testing.T, s *sweep.Sweep, rec *study.Record) judge.Decision {
 	t.Helper()
-	if err := s.Run(t.Context(), st); err != nil {
+	if err := s.Run(t.Context(), rec); err != nil {
 		t.Fatal(err)
 	}
-	return st
+	return new(judge.SweetSpot).Answer(rec)
 }
+
+// endless is a question that is never settled.
+type endless struct{}
+
+func (endless) Needs(_ *study.Record, needs []bool) { needs[0], needs[1] = true, true }
 
 func TestRoundsAreShuffledByTheSeedAfterAWarmUp(t *testing.T) {
 	order := func(seed uint64) (runs string) {
-		s, _ := newSweep(0, sweep.Plan{Warmup: 1, Rounds: 3, Seed: seed}, func(s study.Setting) (float64, error) {
+		s, st := newSweep(5, study.Effort{Warmup: 1, Rounds: 3}, func(s study.Setting) (float64, error) {
 			runs += s[0].Value
 			return 1, nil
 		})
-		if st := run(t, s, sim.Study(5)); st.Stopped != study.Rounds || !slices.Equal(st.Points[4].Rounds, []int{1, 2, 3}) {
+		s.Seed = seed
+		run(t, s, st)
+		if st.Stopped != study.Rounds || !slices.Equal(st.Points[4].Rounds, []int{1, 2, 3}) {
 			t.Errorf("stopped by %s, with rounds %v", st.Stopped, st.Points[4].Rounds)
 		}
 		return runs
@@ -51,7 +60,7 @@ func TestRoundsAreShuffledByTheSeedAfterAWarmUp(t *testing.T) {
 
 func TestASettingThatFailsFastNeverWins(t *testing.T) {
 	calls := 0
-	s, _ := newSweep(0, sweep.Plan{}, func(s study.Setting) (float64, error) {
+	s, st := newSweep(3, study.Effort{}, func(s study.Setting) (float64, error) {
 		if s[0].Value != "0" {
 			return 1, nil
 		} else if calls++; calls == 3 {
@@ -59,38 +68,37 @@ func TestASettingThatFailsFastNeverWins(t *testing.T) {
 		}
 		return 0.001, nil
 	})
-	st := run(t, s, sim.Study(3))
-	if choice, decided := race.Replay(st, race.DefaultSoftness).Choice(); choice != 1 || !decided || calls != 3 {
-		t.Errorf("chose %d (%v), after %d runs of the failing setting", choice, decided, calls)
+	if d := run(t, s, st); d.Choice != 1 || !d.Confident || calls != 3 {
+		t.Errorf("chose %d (%v), after %d runs of the failing setting", d.Choice, d.Confident, calls)
 	}
 }
 
 func TestLimits(t *testing.T) {
-	never := func(_ *study.Record, needs []bool) { needs[0], needs[1] = true, true }
 	for _, c := range []struct {
 		name    string
-		plan    sweep.Plan
+		plan    study.Effort
 		seconds float64
 		rounds  int
 	}{
-		{"a budget", sweep.Plan{Budget: 9 * time.Second}, 1, 5},
-		{"a budget with a floor", sweep.Plan{Budget: time.Second, Least: 7}, 1, 7},
-		{"a minute", sweep.Plan{}, 0.25, 120},
-		{"thirty rounds", sweep.Plan{}, 5, 30},
-		{"ten minutes", sweep.Plan{}, 50, 6},
-		{"three rounds", sweep.Plan{}, 1000, 3},
+		{"a budget", study.Effort{Budget: 9 * time.Second}, 1, 5},
+		{"a budget with a floor", study.Effort{Budget: time.Second, LeastRounds: 7}, 1, 7},
+		{"a minute", study.Effort{}, 0.25, 120},
+		{"thirty rounds", study.Effort{}, 5, 30},
+		{"ten minutes", study.Effort{}, 50, 6},
+		{"three rounds", study.Effort{}, 1000, 3},
 	} {
-		c.plan.Hold = never
-		s, _ := newSweep(0, c.plan, sim.Lookup([]float64{c.seconds, c.seconds}))
-		if st := run(t, s, sim.Study(2)); st.Stopped != study.Budget || st.LastRound() != c.rounds {
+		s, st := newSweep(2, c.plan, sim.Lookup([]float64{c.seconds, c.seconds}))
+		s.Questions = []judge.Question{endless{}}
+		run(t, s, st)
+		if st.Stopped != study.Budget || st.LastRound() != c.rounds {
 			t.Errorf("%s: stopped by %s after %d rounds, want %d", c.name, st.Stopped, st.LastRound(), c.rounds)
 		}
 	}
 }
 
 func TestTheBaselineRunsForSixRoundsAndLosersForThree(t *testing.T) {
-	s, _ := newSweep(0, sweep.Plan{}, sim.Lookup([]float64{0.8, 0.4, 0.1, 0.1}))
-	st := run(t, s, sim.Study(4))
+	s, st := newSweep(4, study.Effort{}, sim.Lookup([]float64{0.8, 0.4, 0.1, 0.1}))
+	run(t, s, st)
 	if base, loser := st.Points[0].N, st.Points[1].N; st.Stopped != study.Decided || base != 6 || loser != 3 {
 		t.Errorf("stopped by %s, with %d and %d samples", st.Stopped, base, loser)
 	}
@@ -98,7 +106,7 @@ func TestTheBaselineRunsForSixRoundsAndLosersForThree(t *testing.T) {
 
 func TestAnInterruptedSweepCanGoOn(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
-	s, _ := newSweep(0.02, sweep.Plan{}, sim.Lookup([]float64{0.2, 0.1, 0.1}))
+	s, st := newSweep(3, study.Effort{}, sim.Lookup([]float64{0.2, 0.1, 0.1}))
 	samples := 0
 	s.Sampled = func(study.Setting, study.Sample) error {
 		if samples++; samples == 4 {
@@ -106,12 +114,11 @@ func TestAnInterruptedSweepCanGoOn(t *testing.T) {
 		}
 		return nil
 	}
-	st := sim.Study(3)
 	if err := s.Run(ctx, st); err != nil || st.Stopped != study.Interrupted || samples != 4 {
 		t.Fatalf("got %v, stopped by %s after %d samples", err, st.Stopped, samples)
 	}
-	if choice, decided := race.Replay(run(t, s, st), race.DefaultSoftness).Choice(); choice != 1 || !decided {
-		t.Errorf("chose %d, %v", choice, decided)
+	if d := run(t, s, st); d.Choice != 1 || !d.Confident {
+		t.Errorf("got %+v", d)
 	}
 }
 
@@ -121,7 +128,7 @@ func TestSearch(t *testing.T) {
 		cpus      int
 		rate      func(n float64) float64 // zero fails
 		low, high int
-		warning   string
+		warning   study.WarningCode
 	}{
 		{"128 cores", 128, func(n float64) float64 { return min(n, 128) }, 120, 128, ""},
 		{"a knee between powers of two", 128, func(n float64) float64 { return min(n, 90) }, 86, 96, ""},
@@ -131,23 +138,24 @@ func TestSearch(t *testing.T) {
 		{"no end", 2, func(n float64) float64 { return n }, 960, 1024, ""},
 		{"a failure", 2, func(n float64) float64 { return n * max(0, math.Copysign(1, 40-n)) }, 32, 32, "search-failed"},
 	} {
-		s, _ := newSweep(0, sweep.Plan{}, func(s study.Setting) (float64, error) {
+		s, st := newSweep(0, study.Effort{}, func(s study.Setting) (float64, error) {
 			n, _ := strconv.ParseFloat(s[0].Value, 64)
 			if c.rate(n) == 0 {
 				return 0, &study.Failure{Reason: "too many"}
 			}
 			return 0.1 / c.rate(n), nil
 		})
-		st := sim.Study(0)
 		st.Machine.CPUs = c.cpus
-		if err := s.Search(t.Context(), st, "n"); err != nil || st.LastRound() != 0 {
-			t.Fatalf("%s: got %v, and samples up to round %d", c.name, err, st.LastRound())
+		plan, warnings, err := s.Search(t.Context(), st.Plan)
+		if err != nil {
+			t.Fatalf("%s: %v", c.name, err)
 		}
-		choice, _ := race.Replay(run(t, s, st), race.DefaultSoftness).Choice()
+		st = study.NewRecord(plan)
+		choice := run(t, s, st).Choice
 		if n, _ := strconv.Atoi(st.Points[choice].Setting[0].Value); n < c.low || n > c.high {
 			t.Errorf("%s: chose %d of %v", c.name, n, st.Axes[0].Values)
 		}
-		if got := append(st.Warnings, study.Warning{})[0].Code; got != c.warning {
+		if got := append(warnings, study.SavedWarning{})[0].Code(); got != c.warning {
 			t.Errorf("%s: got the warning %q", c.name, got)
 		}
 	}

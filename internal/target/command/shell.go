@@ -3,6 +3,7 @@ package command
 import (
 	"fmt"
 	"regexp"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -109,3 +110,5 @@ func quotedSpans(text string) []span {
 	slices.SortFunc(spans, func(a, b span) int { return a.start - b.start })
 	return spans
 }
+
+var windows = runtime.GOOS == "windows"

@@ -16,6 +16,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/sweetspot/sweetspot/internal/target"
 )
 
 // A Package is a package that has benchmarks.
@@ -160,7 +162,7 @@ func (b *Builder) AtRevision(ctx context.Context, p *Package, ref string) (*Pack
 	top, prefix, _ := strings.Cut(place, "\n")
 	commit, err := git(top, nil, "rev-parse", "--verify", "--quiet", "--end-of-options", ref+"^{commit}")
 	if err != nil {
-		return nil, cmp.Or(ctx.Err(), error(Refusal{fmt.Errorf("-base %s: git knows no such revision; in a shallow clone, fetch it first", ref)}))
+		return nil, cmp.Or(ctx.Err(), target.Refuse(fmt.Errorf("-base %s: git knows no such revision; in a shallow clone, fetch it first", ref)))
 	}
 	tree := filepath.Join(b.Temp, commit)
 	if _, err := os.Stat(tree); err != nil {

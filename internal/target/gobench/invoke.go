@@ -16,10 +16,11 @@ import (
 
 // A Runner starts test binaries.
 type Runner struct {
-	Launcher   *proc.Launcher
 	Args       []string // for the test binary; placeholders stand for axes
 	Procs      int      // GOMAXPROCS, where no axis sets it
 	ShowOutput bool
+
+	launcher *proc.Launcher
 }
 
 // An invocation is one process of a test binary.
@@ -69,7 +70,7 @@ func (r *Runner) invoke(ctx context.Context, in invocation) (*outcome, error) {
 		in.pkg.Binary, "-test.run=^$", "-test.bench=" + in.pattern, "-test.benchtime=" + in.benchtime,
 		"-test.cpu=" + procs, "-test.count=1", "-test.benchmem",
 	}, in.flags, target.ExpandAll(r.Args, in.setting))
-	res, err := r.Launcher.Run(ctx, proc.Spec{
+	res, err := r.launcher.Run(ctx, proc.Spec{
 		Args: args, Dir: in.pkg.Dir, CPUs: cpus, Timeout: in.timeout, Keep: keep, Dump: true, Show: r.ShowOutput,
 		Env: slices.Concat(target.Environ(in.setting), []string{"GOMAXPROCS=" + procs}, in.env),
 	})

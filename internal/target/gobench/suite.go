@@ -16,6 +16,7 @@ import (
 	"github.com/sweetspot/sweetspot/internal/ingest/benchtext"
 	"github.com/sweetspot/sweetspot/internal/study"
 	"github.com/sweetspot/sweetspot/internal/target"
+	"github.com/sweetspot/sweetspot/internal/target/proc"
 )
 
 // A Suite is a request to sweep the benchmarks of some packages.
@@ -28,33 +29,36 @@ type Suite struct {
 	Axes, By  []study.Axis
 	Base      string // a git revision to compare with, if any
 	Benchtime Benchtime
-	Timeout   time.Duration // of the run that finds a benchmark
-	Template  study.Record  // what every study starts from
+	Template  study.Plan // what every plan starts from
 
-	// Digests is filled in by Find. It changes whenever the code does.
-	Digests []string
+	digests []string // of the code that was built
 }
 
-// A Refusal says that the request cannot be meant, whatever the code does.
-type Refusal struct{ error }
+// profileTime gives a CPU profile about 150 samples for each busy core.
+const profileTime = 1500 * time.Millisecond
 
-// A Sweep is a study with its points laid out, and the target that measures it.
-type Sweep struct {
-	Study  *study.Record
-	Target *Target
+// LayOut compiles the packages, and returns a study for each family of matching benchmarks and each workload.
+func (s *Suite) LayOut(ctx context.Context, w target.Workspace) (target.Layout, error) {
+	temp, err := w.Temp()
+	if err != nil {
+		return target.Layout{}, err
+	}
+	s.Builder.Temp, s.Runner.launcher = temp, &proc.Launcher{Stderr: w.Stderr}
+	defer s.Runner.launcher.Close()
+	studies, err := s.find(ctx)
+	return target.Layout{Studies: studies, Code: s.digests}, err
 }
 
-// Find compiles the packages, and returns a sweep for each family of matching benchmarks and each workload.
-func (s *Suite) Find(ctx context.Context) ([]Sweep, error) {
+func (s *Suite) find(ctx context.Context) ([]target.Study, error) {
 	pattern, err := ParsePattern(s.Bench)
 	if err != nil {
-		return nil, Refusal{err}
+		return nil, target.Refuse(err)
 	}
 	packages, names, err := s.selectPackages(ctx, pattern)
 	if err != nil {
 		return nil, err
 	}
-	var sweeps []Sweep
+	var studies []target.Study
 	var all []benchtext.Family
 	for _, pkg := range packages {
 		old, err := s.build(ctx, pkg)
@@ -62,32 +66,31 @@ func (s *Suite) Find(ctx context.Context) ([]Sweep, error) {
 			return nil, err
 		}
 		for _, by := range study.Grid(s.By) {
-			found, err := s.Runner.Discover(ctx, pkg, pattern, slices.Concat(by, s.probeSetting()), s.Timeout)
+			found, err := s.Runner.Discover(ctx, pkg, pattern, slices.Concat(by, s.probeSetting()), s.timeout())
 			if err != nil {
 				return nil, err
 			}
-			families := s.families(found)
-			all = append(all, families...)
-			for _, f := range families {
+			for _, f := range s.families(found) {
+				all = append(all, f)
 				if len(packages) > 1 {
 					f.Name = qualifier(pkg, packages) + "." + f.Name
 				}
-				sweep, err := s.layOut(f, found, &Target{Package: pkg, Base: old, By: by})
+				st, err := s.study(f, found, &Target{Package: pkg, Base: old, By: by})
 				if err != nil {
-					return nil, Refusal{err}
+					return nil, target.Refuse(err)
 				}
-				sweeps = append(sweeps, sweep)
+				studies = append(studies, st)
 			}
 		}
 	}
-	if len(sweeps) == 0 {
+	if len(studies) == 0 {
 		return nil, s.noMatch(ctx, pattern, packages, names)
 	}
-	if err := cmp.Or(benchtext.CheckKeys(all, s.Keys), s.checkUse(all)); err != nil {
-		return nil, Refusal{err}
-	}
-	return sweeps, nil
+	return studies, target.Refuse(cmp.Or(benchtext.CheckKeys(all, s.Keys), s.checkUse(all)))
 }
+
+// timeout is that of the run which finds a benchmark.
+func (s *Suite) timeout() time.Duration { return cmp.Or(s.Template.Effort.Timeout, 10*time.Minute) }
 
 // selectPackages returns the packages in which the pattern selects a function, and the functions of all.
 func (s *Suite) selectPackages(ctx context.Context, pattern Pattern) (selected []*Package, names []string, err error) {
@@ -112,12 +115,12 @@ func (s *Suite) selectPackages(ctx context.Context, pattern Pattern) (selected [
 // noMatch lists the sub-benchmarks, if it was their part of the pattern that matched nothing.
 func (s *Suite) noMatch(ctx context.Context, pattern Pattern, packages []*Package, names []string) error {
 	if len(packages) > 0 {
-		found, _ := s.Runner.Discover(ctx, packages[0], Pattern{pattern[0][:1]}, s.probeSetting(), s.Timeout)
+		found, _ := s.Runner.Discover(ctx, packages[0], Pattern{pattern[0][:1]}, s.probeSetting(), s.timeout())
 		if len(found) > 0 {
 			names = namesOf(found)
 		}
 	}
-	return Refusal{pattern.NoMatch(s.Bench, names)}
+	return target.Refuse(pattern.NoMatch(s.Bench, names))
 }
 
 // build compiles a package, and returns it as it was at the base revision, if it was.
@@ -129,12 +132,12 @@ func (s *Suite) build(ctx context.Context, pkg *Package) (*Package, error) {
 	if err != nil {
 		return nil, err
 	}
-	if s.Digests = append(s.Digests, fmt.Sprintf("%x", sha256.Sum256(binary))); s.Base == "" {
+	if s.digests = append(s.digests, fmt.Sprintf("%x", sha256.Sum256(binary))); s.Base == "" {
 		return nil, nil
 	}
 	old, err := s.Builder.AtRevision(ctx, pkg, s.Base)
 	if old != nil {
-		s.Digests = append(s.Digests, old.Commit)
+		s.digests = append(s.digests, old.Commit)
 	}
 	return old, err
 }
@@ -196,12 +199,45 @@ func indexOf(axes []study.Axis, name string) int {
 	return slices.IndexFunc(axes, func(a study.Axis) bool { return a.Name == name })
 }
 
-// layOut crosses a family's own axes with the user's. One of the user's that is also in the names picks among its values.
-func (s *Suite) layOut(f benchtext.Family, found []Found, t *Target) (Sweep, error) {
-	st := new(s.Template)
-	st.Name, st.By, st.Machine.Go = f.Name, t.By, t.Package.GoVersion
-	f.Annotate(st)
-	t.Runner, t.Members, t.Unit, t.Benchtime = &s.Runner, f.Members, st.Objective.Unit, s.Benchtime
+// study plans one family, and completes the target that runs it.
+func (s *Suite) study(f benchtext.Family, found []Found, t *Target) (target.Study, error) {
+	axes, err := s.axes(f)
+	if err != nil {
+		return target.Study{}, err
+	}
+	t.Runner, t.Members, t.Unit, t.Benchtime = &s.Runner, f.Members, s.Template.Objective.Unit, s.Benchtime
+	st := target.Study{Target: t, Failures: map[string]*study.Failure{}}
+	st.Notes, st.Warnings = f.Remarks()
+
+	plan := s.Template
+	function, _, _ := strings.Cut(f.Members[0].Name, "/")
+	if t.Base != nil && slices.Contains(t.Base.Benchmarks, function) {
+		plan.Kind = study.Versus
+		axes = append(axes, study.RevisionAxis())
+	} else if s.Base != "" {
+		t.Base = nil
+		st.Warnings = append(st.Warnings, study.NotInBase{Function: function, Revision: s.Base})
+	}
+	if n := study.CountSettings(axes); n > study.MaxSettings {
+		return st, fmt.Errorf("%s has %.0f settings, over the limit of %d; narrow -bench, or use fewer values",
+			f.Name, n, study.MaxSettings)
+	}
+	plan = plan.WithAxes(axes...)
+	plan.Name, plan.By, plan.Source, plan.ProfileTime = f.Name, t.By, study.Benchmark, profileTime
+	plan.Machine.Go = t.Package.GoVersion
+	plan.Effort.Warmup = max(plan.Effort.Warmup, 1) // which finds the iteration count
+	for _, setting := range study.Grid(plan.Axes) {
+		if name := t.member(setting); name != "" {
+			plan.Settings = append(plan.Settings, setting)
+			st.Failures[setting.Key()] = s.knownFailure(found, name, setting)
+		}
+	}
+	st.Plan = plan
+	return st, nil
+}
+
+// axes crosses a family's own axes with the user's. One of the user's that is also in the names picks among its values.
+func (s *Suite) axes(f benchtext.Family) ([]study.Axis, error) {
 	axes := slices.Clone(f.Axes)
 	for _, a := range s.sweptAxes() {
 		i := indexOf(axes, a.Name)
@@ -209,38 +245,28 @@ func (s *Suite) layOut(f benchtext.Family, found []Found, t *Target) (Sweep, err
 			axes = append(axes, a)
 			continue
 		}
+		if len(s.Axes) == 0 || len(a.Values) == 0 {
+			continue // the user chose no values
+		}
 		for _, value := range a.Values {
-			if len(s.Axes) > 0 && !slices.Contains(axes[i].Values, value) {
-				return Sweep{}, fmt.Errorf("-p %s=%s: the names of %s have only %s", a.Name, value, f.Name, english.List(axes[i].Values))
+			if !slices.Contains(axes[i].Values, value) {
+				return nil, fmt.Errorf("-p %s=%s: the names of %s have only %s",
+					a.Name, value, f.Name, english.List(axes[i].Values))
 			}
 		}
-		if len(s.Axes) > 0 && len(a.Values) > 0 {
-			axes[i] = a
-		}
+		axes[i] = a
 	}
-	function, _, _ := strings.Cut(f.Members[0].Name, "/")
-	if t.Base != nil && slices.Contains(t.Base.Benchmarks, function) {
-		st.Kind, axes = study.Versus, append(axes, study.RevisionAxis())
-	} else if t.Base = nil; s.Base != "" {
-		st.Warnings = append(st.Warnings, study.Warning{Code: "unmatched", Message: fmt.Sprintf(
-			"%s does not exist at %s, so it is measured but not compared.", function, s.Base)})
+	return axes, nil
+}
+
+// knownFailure returns what finding the named benchmark showed of a setting, or nil.
+// A crash may belong to the one setting at which it was found, so only a skip rules the others out.
+func (s *Suite) knownFailure(found []Found, name string, at study.Setting) *study.Failure {
+	failure := found[slices.IndexFunc(found, func(f Found) bool { return f.Name == name })].Failure
+	if failure != nil && at.Contains(s.probeSetting()) && (failure.Unavailable || s.atAllCPUs(at)) {
+		return failure
 	}
-	if n := study.CountSettings(axes); n > study.MaxSettings {
-		return Sweep{}, fmt.Errorf("%s has %.0f settings, over the limit of %d; narrow -bench, or use fewer values", f.Name, n, study.MaxSettings)
-	}
-	st.Plan = st.WithAxes(axes...)
-	st.Points = study.NewRecord(st.Plan).Points
-	st.Points = slices.DeleteFunc(st.Points, func(p study.Point) bool { return t.member(p.Setting) == "" })
-	// A crash in finding a benchmark may belong to that one setting, so only a skip rules the others out.
-	for i := range st.Points {
-		p := &st.Points[i]
-		name := t.member(p.Setting)
-		failure := found[slices.IndexFunc(found, func(f Found) bool { return f.Name == name })].Failure
-		if failure != nil && p.Setting.Contains(s.probeSetting()) && (failure.Unavailable || s.atAllCPUs(p.Setting)) {
-			p.Failure = failure
-		}
-	}
-	return Sweep{st, t}, nil
+	return nil
 }
 
 // atAllCPUs reports whether a setting is of the new code, with as many threads as it had when it was found.

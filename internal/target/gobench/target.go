@@ -16,6 +16,7 @@ import (
 	"github.com/sweetspot/sweetspot/internal/ingest/benchtext"
 	"github.com/sweetspot/sweetspot/internal/observe"
 	"github.com/sweetspot/sweetspot/internal/study"
+	"github.com/sweetspot/sweetspot/internal/target"
 )
 
 // A Benchtime is how long the timed loop of a sample runs: a time, a count, or if both are zero the default.
@@ -42,6 +43,7 @@ func ParseBenchtime(s string) (b Benchtime, err error) {
 
 // A Target runs one family of benchmarks.
 type Target struct {
+	target.Stateless
 	Runner    *Runner
 	Package   *Package
 	Base      *Package // the old side of a Versus study
@@ -79,6 +81,9 @@ func (t *Target) Run(ctx context.Context, s study.Setting, timeout time.Duration
 	}
 	return t.sample(m, p.loop(m, u))
 }
+
+// Close ends the launcher, which starts again for the next study.
+func (t *Target) Close(context.Context) error { return t.Runner.launcher.Close() }
 
 func times(n int) string { return strconv.Itoa(n) + "x" }
 
@@ -233,9 +238,9 @@ func (p *plan) loop(m measured, whole study.Usage) study.Usage {
 	return u
 }
 
-var profileFlags = map[observe.Kind]string{
-	observe.CPU: "-test.cpuprofile=", observe.Block: "-test.blockprofile=",
-	observe.Mutex: "-test.mutexprofile=", observe.Trace: "-test.trace=",
+var profileFlags = map[study.Recording]string{
+	study.CPUProfile: "-test.cpuprofile=", study.BlockProfile: "-test.blockprofile=",
+	study.MutexProfile: "-test.mutexprofile=", study.ExecutionTrace: "-test.trace=",
 }
 
 // Profile makes an extra run of the new code.

@@ -11,9 +11,10 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/sweetspot/sweetspot/internal/judge/race"
+	"github.com/sweetspot/sweetspot/internal/judge"
 	"github.com/sweetspot/sweetspot/internal/measure/sweep"
 	"github.com/sweetspot/sweetspot/internal/study"
+	"github.com/sweetspot/sweetspot/internal/target"
 )
 
 // BestTime is the true time of a curve's best setting, in seconds.
@@ -86,6 +87,7 @@ func Drift(seconds, phase float64) float64 {
 // A Target takes its true time, with log-normal noise, drift, and one run in
 // 25 slowed by up to three times. It is also the clock: only its runs take time.
 type Target struct {
+	target.Stateless
 	time    func(study.Setting) (float64, error)
 	noise   float64
 	rng     *rand.Rand
@@ -117,16 +119,16 @@ func (t *Target) Run(_ context.Context, s study.Setting, _ time.Duration) (study
 	return study.Timed(v), nil
 }
 
-// Study returns an empty study of the settings n=0 to n=k-1.
-func Study(k int) *study.Record {
+// Plan returns a plan for the settings n=0 to n=k-1.
+func Plan(k int) study.Plan {
 	axis := study.Axis{Name: "n"}
 	for i := range k {
 		axis.Values = append(axis.Values, strconv.Itoa(i))
 	}
-	return study.NewRecord(study.Plan{Name: "simulated", Objective: study.Time, Rule: study.DefaultRule}.WithAxes(axis))
+	return study.Plan{Name: "simulated", Objective: study.Time, Rule: study.DefaultRule}.WithAxes(axis)
 }
 
-// Lookup returns the true times of a Study's settings as a function.
+// Lookup returns the true times of a Plan's settings as a function.
 func Lookup(times []float64) func(study.Setting) (float64, error) {
 	return func(s study.Setting) (float64, error) {
 		i, err := strconv.Atoi(s[0].Value)
@@ -140,28 +142,30 @@ type Tally struct {
 	Elapsed                                  time.Duration // on the fake clock, in all
 }
 
-// Sweeps runs n seeded sweeps of the given true times, with the default plan.
-func Sweeps(times []float64, noise float64, n int, softness race.Softness) (Tally, error) {
+// Sweeps runs n seeded sweeps of the given true times, with the default effort.
+// It asks the questions that a live command asks, and scores the answer that its report would give.
+func Sweeps(times []float64, noise float64, n int) (Tally, error) {
 	tally := Tally{Sweeps: n}
+	plan := Plan(len(times))
+	plan.Effort.Warmup = 1
 	for seed := range uint64(n) {
-		st := Study(len(times))
-		target := NewTarget(seed, noise, Lookup(times))
-		s := sweep.Sweep{Target: target, Now: target.Now, Softness: softness, Plan: sweep.Plan{Warmup: 1, Seed: seed}}
-		if err := s.Run(context.Background(), st); err != nil {
+		rec, t := study.NewRecord(plan), NewTarget(seed, noise, Lookup(times))
+		s := sweep.Sweep{Target: t, Now: t.Now, Seed: seed, Questions: judge.Questions(plan, judge.Scope{})}
+		if err := s.Run(context.Background(), rec); err != nil {
 			return tally, err
 		}
-		choice, confident := race.Replay(st, softness).Choice()
-		right := Right(times, choice, st.Rule.Tolerance)
+		d := new(judge.SweetSpot).Answer(rec)
+		right := Right(times, d.Choice, plan.Rule.Tolerance)
 		if right {
 			tally.Right++
 		}
-		if confident {
+		if d.Confident {
 			tally.Confident++
 		}
-		if confident && !right {
+		if d.Confident && !right {
 			tally.ConfidentWrong++
 		}
-		tally.Elapsed += target.Elapsed
+		tally.Elapsed += t.Elapsed
 	}
 	return tally, nil
 }

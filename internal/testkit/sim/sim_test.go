@@ -2,8 +2,6 @@ package sim
 
 import (
 	"testing"
-
-	"github.com/sweetspot/sweetspot/internal/judge/race"
 )
 
 func TestRight(t *testing.T) {
@@ -20,12 +18,12 @@ func TestKnownAnswers(t *testing.T) {
 	for _, curve := range Curves() {
 		t.Run(curve.Name, func(t *testing.T) {
 			t.Parallel()
-			quiet, err := Sweeps(curve.Times(7), 0.03, 40, race.DefaultSoftness)
+			quiet, err := Sweeps(curve.Times(7), 0.03, 40)
 			if err != nil || quiet.Right < 39 || quiet.ConfidentWrong > 1 || !curve.NearTie && quiet.Confident < 38 {
 				t.Errorf("7 settings, 3%% noise: %+v, %v", quiet, err)
 			}
 			for settings, sweeps := range map[int]int{7: 20, 32: 3} {
-				noisy, err := Sweeps(curve.Times(settings), 0.15, sweeps, race.DefaultSoftness)
+				noisy, err := Sweeps(curve.Times(settings), 0.15, sweeps)
 				if err != nil || 20*noisy.ConfidentWrong > sweeps {
 					t.Errorf("%d settings, 15%% noise: %+v, %v", settings, noisy, err)
 				}

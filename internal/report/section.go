@@ -8,6 +8,7 @@ import (
 
 	"github.com/sweetspot/sweetspot/internal/english"
 	"github.com/sweetspot/sweetspot/internal/quantity"
+	"github.com/sweetspot/sweetspot/internal/report/document"
 	"github.com/sweetspot/sweetspot/internal/result"
 	"github.com/sweetspot/sweetspot/internal/study"
 )
@@ -24,12 +25,12 @@ type section struct {
 	Gist     string // the answer in a few words, for a table of contents
 	Tone     tone
 	Remarks  []string
-	Limit    *result.Limit
+	Limit    *document.Limit
 	Tables   []table
-	Claims   []result.Claim
+	Claims   []document.Claim
 	Advice   []string
 	Failures []failure
-	Warnings []study.Warning
+	Warnings []document.Warning
 	Notes    []string
 
 	// charts is called only by the formats that draw. The first chart is the main one.
@@ -105,7 +106,7 @@ func (t *table) drop(i, j int) {
 }
 
 // body returns the sections that can be shown as soon as their own studies have ended.
-func body(r *result.Report) []section {
+func body(r *document.Report) []section {
 	var sections []section
 	for _, e := range r.Experiments {
 		sections = append(sections, experimentSections(r, e)...)
@@ -126,15 +127,15 @@ func body(r *result.Report) []section {
 
 // dropRepeats keeps one copy of a warning that many studies share, on the last of them.
 func dropRepeats(sections []section) {
-	count := map[study.Warning]int{}
+	count := map[document.Warning]int{}
 	for _, s := range sections {
 		for _, w := range s.Warnings {
 			count[w]++
 		}
 	}
-	seen := map[study.Warning]int{}
+	seen := map[document.Warning]int{}
 	for i := range sections {
-		var kept []study.Warning
+		var kept []document.Warning
 		for _, w := range sections[i].Warnings {
 			if seen[w]++; seen[w] == count[w] {
 				if count[w] > 1 {
@@ -148,7 +149,7 @@ func dropRepeats(sections []section) {
 }
 
 // summaries returns the sections that need the whole report.
-func summaries(r *result.Report) []section {
+func summaries(r *document.Report) []section {
 	return slices.Concat(machineSections(r), comparisonSections(r), labSummaries(r))
 }
 
@@ -178,15 +179,15 @@ func describeMachine(m study.Machine) string {
 }
 
 // method says how the figures came about.
-func method(r *result.Report) []string {
+func method(r *document.Report) []string {
 	var lines []string
-	has := func(f func(result.Study) bool) bool { return slices.ContainsFunc(r.Studies, f) }
-	if has(func(s result.Study) bool { return s.Paired }) {
+	has := func(f func(document.Study) bool) bool { return slices.ContainsFunc(r.Studies, f) }
+	if has(func(s document.Study) bool { return s.Paired }) {
 		lines = append(lines, "After a discarded warm-up, each round ran every setting still in question once, in a fresh "+
 			"process and a random order. Settings are compared within rounds, so drift cancels. Unless the rounds were fixed, "+
 			"sampling ended when a sequential test had decided, or the budget was spent.")
 	}
-	if has(func(s result.Study) bool { return !s.Paired }) {
+	if has(func(s document.Study) bool { return !s.Paired }) {
 		lines = append(lines, "Samples read from files are compared by rank tests, corrected for the number of settings.")
 	}
 	for _, s := range r.Studies {
@@ -200,7 +201,7 @@ func method(r *result.Report) []string {
 }
 
 // title names a whole report.
-func title(r *result.Report) string {
+func title(r *document.Report) string {
 	switch {
 	case len(r.Experiments) > 0:
 		return "Go's concurrency folklore, measured"

@@ -1,6 +1,9 @@
 package result
 
-// An Experiment is one part of the lab. Its studies, claims and costs name it.
+import "github.com/sweetspot/sweetspot/internal/study"
+
+// An Experiment is a group of studies with one question. Its studies, claims and costs name it.
+// Its words are its author's, and pass through.
 type Experiment struct {
 	Name     string    `json:"name"`
 	Question string    `json:"question"`
@@ -41,30 +44,41 @@ type Figure struct {
 	CI    *Interval `json:"ci,omitempty"`
 }
 
-// An Outcome is the judgement on a claim, a change or a gate.
-type Outcome string
-
-const (
-	Holds        Outcome = "holds"
-	Fails        Outcome = "fails"
-	Undecided    Outcome = "undecided"
-	Unmeasurable Outcome = "unmeasurable"
-
-	Slower Outcome = "slower"
-	Faster Outcome = "faster"
-	Same   Outcome = "same"
-)
-
 // A Claim is a rule of thumb, put to the test.
 type Claim struct {
-	ID         string  `json:"id"`
-	Experiment string  `json:"experiment"`
-	Claim      string  `json:"claim"`
-	Measured   string  `json:"measured"` // the figures, or why there are none
-	Criterion  string  `json:"criterion"`
-	Quoted     string  `json:"quoted,omitempty"` // what write-ups report from other machines
-	Outcome    Outcome `json:"outcome"`
+	ID, Experiment string
+	Text           string
+	Quoted         string // what write-ups report from other machines
+
+	Outcome  Outcome
+	Tests    []Tested
+	Obstacle *Obstacle // why there are no figures
 }
+
+// Tested is one test of a claim, with what was measured.
+type Tested struct {
+	study.Test
+	Figure     // valid however long sampling went on
+	Rounds int // zero if there is no figure
+}
+
+// An Obstacle says why a claim could not be tested.
+type Obstacle struct {
+	Kind    ObstacleKind
+	Setting study.Setting // if it lies with one
+	Reason  string        // of that setting's failure
+}
+
+// An ObstacleKind is a kind of Obstacle.
+type ObstacleKind int
+
+const (
+	NotReached    ObstacleKind = iota // its study never started
+	OneCPU                            // it is about several
+	LeftOut                           // the study lacks the setting
+	SettingFailed                     // or is unavailable here
+	NoReading                         // the setting ran, and gave no such metric
+)
 
 // A Cost is the price of one operation on this machine.
 type Cost struct {

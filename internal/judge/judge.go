@@ -1,0 +1,92 @@
+// Package judge turns records into results: summaries, the verdict, the curve's
+// shape, a fitted model, comparisons, gates and claims. It also tells a sweep
+// which settings those answers still need.
+//
+// It is pure, and treats a record alike whether it was measured now, resumed or
+// read from a file. It gives figures, and leaves the words to package report.
+package judge
+
+import (
+	"github.com/sweetspot/sweetspot/internal/explain"
+	"github.com/sweetspot/sweetspot/internal/result"
+	"github.com/sweetspot/sweetspot/internal/study"
+)
+
+// Conclude judges each record, and then what spans them all.
+func Conclude(records []*study.Record, gates study.Gates) *result.Result {
+	r := Each(records)
+	Across(r, records, gates)
+	return r
+}
+
+// Each judges every record by itself. A comparison gives a study for each side.
+func Each(records []*study.Record) *result.Result {
+	r := &result.Result{Studies: make([]result.Study, 0, len(records))}
+	for _, rec := range records {
+		revision := ""
+		if rec.Kind == study.Versus {
+			old := rec.Slice(study.Revision, study.Old)
+			before := Study(old)
+			before.Revision = study.Old
+			r.Add(before, old.Machine)
+			revision = study.New
+		}
+		current := rec.Current()
+		s := Study(current)
+		s.Revision = revision
+		s.Limit = explain.Limit(current, &s)
+		r.Add(s, current.Machine)
+	}
+	return r
+}
+
+// Across adds the changes and the gates to r. They need all the records at
+// once, because their intervals are corrected for how many there are.
+func Across(r *result.Result, records []*study.Record, gates study.Gates) {
+	var versus, sweeps []*study.Record
+	for _, rec := range records {
+		if rec.Kind == study.Versus {
+			versus = append(versus, rec)
+		}
+		if current := rec.Current(); current.Kind == study.Sweep {
+			sweeps = append(sweeps, current)
+		}
+	}
+	if len(versus) > 0 {
+		r.Changes, r.Comparison = compare(versus)
+	}
+	r.Gates = judgeGates(gates, sweeps, r.Changes)
+}
+
+// Study concludes all that one record's samples show. It leaves out the limit, which needs evidence too.
+func Study(rec *study.Record) result.Study {
+	v := newView(rec)
+	res := result.Study{
+		Heading: result.Heading{
+			Name: rec.Name, By: rec.By, Source: rec.Source, Kind: rec.Kind, Experiment: rec.Group,
+			Paired: rec.Paired, Rounds: rec.LastRound(),
+		},
+		Metric: rec.Objective,
+		Notes:  rec.Notes,
+		Points: make(result.Points, len(rec.Points)),
+	}
+	for _, a := range rec.Axes {
+		if len(a.Values) > 1 {
+			res.Axes = append(res.Axes, result.Axis{Axis: a, Counts: a.Concurrent()})
+		} else if len(a.Values) == 1 {
+			res.Fixed = append(res.Fixed, study.Choice{Axis: a.Name, Value: a.Values[0]})
+		}
+	}
+	for i := range rec.Points {
+		res.Points[i] = v.point(i)
+	}
+	switch rec.Kind {
+	case study.Sweep:
+		v.addSpeedups(&res)
+		v.addVerdict(&res)
+	case study.Observations:
+		res.Fit = v.fitObservations()
+	}
+	res.Warnings = v.warnings(&res)
+	return res
+}

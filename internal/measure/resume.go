@@ -1,0 +1,96 @@
+package measure
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+
+	"github.com/sweetspot/sweetspot/internal/measure/journal"
+	"github.com/sweetspot/sweetspot/internal/study"
+)
+
+// A JournalChoice says where the samples are recorded.
+type JournalChoice struct {
+	Path   string // empty for the state directory
+	Resume bool
+
+	// Only a command with the same arguments and flags may resume a journal.
+	Args  []string // the subcommand, the folder, and what is run
+	Flags []string // those that say what is measured
+}
+
+// LatestJournal returns the path of the journal in the state directory that was written last.
+func LatestJournal() (string, error) { return journal.Latest(nil) }
+
+// openJournal starts a journal, or opens the one to resume. code is the layout's.
+func (s *session) openJournal(code []string) (err error) {
+	choice := s.Journal
+	identity := slices.Concat(choice.Args, code, choice.Flags)
+	if choice.Resume {
+		return s.reopenJournal(choice.Path, identity)
+	}
+	if choice.Path == "" {
+		choice.Path, err = journal.NewPath(s.Now())
+		if err != nil {
+			return err
+		}
+	}
+	s.journal, err = journal.Create(choice.Path, journal.Header{Origin: s.Origin, Identity: identity})
+	return err
+}
+
+func (s *session) reopenJournal(path string, identity []string) (err error) {
+	if path == "" {
+		path, err = journal.Latest(identity)
+		if err != nil {
+			return err
+		}
+	}
+	old, err := journal.ReadHeader(path)
+	if err != nil {
+		return fmt.Errorf("cannot resume: %w; check -journal, or leave out -resume", err)
+	}
+	if !slices.Equal(old.Identity, identity) {
+		return fmt.Errorf("cannot resume: %s is of another command, folder or code; it was made by: %s", path, old.Command)
+	}
+	s.Origin.Started, s.Origin.Seed = old.Started, old.Seed
+	s.journal, s.resumed, err = journal.Reopen(path)
+	return err
+}
+
+func (s *session) closeJournal() error {
+	err := s.journal.Close()
+	if !s.reported && s.resumed == nil {
+		os.Remove(s.journal.Path()) // it holds nothing, and would stand in the way of the next try
+	}
+	return err
+}
+
+// earlier returns the resumed journal's record of a plan, or nil if it has no samples of it.
+func (s *session) earlier(plan study.Plan) (*study.Record, error) {
+	if s.resumed == nil {
+		return nil, nil
+	}
+	old := s.resumed.Find(plan)
+	if old == nil || old.LastRound() == 0 {
+		return nil, nil
+	}
+	if a, b := old.Machine, plan.Machine; a.CPU != b.CPU || a.CPUs != b.CPUs || a.Quota != b.Quota {
+		return nil, errors.New("cannot resume: the journal is from another machine, or other CPUs, " +
+			"and samples from both would be pooled; leave out -resume")
+	}
+	// Reopening has mended that.
+	old.Warnings = slices.DeleteFunc(old.Warnings, func(w study.Warning) bool { return w.Code() == study.CodeTornJournal })
+	return old, nil
+}
+
+// inherit gives rec the samples of an earlier record, which must have the same settings.
+func inherit(rec, old *study.Record) error {
+	sameSetting := func(a, b study.Point) bool { return a.Setting.Equal(b.Setting) }
+	if !slices.EqualFunc(old.Points, rec.Points, sameSetting) {
+		return fmt.Errorf("cannot resume: %s had other settings in the journal; leave out -resume", rec.Name)
+	}
+	rec.Inherit(old)
+	return nil
+}

@@ -1,0 +1,125 @@
+// Package document is a result with its words: what every format lays out, and
+// what a saved JSON report holds. Outside scripts rely on that form, so fields
+// may be added, and are never changed. Times are seconds, and what is unknown is left out.
+package document
+
+import (
+	"github.com/sweetspot/sweetspot/internal/result"
+	"github.com/sweetspot/sweetspot/internal/study"
+)
+
+// Format is the version of the JSON form.
+const Format = 1
+
+// A Report is everything that one command says.
+type Report struct {
+	Format int `json:"format"`
+	study.Origin
+	Machines []study.Machine `json:"machines"`
+	Studies  []Study         `json:"studies"`
+
+	Experiments []result.Experiment `json:"experiments,omitempty"`
+	Claims      []Claim             `json:"claims,omitempty"`
+	Costs       []result.Cost       `json:"costs,omitempty"`
+
+	Changes    []result.Change `json:"changes,omitempty"`
+	Comparison *Comparison     `json:"comparison,omitempty"`
+	Gates      []Gate          `json:"gates,omitempty"`
+}
+
+// New returns an empty report, whose lists are empty and not null in JSON.
+func New() *Report {
+	return &Report{Format: Format, Machines: []study.Machine{}, Studies: []Study{}}
+}
+
+// A Study is what is said about one workload.
+type Study struct {
+	result.Heading
+	Axes     []Axis        `json:"axes"`
+	Metric   study.Metric  `json:"metric"`
+	Points   result.Points `json:"points"`
+	Verdict  *Verdict      `json:"verdict"`
+	Fit      *Fit          `json:"fit,omitempty"`
+	Limit    *Limit        `json:"limit,omitempty"`
+	Notes    []string      `json:"notes,omitempty"`
+	Warnings []Warning     `json:"warnings"`
+}
+
+// A Warning gives a symptom, its likely cause and the remedy.
+type Warning = study.SavedWarning
+
+// An Axis is a parameter that varies.
+type Axis struct {
+	result.Axis
+	Summary string `json:"summary,omitempty"` // what it contributes, if there are several
+}
+
+// A Verdict says which setting to use.
+type Verdict struct {
+	result.Verdict
+	Summary string   `json:"summary"`
+	Remarks []string `json:"remarks,omitempty"`
+}
+
+// A Fit describes throughput along one axis by a model.
+type Fit struct {
+	result.Fit
+	Summary string `json:"summary"`
+}
+
+// A Limit explains the step from one setting to the next at which more concurrency stopped paying.
+type Limit struct {
+	Cause    result.Cause     `json:"cause"`
+	From     study.Setting    `json:"from"`
+	To       study.Setting    `json:"to"`
+	Summary  string           `json:"summary"`
+	Where    []study.Location `json:"where"`
+	Evidence []string         `json:"evidence"`
+	Advice   string           `json:"advice"`
+}
+
+// A Claim is a rule of thumb, put to the test.
+type Claim struct {
+	ID         string         `json:"id"`
+	Experiment string         `json:"experiment"`
+	Claim      string         `json:"claim"`
+	Measured   string         `json:"measured"` // the figures, or why there are none
+	Criterion  string         `json:"criterion"`
+	Quoted     string         `json:"quoted,omitempty"` // what write-ups report from other machines
+	Outcome    result.Outcome `json:"outcome"`
+}
+
+// A Comparison sums up the changes.
+type Comparison struct {
+	Geomean    float64   `json:"geomean,omitempty"`
+	Tolerance  float64   `json:"tolerance"`
+	Confidence float64   `json:"confidence"`
+	Summary    string    `json:"summary"`
+	Moves      []Move    `json:"moves,omitempty"`
+	Warnings   []Warning `json:"warnings,omitempty"`
+}
+
+// A Move says whether a study's sweet spot or scaling changed.
+type Move struct {
+	result.Move
+	Summary string `json:"summary"`
+}
+
+// A Gate is a condition that the user set.
+type Gate struct {
+	result.Gate
+	Summary string `json:"summary"`
+}
+
+// KeepLimits copies the limits of a saved report, whose evidence is gone, to the same studies in r.
+func (r *Report) KeepLimits(saved *Report) {
+	for _, old := range saved.Studies {
+		for i := range r.Studies {
+			s := &r.Studies[i]
+			sameMachine := r.Machines[s.Machine] == saved.Machines[old.Machine]
+			if s.Title() == old.Title() && s.Metric == old.Metric && sameMachine {
+				s.Limit = old.Limit
+			}
+		}
+	}
+}

@@ -1,0 +1,40 @@
+package document
+
+import (
+	"slices"
+
+	"github.com/sweetspot/sweetspot/internal/result"
+	"github.com/sweetspot/sweetspot/internal/study"
+)
+
+// Failed reports whether a run or an experiment failed, or nothing could be recommended.
+func (r *Report) Failed() bool {
+	return slices.ContainsFunc(r.Studies, Study.failed) ||
+		len(r.Studies) > 0 && !slices.ContainsFunc(r.Studies, Study.available) ||
+		r.Comparison != nil && slices.ContainsFunc(r.Comparison.Warnings, isFailure) ||
+		slices.ContainsFunc(r.Experiments, func(e result.Experiment) bool { return e.Error != "" })
+}
+
+// failed reports whether a run failed, or every setting took too much memory.
+// A setting that the platform rules out is no fault.
+func (s Study) failed() bool {
+	faulty := func(p result.Point) bool { return p.Failure != nil && !p.Failure.Unavailable }
+	fits := func(p result.Point) bool { return !p.OverMemory }
+	return slices.ContainsFunc(s.Warnings, isFailure) ||
+		slices.ContainsFunc(s.Points, faulty) ||
+		len(s.Points) > 0 && !slices.ContainsFunc(s.Points, fits)
+}
+
+// available reports whether any setting could be run.
+func (s Study) available() bool {
+	return slices.ContainsFunc(s.Points, func(p result.Point) bool { return p.Failure == nil })
+}
+
+func isFailure(w Warning) bool { return w.Kind == study.CodeFailed }
+
+// BreaksGate reports whether a gate fails. If strict, one that is undecided counts too.
+func (r *Report) BreaksGate(strict bool) bool {
+	return slices.ContainsFunc(r.Gates, func(g Gate) bool {
+		return g.Outcome == result.Fails || strict && g.Outcome == result.Undecided
+	})
+}

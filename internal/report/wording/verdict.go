@@ -1,0 +1,195 @@
+package wording
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/sweetspot/sweetspot/internal/quantity"
+	"github.com/sweetspot/sweetspot/internal/result"
+	"github.com/sweetspot/sweetspot/internal/study"
+)
+
+// summary is the verdict in a sentence.
+func summary(s *result.Study) string {
+	v := s.Verdict
+	switch v.Standing {
+	case result.NoneFits:
+		return fmt.Sprintf("No answer: every setting went over -max-memory %s. The least that any needed was %s.",
+			quantity.Bytes(float64(v.MaxMemory)), quantity.Bytes(float64(leastMemory(s.Points))))
+	case result.NotStarted:
+		return "No answer yet: the sweep stopped before its first sample."
+	case result.AllFailed:
+		return "No answer: every setting failed."
+	case result.OnlySetting:
+		return fmt.Sprintf("One setting, so nothing to choose: the median is %s.", withUnit(s.Points[0].Median, s.Metric))
+	case result.OnlySurvivor:
+		return fmt.Sprintf("Use %s: no other setting ran within the limits and without failing.", v.SweetSpot)
+	}
+	return recommendation(s)
+}
+
+// recommendation words a choice among rivals, as firmly as its confidence and margin allow.
+func recommendation(s *result.Study) string {
+	v := s.Verdict
+	choice := fmt.Sprintf("%s: %s", v.SweetSpot, gainOverBaseline(s))
+	best := "the best"
+	if slices.ContainsFunc(s.Points, func(p result.Point) bool { return p.OverMemory }) {
+		best += " that fits in " + quantity.Bytes(float64(v.MaxMemory))
+	}
+	within := fmt.Sprintf("within %s of %s", quantity.ExactPercent(v.Tolerance), best)
+	sure := fmt.Sprintf(" (%s confidence).", quantity.ExactPercent(v.Confidence))
+	switch {
+	case v.Confident:
+		return "Use " + choice + within + sure
+	case v.Margin == nil:
+		return "Can't tell yet. By the medians alone, use " + choice + within +
+			". There are too few samples to be sure of that."
+	case *v.Margin <= v.Tolerance:
+		return "Can't tell yet whether a smaller setting would do. For now use " + choice + within + sure
+	case *v.Margin > 0.5: // "within 80% of the best" would sound like praise
+		within = fmt.Sprintf("at worst %s slower than %s", quantity.Times(1+*v.Margin), best)
+	default:
+		within = fmt.Sprintf("within %s of %s", quantity.Percent(math.Ceil(*v.Margin*100)/100), best)
+	}
+	return "Can't tell yet. The best guess is " + choice + within + sure
+}
+
+// gainOverBaseline returns a clause that leads up to the next, or "" if the gain would print as 1.00×.
+func gainOverBaseline(s *result.Study) string {
+	speedup := s.Points.Find(s.Verdict.SweetSpot).Speedup
+	if speedup <= 1.005 {
+		return ""
+	}
+	better := "better"
+	if quantity.IsTime(s.Metric.Unit) {
+		better = "faster"
+	}
+	return fmt.Sprintf("%s %s than %s, and ", quantity.Times(speedup), better, s.Verdict.Baseline)
+}
+
+func leastMemory(points result.Points) int64 {
+	least := int64(math.MaxInt64)
+	for i := range points {
+		if points[i].Measured() {
+			least = min(least, points[i].PeakRSS)
+		}
+	}
+	return least
+}
+
+func withUnit(value float64, m study.Metric) string {
+	if quantity.IsTime(m.Unit) {
+		return quantity.Duration(value)
+	}
+	return quantity.Count(value) + " " + m.Unit
+}
+
+// remarks are the sentences that follow the verdict.
+func remarks(s *result.Study) []string {
+	v := s.Verdict
+	var lines []string
+	if len(v.Alternatives) > 0 {
+		others := list(v.Alternatives, study.Setting.String)
+		lines = append(lines, "As good by the medians, and smaller on another axis: "+others+".")
+	}
+	for _, r := range v.Findings {
+		lines = append(lines, remark(r))
+	}
+	open := v.SweetSpot != nil && !v.Confident && len(s.Points) > 1
+	if advice := howToGoOn(s); open && advice != "" {
+		lines = append(lines, advice)
+	}
+	return lines
+}
+
+func remark(r result.Remark) string {
+	switch r := r.(type) {
+	case result.CappedByCPUs:
+		return fmt.Sprintf("The gain is capped by the %g CPUs at hand; a larger machine may want more.", r.CPUs)
+	case result.GainsAtLastCPU:
+		return fmt.Sprintf("It still gains at the last of the %g CPUs at hand, so a larger machine may want more.", r.CPUs)
+	case result.StillGaining:
+		return fmt.Sprintf("It is still gaining at %s=%s, so the best value is at least %[2]s: extend the range.",
+			r.At.Axis, r.At.Value)
+	case result.MoreHarms:
+		harm := "More seems to do harm"
+		if r.Sure {
+			harm = "More does harm"
+		}
+		return fmt.Sprintf("%s: %s=%s is %s slower.", harm, r.At.Axis, r.At.Value, quantity.Times(r.Slower))
+	case result.UpAndDown:
+		return fmt.Sprintf("The curve goes up and down along %s, so values between these may differ too.", r.Axis)
+	case result.Thrifty:
+		part := quantity.Percent(r.Workers) + " of"
+		if r.Workers == 0.5 {
+			part = "half"
+		}
+		return fmt.Sprintf("%s gets %s of the best with %s the %s.", r.Setting, quantity.Percent(r.Speed), part, noun(r.Axis))
+	}
+	panic(fmt.Sprintf("the remark %T has no wording", r))
+}
+
+// noun returns what an axis counts. Its own name serves if that looks like a plural.
+func noun(axis string) string {
+	switch {
+	case axis == study.Procs:
+		return "threads"
+	case len(axis) >= 4 && strings.HasSuffix(axis, "s"):
+		return axis
+	}
+	return "concurrency"
+}
+
+// howToGoOn says how an open verdict could be settled, or returns "".
+func howToGoOn(s *result.Study) string {
+	switch {
+	case s.Source == study.File:
+		return "To settle it, take ten or more samples of each setting, or measure with sweetspot run or bench."
+	case s.Experiment != "":
+		return "" // an experiment's time goes to its claims
+	case s.Verdict.Stopped == study.Rounds:
+		return "To go on, repeat the command with -resume, and with more -rounds or none."
+	case s.Verdict.Stopped == study.Interrupted:
+		return "To go on, repeat the command with -resume."
+	}
+	return "To go on, repeat the command with -resume; a wider -tolerance decides sooner."
+}
+
+// contribution says what one of several axes does, or returns "".
+func contribution(a result.Axis) string {
+	c := a.Contribution
+	switch {
+	case c == nil:
+		return ""
+	case a.Shape == result.Flat:
+		return fmt.Sprintf("%s makes no clear difference at %s.", a.Name, c.Others)
+	case c.Chosen != c.First:
+		return fmt.Sprintf("%s gives %s from %s to %s, at %s.", a.Name, quantity.Times(c.Gain), c.First, c.Chosen, c.Others)
+	case c.Chosen == c.Worst:
+		return fmt.Sprintf("%s gives at most %s, at %s.", a.Name, quantity.Times(a.Effect), c.Others)
+	}
+	return fmt.Sprintf("%s only costs: %s is %s slower than %s, at %s.",
+		a.Name, c.Worst, quantity.Times(c.Loss), c.First, c.Others)
+}
+
+func fitSummary(fit *result.Fit) string {
+	figure := func(v float64, ci *result.Interval) string {
+		if ci == nil {
+			return fmt.Sprintf("%.3g", v)
+		}
+		return fmt.Sprintf("%.3g (%.2g–%.2g)", v, ci[0], ci[1])
+	}
+	u := fit.USL
+	peak := "no peak"
+	if u.Peak != nil {
+		peak = fmt.Sprintf("a peak near %s=%s", fit.Axis, quantity.Digits(*u.Peak))
+		if *u.Peak > fit.Largest {
+			peak += ", beyond what was measured"
+		}
+	}
+	law := fmt.Sprintf("The Universal Scalability Law fits (R² %.2f) with contention %s, coherency %s and %s.",
+		u.RSquared, figure(u.Contention, u.ContentionCI), figure(u.Coherency, u.CoherencyCI), peak)
+	return law + " Amdahl's serial fraction is " + figure(fit.Amdahl.SerialFraction, fit.Amdahl.SerialFractionCI) + "."
+}

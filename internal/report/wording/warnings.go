@@ -1,0 +1,114 @@
+package wording
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+
+	"github.com/sweetspot/sweetspot/internal/english"
+	"github.com/sweetspot/sweetspot/internal/quantity"
+	"github.com/sweetspot/sweetspot/internal/report/document"
+	"github.com/sweetspot/sweetspot/internal/result"
+	"github.com/sweetspot/sweetspot/internal/study"
+)
+
+// warnings words each warning, and says none twice. The list is never nil.
+func warnings(all []study.Warning) []document.Warning {
+	worded := []document.Warning{}
+	for _, w := range all {
+		if d := (document.Warning{Kind: w.Code(), Message: warning(w)}); !slices.Contains(worded, d) {
+			worded = append(worded, d)
+		}
+	}
+	return worded
+}
+
+// warning gives the symptom, its likely cause and the remedy.
+func warning(w study.Warning) string {
+	switch w := w.(type) {
+	case study.SavedWarning:
+		return w.Message
+
+	// From reading a file.
+	case study.AxisGuessed:
+		return fmt.Sprintf("The axis %s is a guess: it is the only number that varies in names like %s. "+
+			"If it is a workload, give -axis GOMAXPROCS or name another part.", english.List(w.Axes), w.Example)
+	case study.ProcsGuessed:
+		return fmt.Sprintf("The last number in %s-%d is taken for GOMAXPROCS, which is a guess. "+
+			"If it is part of the name, run the benchmarks with -cpu 1,2.", w.Name, w.Procs)
+	case study.BenchmarkFailed:
+		return fmt.Sprintf("%s failed at line %d, so its results are missing. Mend it and run it again.", w.Name, w.Line)
+	case study.NamelessResults:
+		return english.Plural(w.Count, "result") +
+			" had no benchmark name before it, and is left out. The file may have been cut or rewrapped."
+	case study.MetricMissing:
+		return fmt.Sprintf("Left out: %s reports no %s; its units are %s.", w.Name, w.Unit, english.List(w.Has))
+	case study.SkippedLines:
+		return "These lines hold no measurement, and are left out: " + list(w.Lines, strconv.Itoa) +
+			". If one should, check its columns."
+	case study.TornJournal:
+		return "The journal's last line was cut short, probably by a crash or a full disk, and is dropped. " +
+			"Every earlier sample is here."
+
+	// From measuring.
+	case study.SearchCut:
+		return fmt.Sprintf("The search for %s stopped before %d, to leave time and room for the race. "+
+			"Larger values may be better: raise -budget, or list the values.", w.Axis, w.Before)
+	case study.SearchFailed:
+		return fmt.Sprintf("The search ended at %s=%d, which failed: %s. "+
+			"If that is a limit which can be lifted, lift it and search again.", w.Axis, w.Value, w.Reason)
+	case study.NotInBase:
+		return fmt.Sprintf("%s does not exist at %s, so it is measured but not compared.", w.Function, w.Revision)
+
+	// From judging a study.
+	case result.OutsideLoad:
+		return fmt.Sprintf("Other work kept %.1f of the %d CPUs busy during the runs, which hurts the larger "+
+			"settings most. Unless that work is part of the test, stop it and measure again.", w.Busy, w.CPUs)
+	case result.UnderQuota:
+		return fmt.Sprintf("A cgroup quota allows %.3g of the %d CPUs, so the answer holds only under that quota. "+
+			"Raise it to see what the machine can do.", w.Quota, w.CPUs)
+	case result.ShortRuns:
+		return fmt.Sprintf("A run takes only %s, so starting the process is much of what is timed. "+
+			"Give the command more work.", quantity.Duration(w.Seconds))
+	case result.Leftover:
+		return fmt.Sprintf("The command left processes running at %s. They were ended, and their unfinished "+
+			"work is not in the time. Make the command wait for them.", list(w.Settings, study.Setting.String))
+	case result.NoMemoryReading:
+		return "Peak memory is not shown, and -max-memory has no effect: " + w.OS + " gives no such reading."
+	case result.Unpaired:
+		return "The samples are not known to be interleaved, so drift in the machine's speed can pass for a " +
+			"difference between settings. sweetspot run and bench measure in rounds, which cancels it."
+	case result.Noisy:
+		return fmt.Sprintf("The middle half of the samples spans %s, too much to resolve %s quickly. "+
+			"The machine or the work varies: use a quieter machine or longer runs.",
+			quantity.Percent(w.Spread), quantity.ExactPercent(w.Tolerance))
+
+	// From comparing.
+	case result.FewSamples:
+		return fmt.Sprintf("%d of the changes have too few samples for an interval that holds across %s. "+
+			"Take ten or more on each side.", w.Unbounded, english.Plural(w.Changes, "comparison"))
+	case result.InFile:
+		return fmt.Sprintf("In the %s file: %s", w.Side, warning(w.Warning))
+	case result.NamesDiffer:
+		return fmt.Sprintf("Each file has one study, so %q is compared with %q.", w.Old, w.New)
+	case result.MachinesDiffer:
+		return fmt.Sprintf("The old results are from %s and the new from %s, so a change may be the machine's. "+
+			"Measure both on one machine.", w.Old, w.New)
+	case result.OneSided:
+		return "Measured on one side only, and so not compared: " + LoneParts(w.Parts) + "."
+	case result.MeasuredApart:
+		return "Old and new were measured at different times, so drift in the machine's speed can pass for a " +
+			"change. sweetspot bench -base interleaves them, which cancels it."
+	}
+	panic(fmt.Sprintf("the warning %T has no wording", w))
+}
+
+// LoneParts lists what only one side of a comparison has.
+func LoneParts(parts []result.Lone) string {
+	return list(parts, func(l result.Lone) string {
+		if l.Setting == nil {
+			return fmt.Sprintf("%s (in the %s file)", l.Study, l.Side)
+		}
+		return fmt.Sprintf("%s at %s (in the %s file)", l.Study, l.Setting, l.Side)
+	})
+}

@@ -1,0 +1,54 @@
+package result
+
+import "github.com/sweetspot/sweetspot/internal/study"
+
+// A Status says how a setting fared.
+type Status string
+
+const (
+	OK      Status = "ok"
+	Retired Status = "retired"
+	Failed  Status = "failed"
+)
+
+// A Point is what was concluded about one setting.
+type Point struct {
+	Setting    study.Setting  `json:"setting"`
+	Status     Status         `json:"status"`
+	N          int            `json:"n"`
+	Median     float64        `json:"median,omitempty"`
+	CI         *Interval      `json:"ci"`
+	Speedup    float64        `json:"speedup,omitempty"`
+	SpeedupCI  *Interval      `json:"speedup_ci"`
+	Efficiency float64        `json:"efficiency,omitempty"` // speedup over the growth in workers
+	BusyCores  *float64       `json:"busy_cores,omitempty"`
+	CPUPerOp   float64        `json:"cpu_per_op,omitempty"`
+	PeakRSS    int64          `json:"peak_rss_bytes,omitempty"`
+	OverMemory bool           `json:"over_memory,omitempty"`
+	Extras     []Extra        `json:"extras,omitempty"`
+	Failure    *study.Failure `json:"failure,omitempty"`
+	Samples    Samples        `json:"samples"`
+}
+
+// Measured reports whether p has a median that can be trusted.
+func (p *Point) Measured() bool { return p != nil && p.Status != Failed && p.N > 0 }
+
+// An Extra is a secondary figure, such as B/op.
+type Extra struct {
+	Unit   string    `json:"unit"`
+	Median float64   `json:"median"`
+	Values []float64 `json:"values"`
+}
+
+// Points are a study's settings, from the smallest.
+type Points []Point
+
+// Find returns the first point that makes all the given choices, or nil.
+func (points Points) Find(part study.Setting) *Point {
+	for i := range points {
+		if points[i].Setting.Contains(part) {
+			return &points[i]
+		}
+	}
+	return nil
+}

@@ -1,0 +1,75 @@
+package result
+
+import "github.com/sweetspot/sweetspot/internal/study"
+
+// A Verdict says which setting to use.
+type Verdict struct {
+	SweetSpot  study.Setting `json:"sweet_spot"` // nil if no setting can be recommended
+	Fastest    study.Setting `json:"fastest"`
+	Baseline   study.Setting `json:"baseline"`
+	Confident  bool          `json:"confident"`
+	Tolerance  float64       `json:"tolerance"`
+	Confidence float64       `json:"confidence"`
+	MaxMemory  int64         `json:"max_memory_bytes,omitempty"`
+	Margin     *float64      `json:"margin"` // how far behind the best the sweet spot could be
+	Stopped    study.Stop    `json:"stopped"`
+	Shape      Shape         `json:"shape,omitempty"`
+	Axis       string        `json:"axis,omitempty"` // the axis that matters most
+
+	// Alternatives are as good as the sweet spot, and smaller on some axis.
+	Alternatives []study.Setting `json:"alternatives,omitempty"`
+
+	Standing Standing `json:"-"`
+	Findings []Remark `json:"-"`
+}
+
+// A Standing says what kind of answer a verdict is.
+type Standing int
+
+const (
+	Chosen       Standing = iota // among rivals, with the verdict's confidence or margin
+	OnlySetting                  // the study has no other
+	OnlySurvivor                 // every other setting failed, or broke a requirement
+
+	// With the rest there is no sweet spot.
+	NoneFits // every setting that ran broke a requirement
+	NotStarted
+	AllFailed
+)
+
+// A Remark is a finding about the curve along the axis that matters most.
+type Remark interface{ remark() }
+
+// CappedByCPUs says that the gain ends because all the CPUs are busy to good purpose.
+type CappedByCPUs struct{ CPUs float64 }
+
+// GainsAtLastCPU says that the curve still rises where the machine ends.
+type GainsAtLastCPU struct{ CPUs float64 }
+
+// StillGaining says that the curve still rises at the largest value tried.
+type StillGaining struct{ At study.Choice }
+
+// MoreHarms says that the largest value is slower than the sweet spot.
+type MoreHarms struct {
+	At     study.Choice
+	Slower float64
+	Sure   bool // its interval, or its retirement, shows that
+}
+
+// UpAndDown says that the curve is erratic.
+type UpAndDown struct{ Axis string }
+
+// Thrifty names a setting that comes close to the best with half the workers or fewer.
+type Thrifty struct {
+	Setting study.Setting
+	Axis    string
+	Speed   float64 // as a fraction of the best
+	Workers float64 // as a fraction of the sweet spot's
+}
+
+func (CappedByCPUs) remark()   {}
+func (GainsAtLastCPU) remark() {}
+func (StillGaining) remark()   {}
+func (MoreHarms) remark()      {}
+func (UpAndDown) remark()      {}
+func (Thrifty) remark()        {}

@@ -1,0 +1,90 @@
+package result
+
+import "github.com/sweetspot/sweetspot/internal/study"
+
+// These are the warnings that judging adds to a record's own.
+
+// The codes by which saved files know them.
+const (
+	CodeFewSamples     study.WarningCode = "few-samples"
+	CodeLeftover       study.WarningCode = "leftover"
+	CodeMachinesDiffer study.WarningCode = "machines-differ"
+	CodeNamesDiffer    study.WarningCode = "names-differ"
+	CodeNoMemory       study.WarningCode = "no-memory"
+	CodeNoisy          study.WarningCode = "noisy"
+	CodeOutsideLoad    study.WarningCode = "outside-load"
+	CodeQuota          study.WarningCode = "quota"
+	CodeShortRuns      study.WarningCode = "short-runs"
+	CodeUnpaired       study.WarningCode = "unpaired"
+)
+
+// OutsideLoad says that other work kept CPUs busy during the runs.
+type OutsideLoad struct {
+	Busy float64
+	CPUs int
+}
+
+// UnderQuota says that a cgroup allows fewer CPUs than the machine has.
+type UnderQuota struct {
+	Quota float64
+	CPUs  int
+}
+
+// ShortRuns says that starting the process is much of what is timed.
+type ShortRuns struct{ Seconds float64 }
+
+// Leftover lists the settings at which processes outlived the command.
+type Leftover struct{ Settings []study.Setting }
+
+// NoMemoryReading says that the platform gives no peak memory.
+type NoMemoryReading struct{ OS string }
+
+// Unpaired says that a sweep's samples are not known to be interleaved.
+type Unpaired struct{}
+
+// Noisy says that the sweet spot's samples spread too far to resolve the tolerance quickly.
+type Noisy struct {
+	Spread    float64 // of the middle half, as a fraction of the median
+	Tolerance float64
+}
+
+// FewSamples counts the changes that have no interval.
+type FewSamples struct{ Unbounded, Changes int }
+
+// InFile is a warning from reading one side of a comparison.
+type InFile struct {
+	Side string // study.Old or study.New
+	study.Warning
+}
+
+// NamesDiffer says that two studies are compared because each is alone in its file.
+type NamesDiffer struct{ Old, New string }
+
+// MachinesDiffer names the CPUs of the two sides.
+type MachinesDiffer struct{ Old, New string }
+
+// OneSided lists what has no counterpart on the other side.
+type OneSided struct{ Parts []Lone }
+
+// A Lone is a study, or one setting of it, that only one side has.
+type Lone struct {
+	Study   string
+	Setting study.Setting // nil for the whole study
+	Side    string        // the one that has it
+}
+
+// MeasuredApart says that the two sides of a comparison were not interleaved.
+type MeasuredApart struct{}
+
+func (OutsideLoad) Code() study.WarningCode     { return CodeOutsideLoad }
+func (UnderQuota) Code() study.WarningCode      { return CodeQuota }
+func (ShortRuns) Code() study.WarningCode       { return CodeShortRuns }
+func (Leftover) Code() study.WarningCode        { return CodeLeftover }
+func (NoMemoryReading) Code() study.WarningCode { return CodeNoMemory }
+func (Unpaired) Code() study.WarningCode        { return CodeUnpaired }
+func (Noisy) Code() study.WarningCode           { return CodeNoisy }
+func (FewSamples) Code() study.WarningCode      { return CodeFewSamples }
+func (NamesDiffer) Code() study.WarningCode     { return CodeNamesDiffer }
+func (MachinesDiffer) Code() study.WarningCode  { return CodeMachinesDiffer }
+func (OneSided) Code() study.WarningCode        { return study.CodeUnmatched }
+func (MeasuredApart) Code() study.WarningCode   { return CodeUnpaired }

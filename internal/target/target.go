@@ -1,0 +1,79 @@
+// Package target says what a thing must do to be measured, and carries a
+// setting to a process: through its arguments, its environment or its CPUs.
+// The packages below it are the kinds of target. None knows how it is swept.
+package target
+
+import (
+	"context"
+	"io"
+	"time"
+
+	"github.com/sweetspot/sweetspot/internal/study"
+)
+
+// A Target is what one study runs. Package measure takes it through its life:
+//
+//	Open, then (Start, Run, Stop) for each run, then Close.
+//
+// Stop follows every Start and Close follows Open, even one that failed. An
+// error of type *study.Failure from Start or Run is that setting's own, and the
+// sweep goes on. Any other error ends it.
+type Target interface {
+	// Open makes what every run needs, and returns any notes that describe it.
+	Open(ctx context.Context) (notes []string, err error)
+	// Start makes ready for one run of a setting. It is not timed.
+	Start(ctx context.Context, s study.Setting, timeout time.Duration) error
+	// Run measures a setting once, giving up after timeout.
+	Run(ctx context.Context, s study.Setting, timeout time.Duration) (study.Sample, error)
+	// Stop ends what Start began.
+	Stop() error
+	// Close cleans up, and ends every process that is still running.
+	Close(ctx context.Context) error
+}
+
+// Stateless is embedded in a target for the steps of its life in which it has nothing to do.
+type Stateless struct{}
+
+func (Stateless) Open(context.Context) ([]string, error)                    { return nil, nil }
+func (Stateless) Start(context.Context, study.Setting, time.Duration) error { return nil }
+func (Stateless) Stop() error                                               { return nil }
+func (Stateless) Close(context.Context) error                               { return nil }
+
+// A Suite is all that one command line asks to measure.
+type Suite interface {
+	// LayOut returns the studies. It may build and probe to find them, but leaves nothing running.
+	LayOut(ctx context.Context, w Workspace) (Layout, error)
+}
+
+// A Workspace is what a suite and its targets may use.
+type Workspace struct {
+	Temp   func() (string, error) // returns a folder that is removed at the end
+	Stderr io.Writer              // for the output of runs, where that is shown
+}
+
+// A Layout is a suite's studies, in the order in which they run.
+type Layout struct {
+	Studies []Study
+	Code    []string // digests that change whenever the code does; nil if that is not known
+}
+
+// A Study is a plan with the target that carries it out, and what was learnt in laying it out.
+type Study struct {
+	Plan   study.Plan
+	Target Target
+
+	Notes    []string
+	Warnings []study.Warning
+	Failures map[string]*study.Failure // of settings that need not be tried, by their Key
+}
+
+// A Refusal says that a request cannot be meant as it stands, whatever the code does.
+type Refusal struct{ error }
+
+// Refuse marks an error as a Refusal. Nil stays nil.
+func Refuse(err error) error {
+	if err == nil {
+		return nil
+	}
+	return Refusal{err}
+}
