@@ -7,8 +7,6 @@ import (
 	"regexp"
 	"strings"
 	"testing"
-
-	urfave "github.com/urfave/cli/v3"
 )
 
 func eachDoc(t *testing.T, f func(path, text string)) {
@@ -55,8 +53,7 @@ func TestTheDocsUseRealFlagsAndNameThemAll(t *testing.T) {
 		}
 	})
 	manual, _ := os.ReadFile("../../docs/commands.md")
-	a := new(app)
-	for _, c := range []*urfave.Command{a.labCommand(), a.runCommand(), a.benchCommand(), a.reportCommand(), a.compareCommand()} {
+	for _, c := range new(app).commands() {
 		for _, f := range c.VisibleFlags() {
 			if !bytes.Contains(manual, []byte("`-"+f.Names()[0])) {
 				t.Errorf("docs/commands.md lacks -%s", f.Names()[0])
