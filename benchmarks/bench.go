@@ -66,7 +66,8 @@ func (b *bench) output(dir string, args ...string) ([]byte, error) {
 // sweetspot runs a subcommand in dir, and returns its report. A broken gate is no error.
 func (b *bench) sweetspot(dir, command string, args ...string) (*document.Report, error) {
 	own := []string{b.path("sweetspot"), command, "-format", "json"}
-	if b.sweeps++; b.keep != "" {
+	b.sweeps++
+	if b.keep != "" {
 		name := filepath.Join(b.keep, fmt.Sprintf("%d-%03d", os.Getpid(), b.sweeps))
 		own = append(own, "-journal", name+".jsonl", "-o", name+".txt")
 	}

@@ -85,7 +85,8 @@ func (b *bench) diagnose(all []bottleneck, repeats int) (s score, err error) {
 				outcome = string(l.Cause)
 			} else if k.culprits != nil {
 				s.lines++
-				if count(&s.rightLines, k.blamed(l)); !k.blamed(l) {
+				count(&s.rightLines, k.blamed(l))
+				if !k.blamed(l) {
 					outcome = "other-line"
 				}
 			}

@@ -42,7 +42,8 @@ func identical(b *bench) error {
 		}
 		if b.cases.MatchString("benchstat") {
 			differ, err := b.benchstatSeesDifference()
-			if count(&theirAlarms, differ); err != nil {
+			count(&theirAlarms, differ)
+			if err != nil {
 				return err
 			}
 		}

@@ -47,8 +47,10 @@ func known(b *bench) error {
 		if (i+1)%len(noises) == 0 {
 			fmt.Println()
 		}
-		if wrong = max(wrong, share(c.ConfidentWrong, c.Sweeps)); c.settings == 7 && c.noise == 0.03 {
-			if right = min(right, share(c.Right, c.Sweeps)); !c.curve.NearTie {
+		wrong = max(wrong, share(c.ConfidentWrong, c.Sweeps))
+		if c.settings == 7 && c.noise == 0.03 {
+			right = min(right, share(c.Right, c.Sweeps))
+			if !c.curve.NearTie {
 				confident = min(confident, share(c.Confident, c.Sweeps))
 			}
 		}

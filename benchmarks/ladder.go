@@ -106,7 +106,8 @@ func (b *bench) threeLadders() error {
 	}
 	for _, name := range names {
 		spread := slices.Max(costs[name])/slices.Min(costs[name]) - 1
-		if fmt.Printf("%-24s %10.4g  %3.0f%%\n", name, costs[name], 100*spread); spread > 0.25 {
+		fmt.Printf("%-24s %10.4g  %3.0f%%\n", name, costs[name], 100*spread)
+		if spread > 0.25 {
 			unsteady = append(unsteady, name)
 		}
 	}

@@ -78,7 +78,8 @@ func run() error {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	defer stop()
 	b := &bench{ctx: ctx, share: *share, cases: cases, keep: *keep, launcher: &proc.Launcher{Stderr: os.Stderr}}
-	if b.temp, err = os.MkdirTemp("", "benchmarks"); err != nil {
+	b.temp, err = os.MkdirTemp("", "benchmarks")
+	if err != nil {
 		return err
 	}
 	defer os.RemoveAll(b.temp)

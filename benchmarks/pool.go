@@ -93,7 +93,8 @@ func pools(b *bench) error {
 		fmt.Printf("         errgroup at GOMAXPROCS %.0f%%, ants %.0f%%, conc %.0f%%", 100*l.errgroup(procs, service.RunTime)/best, 100*l.ants(limit)/best, 100*l.conc(limit)/best)
 		for _, n := range []int{16, 256} {
 			done, history := l.pool(pool.Fixed(n))
-			if fmt.Printf(", Fixed(%d) %.0f%%", n, 100*done/best); !sc.Met(done/best, history.MeanLimit()) {
+			fmt.Printf(", Fixed(%d) %.0f%%", n, 100*done/best)
+			if !sc.Met(done/best, history.MeanLimit()) {
 				fixedFails[n]++
 			}
 		}

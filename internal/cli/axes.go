@@ -14,9 +14,12 @@ import (
 	"github.com/sweetspot/sweetspot/internal/target"
 )
 
+// rangeNumber matches an end or the step of a range. With a ? after it, it leaves the x of 1..64x2 to the step.
+const rangeNumber = `-?\d+(?:\.\d+)?[A-Za-zµ]*`
+
 var (
 	validName = regexp.MustCompile(`^` + target.NamePattern + `$`)
-	rangeForm = regexp.MustCompile(`^(-?\d+(?:\.\d+)?[A-Za-zµ]*?)\.\.(-?\d+(?:\.\d+)?[A-Za-zµ]*?)(?:([+x*])(-?\d+(?:\.\d+)?[A-Za-zµ]*))?$`)
+	rangeForm = regexp.MustCompile(`^(` + rangeNumber + `?)\.\.(` + rangeNumber + `?)(?:([+x*])(` + rangeNumber + `))?$`)
 	rangeLike = regexp.MustCompile(`^-?\d[^/\\]*\.\.[^/\\]*$|^\.\.-?\d`)
 )
 
@@ -34,12 +37,14 @@ func parseAxis(spec string) (study.Axis, error) {
 	for item := range strings.SplitSeq(list, ",") {
 		item = strings.TrimSpace(item)
 		if item == "" {
-			return a, fmt.Errorf("%s has an empty value; list values like %s=1,2,4, or give a range like %s=1..8", spec, name, name)
+			return a, fmt.Errorf("%s has an empty value; list values like %s=1,2,4, or give a range like %[2]s=1..8",
+				spec, name)
 		}
 		values := []string{item}
 		if rangeLike.MatchString(item) {
 			var err error
-			if values, err = expandRange(item); err != nil {
+			values, err = expandRange(item)
+			if err != nil {
 				return a, fmt.Errorf("%s: %w", spec, err)
 			}
 		}
@@ -112,7 +117,8 @@ func checkAxes(axes, by []study.Axis) error {
 			return fmt.Errorf("the axis %s is given twice; put all its values in one list", a.Name)
 		}
 		if len(a.Values) == 0 {
-			if searched++; i >= len(axes) {
+			searched++
+			if i >= len(axes) {
 				return fmt.Errorf("-by %s needs values, as in -by %s=1K,1M", a.Name, a.Name)
 			}
 		}

@@ -19,7 +19,10 @@ var (
 
 func (a *app) benchCommand() *urfave.Command {
 	flags := []urfave.Flag{
-		&urfave.StringFlag{Category: aboutWhat, Name: "bench", Value: ".", Usage: "run the benchmarks that match `REGEXP`, as go test does"},
+		&urfave.StringFlag{
+			Category: aboutWhat, Name: "bench", Value: ".",
+			Usage: "run the benchmarks that match `REGEXP`, as go test does",
+		},
 		text(aboutWhat, "benchtime", "run each timed loop for this `TIME`, or a count such as 100x (default: 100ms)"),
 		text(aboutWhat, "base", "also build the git revision `REF`, and compare in interleaved rounds"),
 		axisFlag(), failSlowerFlag(),
@@ -60,11 +63,13 @@ func (l *live) benchSuite() (target.Suite, error) {
 		Template: l.template,
 	}
 	var err error
-	if s.Axes, s.By, err = l.sweptAxes(); err != nil {
+	s.Axes, s.By, err = l.sweptAxes()
+	if err != nil {
 		return nil, err
 	}
 	if c.IsSet("benchtime") {
-		if s.Benchtime, err = gobench.ParseBenchtime(c.String("benchtime")); err != nil {
+		s.Benchtime, err = gobench.ParseBenchtime(c.String("benchtime"))
+		if err != nil {
 			return nil, target.Refuse(err)
 		}
 	}

@@ -84,6 +84,10 @@ func (a *app) hint(format string, args ...any) {
 	fmt.Fprintln(a.stderr, strings.Join(report.Wrap(report.Clean(fmt.Sprintf(format, args...)), report.Width), "\n"))
 }
 
+func (a *app) commands() []*urfave.Command {
+	return []*urfave.Command{a.labCommand(), a.runCommand(), a.benchCommand(), a.reportCommand(), a.compareCommand()}
+}
+
 func (a *app) dispatch(ctx context.Context) error {
 	own := a.args
 	if i := slices.Index(own, "--"); i >= 0 && !slices.Contains(own, "--generate-shell-completion") {
@@ -92,7 +96,7 @@ func (a *app) dispatch(ctx context.Context) error {
 	root := &urfave.Command{
 		Name: "sweetspot", Usage: "find how much concurrency code should have, and what limits it",
 		Description: strings.TrimSpace(firstSteps[strings.Index(firstSteps, "Things"):]),
-		Commands:    []*urfave.Command{a.labCommand(), a.runCommand(), a.benchCommand(), a.reportCommand(), a.compareCommand()},
+		Commands:    a.commands(),
 		Flags:       []urfave.Flag{&urfave.BoolFlag{Name: "version", Usage: "print the version", Local: true}},
 		Reader:      a.stdin, Writer: a.stdout, ErrWriter: a.stderr,
 
@@ -115,7 +119,8 @@ func (a *app) bare(_ context.Context, c *urfave.Command) error {
 	name := c.Args().First()
 	switch {
 	case c.Bool("version"), name == "version":
-		_, err := fmt.Fprintf(a.stdout, "sweetspot %s (%s, %s/%s)\n", version.String(), runtime.Version(), runtime.GOOS, runtime.GOARCH)
+		platform := runtime.GOOS + "/" + runtime.GOARCH
+		_, err := fmt.Fprintf(a.stdout, "sweetspot %s (%s, %s)\n", version.String(), runtime.Version(), platform)
 		return err
 	case name == "" && a.rest == nil:
 		_, err := io.WriteString(a.stdout, firstSteps)

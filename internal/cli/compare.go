@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	urfave "github.com/urfave/cli/v3"
 
@@ -43,11 +44,15 @@ func (a *app) compare(_ context.Context, c *urfave.Command) error {
 	opts.NoRank = true
 	var files [2]*ingest.File
 	for i, path := range paths {
-		if files[i], err = a.read(path, opts); err != nil {
+		files[i], err = a.read(path, opts)
+		if err != nil {
 			return err
 		}
 	}
-	if err := cmp.Or(ingest.Align(files[0], files[1]), o.applyRule(files[0].Studies), o.applyRule(files[1].Studies)); err != nil {
+	if err := ingest.Align(files[0], files[1]); err != nil {
+		return err
+	}
+	if err := o.applyRule(slices.Concat(files[0].Studies, files[1].Studies)); err != nil {
 		return err
 	}
 	joined, warnings, err := judge.Match(files[0].Latest(), files[1].Latest())

@@ -2,10 +2,8 @@ package cli
 
 import (
 	"cmp"
-	"math"
 	"os"
 	"path/filepath"
-	"strconv"
 	"strings"
 
 	urfave "github.com/urfave/cli/v3"
@@ -32,6 +30,10 @@ func text(category, name, usage string) *urfave.StringFlag {
 
 func list(category, name, usage string) *urfave.StringSliceFlag {
 	return &urfave.StringSliceFlag{Category: category, Name: name, Usage: usage}
+}
+
+func duration(name, usage string) *urfave.DurationFlag {
+	return &urfave.DurationFlag{Category: aboutLength, Name: name, Usage: usage, HideDefault: true}
 }
 
 func toggle(category, name, usage string) *urfave.BoolFlag {
@@ -77,49 +79,25 @@ type common struct {
 }
 
 // readCommon also checks that the outputs can be written.
-func readCommon(c *urfave.Command) (common, error) {
-	o := common{flags: c, rule: study.DefaultRule, files: c.StringSlice("o"), failUndecided: c.Bool("fail-undecided")}
-	var err error
-	if o.format, err = report.ParseFormat(cmp.Or(c.String("format"), string(report.Text))); err != nil {
+func readCommon(c *urfave.Command) (o common, err error) {
+	o = common{flags: c, files: c.StringSlice("o"), failUndecided: c.Bool("fail-undecided")}
+	o.format, err = report.ParseFormat(cmp.Or(c.String("format"), string(report.Text)))
+	if err != nil {
 		return o, usagef("-format: %w", err)
 	}
-	var slower float64
-	for _, p := range []struct {
-		name        string
-		to          *float64
-		least, most float64
-	}{{"tolerance", &o.rule.Tolerance, 0.001, 1}, {"confidence", &o.rule.Confidence, 0.5, 0.999999}, {"fail-slower", &slower, 0, 100}} {
-		if !c.IsSet(p.name) {
-			continue
-		}
-		if *p.to, err = quantity.ParsePercent(c.String(p.name)); err != nil {
-			return o, usagef("-%s: %w", p.name, err)
-		} else if *p.to < p.least || *p.to > p.most {
-			return o, usagef("-%s %s: give a percentage from %s to %s", p.name, c.String(p.name), quantity.ExactPercent(p.least), quantity.ExactPercent(p.most))
-		}
+	o.rule, err = readRule(c)
+	if err != nil {
+		return o, err
 	}
-	if c.IsSet("fail-slower") {
-		o.gates.FailSlower = &slower
-	}
-	if c.IsSet("min-speedup") {
-		o.gates.MinSpeedup, err = strconv.ParseFloat(strings.TrimRight(c.String("min-speedup"), "x×"), 64)
-		if err != nil || !(o.gates.MinSpeedup > 0) || math.IsInf(o.gates.MinSpeedup, 0) {
-			return o, usagef("-min-speedup %s: give a ratio, such as 1.5", c.String("min-speedup"))
-		}
+	o.gates, err = readGates(c)
+	if err != nil {
+		return o, err
 	}
 	if o.failUndecided && !o.gates.Any() {
 		return o, usagef("-fail-undecided needs a gate; add -min-speedup or -fail-slower")
 	}
-	if c.IsSet("max-memory") {
-		if bytes, err := quantity.ParseBytes(c.String("max-memory")); err != nil {
-			return o, usagef("-max-memory: %w", err)
-		} else if bytes < 1<<20 {
-			return o, usagef("-max-memory %s is less than any process needs; add a unit, as in 512M", c.String("max-memory"))
-		} else {
-			o.rule = o.rule.WithMaxMemory(bytes)
-		}
-	}
-	if o.better = study.Direction(strings.ToLower(c.String("better"))); o.better != "" && o.better != study.Higher && o.better != study.Lower {
+	o.better = study.Direction(strings.ToLower(c.String("better")))
+	if o.better != "" && o.better != study.Higher && o.better != study.Lower {
 		return o, usagef("-better %s: give higher or lower", o.better)
 	}
 	for _, path := range o.files {
@@ -128,6 +106,59 @@ func readCommon(c *urfave.Command) (common, error) {
 		}
 	}
 	return o, nil
+}
+
+// readPercent stores a flag's value as a fraction, if the flag is set.
+func readPercent(c *urfave.Command, name string, to *float64, least, most float64) error {
+	if !c.IsSet(name) {
+		return nil
+	}
+	v, err := quantity.ParsePercent(c.String(name))
+	if err != nil {
+		return usagef("-%s: %w", name, err)
+	}
+	if v < least || v > most {
+		return usagef("-%s %s: give a percentage from %s to %s",
+			name, c.String(name), quantity.ExactPercent(least), quantity.ExactPercent(most))
+	}
+	*to = v
+	return nil
+}
+
+func readRule(c *urfave.Command) (study.Rule, error) {
+	rule := study.DefaultRule
+	err := cmp.Or(
+		readPercent(c, "tolerance", &rule.Tolerance, 0.001, 1),
+		readPercent(c, "confidence", &rule.Confidence, 0.5, 0.999999),
+	)
+	if err != nil || !c.IsSet("max-memory") {
+		return rule, err
+	}
+	bytes, err := quantity.ParseBytes(c.String("max-memory"))
+	if err != nil {
+		return rule, usagef("-max-memory: %w", err)
+	}
+	if bytes < 1<<20 {
+		return rule, usagef("-max-memory %s is less than any process needs; add a unit, as in 512M", c.String("max-memory"))
+	}
+	return rule.WithMaxMemory(bytes), nil
+}
+
+func readGates(c *urfave.Command) (gates study.Gates, err error) {
+	if c.IsSet("fail-slower") {
+		gates.FailSlower = new(float64)
+		if err := readPercent(c, "fail-slower", gates.FailSlower, 0, 100); err != nil {
+			return gates, err
+		}
+	}
+	if c.IsSet("min-speedup") {
+		ratio, kind := quantity.Typed(strings.TrimRight(c.String("min-speedup"), "x×"))
+		if kind != quantity.Plain || ratio <= 0 {
+			return gates, usagef("-min-speedup %s: give a ratio, such as 1.5", c.String("min-speedup"))
+		}
+		gates.MinSpeedup = ratio
+	}
+	return gates, nil
 }
 
 // metric returns the metric in the given unit, or time if there is none.

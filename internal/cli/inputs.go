@@ -62,7 +62,8 @@ func (o common) applyRule(studies []*study.Record) error {
 		if o.flags.IsSet("max-memory") {
 			st.Rule = st.Rule.WithMaxMemory(o.rule.MaxMemory())
 			if !slices.ContainsFunc(st.Points, func(p study.Point) bool { return p.PeakRSS() > 0 }) {
-				return usagef("-max-memory: %s has no readings of peak memory; leave it out, or measure with sweetspot run", st.Name)
+				return usagef("-max-memory: %s has no readings of peak memory; "+
+					"leave it out, or measure with sweetspot run", st.Name)
 			}
 		}
 	}

@@ -34,7 +34,8 @@ Examples:
 			text(aboutOutput, "keep", "leave the generated files in `DIR`"),
 		}, sweepFlags(), explainFlags(), commonFlags()),
 		ShellComplete: func(ctx context.Context, c *urfave.Command) {
-			if urfave.DefaultCompleteWithFlags(ctx, c); !strings.HasPrefix(a.args[len(a.args)-2], "-") {
+			urfave.DefaultCompleteWithFlags(ctx, c)
+			if !strings.HasPrefix(a.args[len(a.args)-2], "-") {
 				for _, e := range lab.Experiments {
 					fmt.Fprintln(a.stdout, e.Name)
 				}

@@ -29,11 +29,17 @@ import (
 
 func sweepFlags() []urfave.Flag {
 	return []urfave.Flag{
-		&urfave.DurationFlag{Category: aboutLength, Name: "budget", HideDefault: true, Usage: "start no round of a study after this `TIME`"},
-		&urfave.IntFlag{Category: aboutLength, Name: "rounds", HideDefault: true, Usage: "run every setting exactly `N` times, with no racing"},
+		duration("budget", "start no round of a study after this `TIME`"),
+		&urfave.IntFlag{
+			Category: aboutLength, Name: "rounds", HideDefault: true,
+			Usage: "run every setting exactly `N` times, with no racing",
+		},
 		&urfave.IntFlag{Category: aboutLength, Name: "warmup", Value: 1, Usage: "discard `N` runs of each setting first"},
-		&urfave.DurationFlag{Category: aboutLength, Name: "timeout", HideDefault: true, Usage: "end a run after this `TIME` (default: 10m, or 20× the slowest)"},
-		&urfave.Uint64Flag{Category: aboutLength, Name: "seed", HideDefault: true, Usage: "shuffle the rounds by this `NUMBER`"},
+		duration("timeout", "end a run after this `TIME` (default: 10m, or 20× the slowest)"),
+		&urfave.Uint64Flag{
+			Category: aboutLength, Name: "seed", HideDefault: true,
+			Usage: "shuffle the rounds by this `NUMBER`",
+		},
 		toggle(aboutLength, "resume", "continue the journal of this same command"),
 		text(aboutOutput, "journal", "record the samples in `FILE` (default: in the state directory)"),
 	}
@@ -41,7 +47,10 @@ func sweepFlags() []urfave.Flag {
 
 func explainFlags() []urfave.Flag {
 	return []urfave.Flag{
-		&urfave.BoolFlag{Category: aboutAnswer, Name: "explain", Value: true, Usage: "take profiles afterwards, to find the limit; -explain=false skips them"},
+		&urfave.BoolFlag{
+			Category: aboutAnswer, Name: "explain", Value: true,
+			Usage: "take profiles afterwards, to find the limit; -explain=false skips them",
+		},
 		text(aboutOutput, "profiles", "keep the profiles and traces in `DIR`"),
 	}
 }

@@ -89,14 +89,16 @@ func (a *app) defaultInput(o common) ([]string, error) {
 // combine concludes the studies of all files. A saved report alone is shown as it is, unless flags ask for more.
 func (a *app) combine(files []*ingest.File, o common) (*document.Report, error) {
 	first := files[0]
-	afresh := o.gates.Any() || slices.ContainsFunc([]string{"tolerance", "confidence", "max-memory", "metric", "better"}, o.flags.IsSet)
+	judging := []string{"tolerance", "confidence", "max-memory", "metric", "better"}
+	afresh := o.gates.Any() || slices.ContainsFunc(judging, o.flags.IsSet)
 	if len(files) == 1 && first.Report != nil && !afresh {
 		return first.Report, nil
 	}
 	var studies []*study.Record
 	for _, f := range files {
 		if f.Report != nil && f.Report.Comparison != nil {
-			return nil, usagef("a saved comparison can only be shown alone and as it is; give its journal, or compare its two files again")
+			return nil, usagef("a saved comparison can only be shown alone and as it is; " +
+				"give its journal, or compare its two files again")
 		}
 		studies = append(studies, f.Studies...)
 	}

@@ -55,7 +55,8 @@ Examples:
 
 // sweptAxes reads -p and -by.
 func (l *live) sweptAxes() (axes, by []study.Axis, err error) {
-	if axes, err = readAxes(l.flags, "p"); err == nil {
+	axes, err = readAxes(l.flags, "p")
+	if err == nil {
 		by, err = readAxes(l.flags, "by")
 	}
 	return axes, by, cmp.Or(err, target.Refuse(checkAxes(axes, by)))
@@ -64,21 +65,25 @@ func (l *live) sweptAxes() (axes, by []study.Axis, err error) {
 func (l *live) commandConfig() (command.Config, study.Metric, error) {
 	c := l.flags
 	config := command.Config{
-		Args: l.rest, Shell: c.Bool("shell"), Input: c.String("input"), ShowOutput: c.Bool("show-output"), SameOutput: c.Bool("same-output"),
+		Args: l.rest, Shell: c.Bool("shell"), Input: c.String("input"),
+		ShowOutput: c.Bool("show-output"), SameOutput: c.Bool("same-output"),
 		Setup: c.String("setup"), Prepare: c.String("prepare"), Cleanup: c.String("cleanup"),
 	}
 	if c.NArg() > 0 && l.rest != nil {
-		return config, study.Time, usagef("%q stands before --; give each axis its own -p, and put the whole command after --", c.Args().First())
+		return config, study.Time, usagef("%q stands before --; "+
+			"give each axis its own -p, and put the whole command after --", c.Args().First())
 	} else if c.NArg() > 0 {
 		config.Args = c.Args().Slice()
 	}
 	name, pattern, _ := strings.Cut(c.String("metric"), "=")
 	if c.IsSet("metric") {
 		if name == "" || pattern == "" {
-			return config, study.Time, usagef(`-metric needs a unit and a pattern that finds the number, as in -metric 'req/s=rate: (\S+)'`)
+			return config, study.Time, usagef("-metric needs a unit and a pattern that finds the number, " +
+				`as in -metric 'req/s=rate: (\S+)'`)
 		}
 		var err error
-		if config.Metric, err = regexp.Compile(pattern); err != nil {
+		config.Metric, err = regexp.Compile(pattern)
+		if err != nil {
 			return config, study.Time, usagef("-metric: %w", err)
 		}
 	}

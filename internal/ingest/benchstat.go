@@ -32,7 +32,8 @@ func readBenchstat(lines []string, opts Options) ([]*study.Record, error) {
 			if m[1] != "" {
 				return nil, errorAt(b.at, "this benchstat table sets several files side by side; give those files themselves")
 			}
-			if heading, columns = m[3], 1; m[2] != "" {
+			heading, columns = m[3], 1
+			if m[2] != "" {
 				columns, b.opts.NoRank = 2, true
 			}
 			continue

@@ -90,7 +90,8 @@ func cutRows(lines []string, delimiter rune) []row {
 		case '|':
 			r.cells = strings.Split(strings.TrimPrefix(strings.TrimSpace(strings.ReplaceAll(line, `\|`, "¦")), "|"), "|")
 		case ' ':
-			if r.cells = wideGap.Split(strings.TrimSpace(line), -1); len(r.cells) == 1 && len(strings.Fields(line)) == 2 {
+			r.cells = wideGap.Split(strings.TrimSpace(line), -1)
+			if len(r.cells) == 1 && len(strings.Fields(line)) == 2 {
 				r.cells = strings.Fields(line)
 			}
 		default:

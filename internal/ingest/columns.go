@@ -169,7 +169,8 @@ func (s *sheet) layout(opts Options) (l layout, err error) {
 		l.axes = append(l.axes, found[0])
 	}
 	if opts.Metric != "" {
-		if l.samples = pick(func(c column) bool { return c.matches(opts.Metric) }); len(l.samples) == 0 {
+		l.samples = pick(func(c column) bool { return c.matches(opts.Metric) })
+		if len(l.samples) == 0 {
 			l.samples = pick(func(c column) bool { return strings.EqualFold(c.unit, opts.Metric) && !c.has(centreWords) })
 		}
 		if len(l.samples) == 0 {
@@ -177,7 +178,8 @@ func (s *sheet) layout(opts Options) (l layout, err error) {
 		}
 	}
 	if len(l.axes) == 0 {
-		if l.axes = pick(func(c column) bool { return c.axisName() != "" }); len(l.axes) == 0 {
+		l.axes = pick(func(c column) bool { return c.axisName() != "" })
+		if len(l.axes) == 0 {
 			return l, ask("no heading names a concurrency setting", "the swept column to -axis and the measured one to -metric")
 		}
 	}
@@ -191,11 +193,13 @@ func (s *sheet) layout(opts Options) (l layout, err error) {
 	}
 	if len(l.samples) == 0 {
 		side := slices.DeleteFunc(slices.Clone(sideWords), func(w string) bool { return w == "per" })
-		if l.samples = pick(func(c column) bool { return c.numeric && c.direction() != "" && !c.has(side) }); len(l.samples) != 1 {
+		l.samples = pick(func(c column) bool { return c.numeric && c.direction() != "" && !c.has(side) })
+		if len(l.samples) != 1 {
 			return l, ask("the headings do not single out what was measured", "its column to -metric")
 		}
 	}
-	if l.metric, err = l.chooseMetric(opts.Better); err != nil {
+	l.metric, err = l.chooseMetric(opts.Better)
+	if err != nil {
 		return l, &lineError{s.header.line, err}
 	}
 	l.outcomes = pick(column.tellsOutcome)

@@ -201,7 +201,8 @@ func (b *benchReader) families(g *group) ([]benchtext.Family, map[string][]run) 
 	}
 	var families []benchtext.Family
 	for _, f := range benchtext.GroupOrRank(names, b.opts.Axes, !varies && !b.opts.NoRank) {
-		if f.Members = slices.DeleteFunc(f.Members, func(m benchtext.Member) bool { return runs[m.Name] == nil }); len(f.Members) > 0 {
+		f.Members = slices.DeleteFunc(f.Members, func(m benchtext.Member) bool { return runs[m.Name] == nil })
+		if len(f.Members) > 0 {
 			families = append(families, f)
 		}
 	}
@@ -283,7 +284,8 @@ func units(e *entry) []string {
 func (b *benchReader) metric(e *entry) (study.Metric, error) {
 	name, _ := benchtext.Unit(b.opts.Metric)
 	if have := units(e); name == "" {
-		if name = study.Time.Unit; len(have) > 0 && !slices.Contains(have, name) {
+		name = study.Time.Unit
+		if len(have) > 0 && !slices.Contains(have, name) {
 			name = have[0]
 		}
 	}

@@ -52,7 +52,8 @@ func Align(a, b *File) (err error) {
 		return nil
 	}
 	a.bench.others, b.bench.others = b.bench.groups, a.bench.groups
-	if a.Studies, err = a.bench.studies(); err == nil {
+	a.Studies, err = a.bench.studies()
+	if err == nil {
 		b.Studies, err = b.bench.studies()
 	}
 	return err
@@ -169,7 +170,8 @@ type limited struct {
 
 func (l *limited) Read(p []byte) (int, error) {
 	n, err := l.r.Read(p)
-	if l.left -= n; l.left < 0 {
+	l.left -= n
+	if l.left < 0 {
 		return 0, ErrTooLarge
 	}
 	return n, err

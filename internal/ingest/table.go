@@ -29,7 +29,8 @@ func readTable(name string, lines []string, opts Options) ([]*study.Record, erro
 	}
 	t := &table{sheet: s, layout: l, name: name, marks: map[int]byte{}, points: map[string]int{}, studyAt: map[string]int{}}
 	for _, c := range slices.Concat(l.axes, l.samples) {
-		if t.marks[c.index], err = s.decimalMark(c.index, opts.Decimal); err != nil {
+		t.marks[c.index], err = s.decimalMark(c.index, opts.Decimal)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -126,7 +126,8 @@ func Check(experiments []*Experiment, opts Options) error {
 	var known []string
 	for _, e := range experiments {
 		s := newSetup(opts)
-		if e.designs(s); s.err != nil {
+		e.designs(s)
+		if s.err != nil {
 			return fmt.Errorf("%s: %w", e.Name, s.err)
 		}
 		for _, k := range s.knobs {

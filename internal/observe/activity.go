@@ -18,19 +18,23 @@ func signOf(a study.Activity, prefixes string) sign { return sign{a, strings.Fie
 // locks that it takes, and a mutex keeps the wake-ups that it causes.
 var cpuSigns = []sign{
 	signOf(study.Collect, `runtime.gcBgMark runtime.gcAssist runtime.gcDrain runtime.gcStart runtime.gcMark runtime.gcSweep
-		runtime.bgsweep runtime.bgscavenge runtime.sweepone runtime.deductSweepCredit runtime.(*sweepLocked) runtime.wbBufFlush
+		runtime.bgsweep runtime.bgscavenge runtime.sweepone runtime.deductSweepCredit runtime.(*sweepLocked)
+		runtime.wbBufFlush
 		runtime.gcWriteBarrier gcWriteBarrier runtime._GC runtime.GC`),
 	signOf(study.Allocate, `runtime.mallocgc`),
 	signOf(study.Lock, `sync.(*Mutex).lockSlow sync.(*Mutex).unlockSlow internal/sync.(*Mutex).lockSlow
 		internal/sync.(*Mutex).unlockSlow sync.runtime_SemacquireRWMutex sync.(*RWMutex).rUnlockSlow`),
 	signOf(study.Wake, `runtime.wakep runtime.startm runtime.stopm runtime.notewakeup runtime.notesleep runtime.mPark`),
-	signOf(study.Channel, `runtime.chansend runtime.chanrecv runtime.selectgo runtime.selectnb runtime.closechan runtime.chanparkcommit`),
-	signOf(study.Scheduler, `runtime.schedule runtime.findRunnable runtime.park_m runtime.mcall runtime.newproc runtime.goexit0
+	signOf(study.Channel, `runtime.chansend runtime.chanrecv runtime.selectgo runtime.selectnb runtime.closechan
+		runtime.chanparkcommit`),
+	signOf(study.Scheduler, `runtime.schedule runtime.findRunnable runtime.park_m runtime.mcall runtime.newproc
+		runtime.goexit0
 		runtime.goexit1 runtime.gopark runtime.goready runtime.gosched runtime.gogo gogo runtime.execute runtime.semacquire
 		runtime.semrelease sync.(*Cond). sync.(*WaitGroup).Wait`),
 	signOf(study.Syscall, `syscall. internal/runtime/syscall golang.org/x/sys/ runtime.cgocall`),
 	signOf(study.Atomic, `sync/atomic. sync.(*Mutex). sync.(*RWMutex). internal/sync.(*Mutex).`),
-	signOf(study.Copy, `runtime.memmove runtime.memclr runtime.memequal memeqbody indexbytebody countbody internal/bytealg.`),
+	signOf(study.Copy, `runtime.memmove runtime.memclr runtime.memequal memeqbody indexbytebody countbody
+		internal/bytealg.`),
 }
 
 var waitSigns = []sign{

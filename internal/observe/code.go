@@ -51,7 +51,8 @@ func (c Code) blame(stack []frame) (f frame, harness bool) {
 	if at < 0 {
 		return frame{}, true
 	}
-	return stack[at], slices.ContainsFunc(stack[:at], func(f frame) bool { return strings.HasPrefix(f.function, "testing.") })
+	inHarness := func(f frame) bool { return strings.HasPrefix(f.function, "testing.") }
+	return stack[at], slices.ContainsFunc(stack[:at], inHarness)
 }
 
 // locate adds the source text to a frame.
@@ -60,7 +61,8 @@ func (c Code) locate(f frame) study.Location {
 		return study.Location{}
 	}
 	shown, text := c.Source(f.file)
-	l := study.Location{File: shown, Line: f.line, Function: f.function[strings.LastIndexByte(packageOf(f.function), '/')+1:]}
+	function := f.function[strings.LastIndexByte(packageOf(f.function), '/')+1:] // without its package's folders
+	l := study.Location{File: shown, Line: f.line, Function: function}
 	if lines := strings.Split(string(text), "\n"); f.line >= 1 && f.line <= len(lines) {
 		l.Text = strings.TrimSpace(lines[f.line-1])
 	}
@@ -86,7 +88,8 @@ func (l ledger) sites(code Code) []study.Site {
 		}
 	}
 	slices.SortFunc(charges, func(a, b charge) int {
-		return cmp.Or(cmp.Compare(l[b], l[a]), cmp.Compare(a.file, b.file), a.line-b.line, cmp.Compare(a.activity, b.activity))
+		byPlace := cmp.Or(cmp.Compare(a.file, b.file), a.line-b.line, cmp.Compare(a.activity, b.activity))
+		return cmp.Or(cmp.Compare(l[b], l[a]), byPlace)
 	})
 	sites := []study.Site{}
 	for i, c := range charges {
@@ -94,7 +97,8 @@ func (l ledger) sites(code Code) []study.Site {
 		if i < keptSites {
 			site.Location = code.locate(c.frame)
 		}
-		if at := slices.IndexFunc(sites, func(s study.Site) bool { return s.Location == site.Location && s.Activity == site.Activity }); at >= 0 {
+		same := func(s study.Site) bool { return s.Location == site.Location && s.Activity == site.Activity }
+		if at := slices.IndexFunc(sites, same); at >= 0 {
 			sites[at].Seconds += site.Seconds
 		} else {
 			sites = append(sites, site)

@@ -57,7 +57,8 @@ func (g *Gatherer) Gather(ctx context.Context, s study.Setting, kinds ...study.R
 			p.Mutex, err = g.profile(ctx, s, kind, g.Duration/5)
 		case kind == study.ExecutionTrace && p.Trace == nil:
 			path := g.path(s, kind)
-			if _, err = g.Profiler.Profile(ctx, s, Request{Kind: kind, Path: path, Duration: g.Duration / 15}); err == nil {
+			_, err = g.Profiler.Profile(ctx, s, Request{Kind: kind, Path: path, Duration: g.Duration / 15})
+			if err == nil {
 				p.Trace, err = readTrace(path, g.Profiler.Code())
 			}
 		}
@@ -78,7 +79,10 @@ func (g *Gatherer) path(s study.Setting, kind study.Recording) string {
 	return filepath.Clean(name)
 }
 
-func (g *Gatherer) profile(ctx context.Context, s study.Setting, kind study.Recording, d time.Duration) (*study.Spent, error) {
+// profile returns where one run's time went, less that of a run of the set-up alone if that matters.
+func (g *Gatherer) profile(
+	ctx context.Context, s study.Setting, kind study.Recording, d time.Duration,
+) (*study.Spent, error) {
 	code, path := g.Profiler.Code(), g.path(s, kind)
 	spent := accounts{all: ledger{}, parent: ledger{}}
 	run, err := g.Profiler.Profile(ctx, s, Request{Kind: kind, Path: path, Duration: d})
@@ -87,7 +91,8 @@ func (g *Gatherer) profile(ctx context.Context, s study.Setting, kind study.Reco
 	}
 	if err == nil && run.Setup {
 		path += ".setup"
-		if _, err = g.Profiler.Profile(ctx, s, Request{Kind: kind, Path: path}); err == nil {
+		_, err = g.Profiler.Profile(ctx, s, Request{Kind: kind, Path: path})
+		if err == nil {
 			err = spent.addProfile(path, kind, code, -1)
 		}
 	}
@@ -106,7 +111,8 @@ func (g *Gatherer) TryGC(ctx context.Context, s study.Setting) {
 		for i, env := range [][]string{nil, {"GOGC=" + trial.GOGC}} {
 			run, err := g.Profiler.Profile(ctx, s, Request{Duration: g.Duration / 6, Env: env})
 			if err != nil {
-				g.Evidence.Missing = append(g.Evidence.Missing, fmt.Sprintf("The run with GOGC=%s is missing: %v.", trial.GOGC, err))
+				missing := fmt.Sprintf("The run with GOGC=%s is missing: %v.", trial.GOGC, err)
+				g.Evidence.Missing = append(g.Evidence.Missing, missing)
 				return
 			}
 			perOp[i] = run.Wall / run.Ops

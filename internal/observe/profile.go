@@ -57,5 +57,7 @@ func (a accounts) addProfile(path string, kind study.Recording, code Code, sign 
 
 // onParent reports whether a stack is that of a benchmark function, or of main.
 func onParent(stack []frame) bool {
-	return slices.ContainsFunc(stack, func(f frame) bool { return f.function == "testing.(*B).runN" || f.function == "runtime.main" })
+	return slices.ContainsFunc(stack, func(f frame) bool {
+		return f.function == "testing.(*B).runN" || f.function == "runtime.main"
+	})
 }

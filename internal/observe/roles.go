@@ -10,7 +10,7 @@ func (t *timeline) explainWake(actor, woken *goroutine, wait study.Activity, at 
 	if actor == nil {
 		return
 	}
-	siblings := actor.crew != nil && actor.crew == woken.crew
+	siblings := actor.siblings != nil && actor.siblings == woken.siblings
 	switch {
 	case wait == study.Lock, wait == study.Send && siblings: // the second is a channel used as a lock
 		woken.retries = true
@@ -43,7 +43,7 @@ func (t *timeline) explain(g *goroutine, role study.Role, at frame) {
 // retire settles the roles of a goroutine, now that its whole life is known.
 func (t *timeline) retire(g *goroutine) {
 	t.explain(g, study.Parent, g.started)
-	worker := g.crew != nil && g.crew.most > 1
+	worker := g.siblings != nil && g.siblings.most > 1
 	for s, seconds := range g.solos {
 		switch {
 		case s.role == study.Holder:
@@ -54,7 +54,7 @@ func (t *timeline) retire(g *goroutine) {
 		}
 		t.solos[s] += seconds
 	}
-	if g.crew != nil {
-		g.crew.alive--
+	if g.siblings != nil {
+		g.siblings.alive--
 	}
 }

@@ -18,7 +18,7 @@ type timeline struct {
 	code       Code
 	stacks     map[trace.Stack]*stackInfo
 	goroutines map[trace.GoID]*goroutine
-	crews      map[frame]*crew
+	siblingsBy map[frame]*siblings
 
 	now     trace.Time
 	timing  bool // the benchmark's timer is running, or there is none
@@ -48,19 +48,19 @@ type stackInfo struct {
 	timer   string // the method of testing.B's timer that it is in
 }
 
-// A crew is the goroutines that were started at one line.
-type crew struct {
+// siblings are the goroutines that were started at one line.
+type siblings struct {
 	alive, most int
 	away        int // asleep, or waiting for I/O or the collector: a member that runs meanwhile is no straggler
 }
 
 type goroutine struct {
-	state   trace.GoState
-	system  bool
-	crew    *crew // nil if the harness or the runtime started it
-	started frame
-	blocked charge
-	retries bool
+	state    trace.GoState
+	system   bool
+	siblings *siblings // nil if the harness or the runtime started it
+	started  frame
+	blocked  charge
+	retries  bool
 
 	alone float64          // time alone that no event has explained yet
 	solos map[solo]float64 // time alone, by what ended it
@@ -80,7 +80,7 @@ func readTrace(path string, code Code) (*study.Trace, error) {
 	}
 	t := &timeline{
 		code: code, timing: true, stacks: map[trace.Stack]*stackInfo{}, goroutines: map[trace.GoID]*goroutine{},
-		crews: map[frame]*crew{}, running: map[*goroutine]struct{}{}, waiting: map[charge]int{},
+		siblingsBy: map[frame]*siblings{}, running: map[*goroutine]struct{}{}, waiting: map[charge]int{},
 	}
 	t.reset()
 	for {
@@ -139,8 +139,10 @@ func (t *timeline) stack(s trace.Stack) *stackInfo {
 	info := &stackInfo{wait: classify(stack, waitSigns)}
 	info.at, info.harness = t.code.blame(stack)
 	for i, f := range stack {
-		if method, ok := strings.CutPrefix(f.function, "testing.(*B)."); ok && strings.HasSuffix(method, "Timer") && info.timer == "" {
-			if info.timer = method; method == "StartTimer" && i+1 < len(stack) && stack[i+1].function == "testing.(*B).runN" {
+		method, onB := strings.CutPrefix(f.function, "testing.(*B).")
+		if onB && strings.HasSuffix(method, "Timer") && info.timer == "" {
+			info.timer = method
+			if method == "StartTimer" && i+1 < len(stack) && stack[i+1].function == "testing.(*B).runN" {
 				info.timer = "begin"
 			}
 		}
@@ -158,7 +160,8 @@ func (t *timeline) stack(s trace.Stack) *stackInfo {
 func (t *timeline) advance(now trace.Time) {
 	dt := now.Sub(t.now).Seconds()
 	first := t.now == 0
-	if t.now = now; first || !t.timing {
+	t.now = now
+	if first || !t.timing {
 		return
 	}
 	t.sum.Wall += dt
@@ -172,7 +175,7 @@ func (t *timeline) advance(now trace.Time) {
 	if len(t.running) == 1 {
 		for g := range t.running {
 			// One that has no siblings is still alone while those that it woke are on their way to a core.
-			if g.crew == nil || g.crew.most == 1 || t.active-t.retrying == 1 && g.crew.away == 0 {
+			if g.siblings == nil || g.siblings.most == 1 || t.active-t.retrying == 1 && g.siblings.away == 0 {
 				g.alone += dt
 			}
 		}
@@ -212,7 +215,8 @@ func (t *timeline) transition(event trace.Event, change trace.StateTransition) {
 		} else if to == trace.GoSyscall {
 			activity = study.Syscall
 		}
-		if g.blocked.activity = activity; !own.harness {
+		g.blocked.activity = activity
+		if !own.harness {
 			g.blocked.frame = own.at
 		}
 		if activity != "" && to == trace.GoWaiting {
@@ -238,12 +242,12 @@ func (t *timeline) enlist(g *goroutine, at frame, start trace.Stack) {
 			return
 		}
 	}
-	if t.crews[at] == nil {
-		t.crews[at] = new(crew)
+	if t.siblingsBy[at] == nil {
+		t.siblingsBy[at] = new(siblings)
 	}
-	g.crew, g.started = t.crews[at], at
-	g.crew.alive++
-	g.crew.most = max(g.crew.most, g.crew.alive)
+	g.siblings, g.started = t.siblingsBy[at], at
+	g.siblings.alive++
+	g.siblings.most = max(g.siblings.most, g.siblings.alive)
 }
 
 // enter and leave keep the counts of what goroutines are doing.
@@ -255,19 +259,22 @@ func (t *timeline) count(g *goroutine, n int) {
 		t.retrying += n
 	}
 	a := g.blocked.activity
-	if g.crew != nil && (a == study.Sleep || a == study.Network || a == study.Syscall || a == "" && g.state == trace.GoWaiting) {
-		g.crew.away += n
+	outside := a == study.Sleep || a == study.Network || a == study.Syscall || a == "" && g.state == trace.GoWaiting
+	if g.siblings != nil && outside {
+		g.siblings.away += n
 	}
 	switch {
 	case g.system:
 	case g.state == trace.GoRunning || g.state == trace.GoRunnable:
-		if t.active += n; n > 0 && g.state == trace.GoRunning {
+		t.active += n
+		if n > 0 && g.state == trace.GoRunning {
 			t.running[g] = struct{}{}
 		} else {
 			delete(t.running, g)
 		}
 	case g.blocked.file != "" && g.blocked.activity != "":
-		if t.waiting[g.blocked] += n; t.waiting[g.blocked] == 0 {
+		t.waiting[g.blocked] += n
+		if t.waiting[g.blocked] == 0 {
 			delete(t.waiting, g.blocked)
 		}
 		if g.blocked.activity == study.Lock {

@@ -22,6 +22,14 @@ func pValue(p *float64) string {
 
 func changeName(c result.Change) string { return strings.TrimSpace(c.Study + " " + c.Setting.String()) }
 
+const changeLegend = "A change with a plus is slower. " +
+	"Intervals and p-values are corrected for the number of comparisons."
+
+var gateWords = map[result.Outcome]string{
+	result.Holds: "Passed.", result.Fails: "Failed.", result.Undecided: "Undecided.",
+}
+
+// comparisonSections returns the table of changes, if there is one, and a section for each gate.
 func comparisonSections(r *document.Report) []section {
 	var sections []section
 	if sum := r.Comparison; sum != nil {
@@ -29,7 +37,7 @@ func comparisonSections(r *document.Report) []section {
 			{Name: "interval", spare: 1}, {Name: "p", spare: 2}, {Left: true}}}
 		sec := section{
 			Title: "Old against new", Major: true, Answer: sum.Summary, Warnings: sum.Warnings,
-			Notes:  []string{"A change with a plus is slower. Intervals and p-values are corrected for the number of comparisons."},
+			Notes:  []string{changeLegend},
 			charts: func() []figure { return comparisonFigures(r) },
 		}
 		for i, c := range r.Changes {
@@ -47,8 +55,15 @@ func comparisonSections(r *document.Report) []section {
 			if c.Outcome == result.Undecided {
 				outcome = "can't tell"
 			}
-			t.add(cell{Text: name}, cell{Text: quantity.Value(c.Old, c.Unit)}, cell{Text: quantity.Value(c.New, c.Unit)}, cell{Text: quantity.Change(c.Ratio)},
-				cell{Text: interval, Tone: faint}, cell{Text: pValue(c.PAdjusted), Tone: faint}, cell{Text: outcome, Tone: toneOf(c.Outcome)})
+			t.add(
+				cell{Text: name},
+				cell{Text: quantity.Value(c.Old, c.Unit)},
+				cell{Text: quantity.Value(c.New, c.Unit)},
+				cell{Text: quantity.Change(c.Ratio)},
+				cell{Text: interval, Tone: faint},
+				cell{Text: pValue(c.PAdjusted), Tone: faint},
+				cell{Text: outcome, Tone: toneOf(c.Outcome)},
+			)
 		}
 		t.prune()
 		if len(t.Rows) > 0 {
@@ -65,8 +80,10 @@ func comparisonSections(r *document.Report) []section {
 		sections = append(sections, sec)
 	}
 	for _, g := range r.Gates {
-		word := map[result.Outcome]string{result.Holds: "Passed.", result.Fails: "Failed.", result.Undecided: "Undecided."}[g.Outcome]
-		sections = append(sections, section{Title: "Gate -" + g.Name, Major: true, Answer: word + " " + g.Summary, Tone: toneOf(g.Outcome)})
+		sections = append(sections, section{
+			Title: "Gate -" + g.Name, Major: true,
+			Answer: gateWords[g.Outcome] + " " + g.Summary, Tone: toneOf(g.Outcome),
+		})
 	}
 	return sections
 }

@@ -77,7 +77,8 @@ func writeCSV(w io.Writer, r *document.Report) error {
 func defuse(text string) string {
 	text = Clean(text)
 	trimmed := strings.TrimSpace(text)
-	if _, err := strconv.ParseFloat(text, 64); trimmed != "" && strings.ContainsRune("=+-@", rune(trimmed[0])) && err != nil {
+	_, notNumber := strconv.ParseFloat(text, 64)
+	if trimmed != "" && strings.ContainsRune("=+-@", rune(trimmed[0])) && notNumber != nil {
 		return "'" + text
 	}
 	return text

@@ -67,7 +67,8 @@ func newRuler(name string, values []string) ruler {
 	}
 	r.numeric = numeric
 	for i, value := range values {
-		if r.at[value] = float64(i); numeric {
+		r.at[value] = float64(i)
+		if numeric {
 			r.at[value] = sizes[i]
 		}
 		r.axis.Ticks = append(r.axis.Ticks, chart.Tick{Value: r.at[value], Label: Clean(value)})
@@ -94,8 +95,11 @@ func (r ruler) curve(name string, stroke chart.Stroke, f func(x float64) float64
 func tip(s *document.Study, p *result.Point) string {
 	c := cellsOf(s, p, 1)
 	text := Clean(p.Setting.String()) + "\n" + Clean(metricName(s.Metric)) + " " + c.median.Text
-	for _, part := range [][2]string{{" ± ", c.spread.Text}, {"\nspeedup ", c.speedup.Text}, {", within ", c.speedupCI.Text},
-		{"\nbusy cores ", c.busy.Text}, {"\nmemory ", c.memory.Text}, {"\nsamples ", c.n.Text}} {
+	parts := [][2]string{
+		{" ± ", c.spread.Text}, {"\nspeedup ", c.speedup.Text}, {", within ", c.speedupCI.Text},
+		{"\nbusy cores ", c.busy.Text}, {"\nmemory ", c.memory.Text}, {"\nsamples ", c.n.Text},
+	}
+	for _, part := range parts {
 		if part[1] != "" {
 			text += part[0] + part[1]
 		}
@@ -192,7 +196,8 @@ func studyFigures(s *document.Study, m study.Machine) []figure {
 		read  reader
 	}{{"Busy cores", busyOf}, {"Peak memory, in MiB", memoryOf}} {
 		if series := seriesOf(s, along.Name, r, f.read); series != nil {
-			figures = append(figures, lines(chart.Lines{Title: f.title, X: r.axis, Y: chart.Axis{Zero: true, Format: plain}, Series: series}).asDetail())
+			l := chart.Lines{Title: f.title, X: r.axis, Y: chart.Axis{Zero: true, Format: plain}, Series: series}
+			figures = append(figures, lines(l).asDetail())
 		}
 	}
 	return append(figures, sampleFigures(s)...)
@@ -219,7 +224,11 @@ const mostSamples = 800
 
 // sampleFigures shows the raw samples in the order taken, so that drift shows.
 func sampleFigures(s *document.Study) []figure {
-	l := chart.Lines{Title: "Samples in run order", X: chart.Axis{Label: "round", Zero: true, Format: plain}, Y: chart.Axis{Format: valueLabel(s.Metric.Unit)}}
+	l := chart.Lines{
+		Title: "Samples in run order",
+		X:     chart.Axis{Label: "round", Zero: true, Format: plain},
+		Y:     chart.Axis{Format: valueLabel(s.Metric.Unit)},
+	}
 	if !s.Paired {
 		l.X.Label = "sample"
 	}
@@ -233,7 +242,8 @@ func sampleFigures(s *document.Study) []figure {
 		return nil
 	}
 	stride := 1 + total/mostSamples
-	if l.Y.Log = high > 3*low; stride > 1 {
+	l.Y.Log = high > 3*low
+	if stride > 1 {
 		l.Title += fmt.Sprintf(" (one in %d)", stride)
 	}
 	for _, p := range s.Points {
@@ -258,10 +268,12 @@ func observationFigure(s *document.Study) figure {
 		series[i].Stroke = chart.Scatter
 	}
 	if fit := s.Fit; fit != nil && r.numeric {
-		series = append(series, r.curve("model (USL)", chart.Model, func(x float64) float64 { return s.Metric.Cost(1 / fit.USL.At(x)) }))
+		model := func(x float64) float64 { return s.Metric.Cost(1 / fit.USL.At(x)) }
+		series = append(series, r.curve("model (USL)", chart.Model, model))
 	}
 	return lines(chart.Lines{
 		Title: s.Metric.Unit + " against " + axis.Name, Series: series,
-		X: chart.Axis{Label: Clean(axis.Name), Zero: true, Format: plain}, Y: chart.Axis{Zero: true, Format: valueLabel(s.Metric.Unit)},
+		X: chart.Axis{Label: Clean(axis.Name), Zero: true, Format: plain},
+		Y: chart.Axis{Zero: true, Format: valueLabel(s.Metric.Unit)},
 	})
 }

@@ -2,6 +2,7 @@ package report
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
 	"github.com/sweetspot/sweetspot/internal/quantity"
@@ -58,10 +59,14 @@ func machineFigures(r *document.Report, group []*document.Study) []figure {
 func comparisonFigures(r *document.Report) []figure {
 	rows := chart.Rows{
 		Title: "Change, with its interval", Origin: 1,
-		Axis: chart.Axis{Label: "← faster · slower →", Format: func(v float64) string { return quantity.ExactPercent(v - 1) }},
+		Axis: chart.Axis{
+			Label:  "← faster · slower →",
+			Format: func(ratio float64) string { return quantity.ExactPercent(ratio - 1) },
+		},
 	}
 	for _, c := range r.Changes {
-		tip := Clean(changeName(c)) + "\n" + quantity.Value(c.Old, c.Unit) + " → " + quantity.Value(c.New, c.Unit) + "\n" + quantity.Change(c.Ratio)
+		tip := fmt.Sprintf("%s\n%s → %s\n%s", Clean(changeName(c)),
+			quantity.Value(c.Old, c.Unit), quantity.Value(c.New, c.Unit), quantity.Change(c.Ratio))
 		if c.RatioCI != nil {
 			tip += ", within " + quantity.Change(c.RatioCI[0]) + " to " + quantity.Change(c.RatioCI[1])
 		}
@@ -108,6 +113,10 @@ func cacheFigure(s *document.Study, m study.Machine) figure {
 	return lines(chart.Lines{
 		Title: "Time for one load, by working set", X: r.axis, Y: chart.Axis{Log: true, Format: valueLabel("sec")},
 		Series: seriesOf(s, axis.Name, r, medianOf),
-		Rules:  []chart.Tick{{Value: float64(m.L1), Label: "L1"}, {Value: float64(m.L2), Label: "L2"}, {Value: float64(m.L3), Label: "L3"}},
+		Rules: []chart.Tick{
+			{Value: float64(m.L1), Label: "L1"},
+			{Value: float64(m.L2), Label: "L2"},
+			{Value: float64(m.L3), Label: "L3"},
+		},
 	})
 }

@@ -72,7 +72,8 @@ func costNotes(costs []result.Cost) []string {
 		if text == "" {
 			continue
 		}
-		if names[text] = append(names[text], c.Name); len(names[text]) == 1 {
+		names[text] = append(names[text], c.Name)
+		if len(names[text]) == 1 {
 			texts = append(texts, text)
 		}
 	}
@@ -154,7 +155,8 @@ func labSummaries(r *document.Report) []section {
 	count := map[result.Outcome]int{}
 	for _, c := range r.Claims {
 		count[c.Outcome]++
-		t.add(cell{Text: string(c.Outcome), Tone: toneOf(c.Outcome)}, cell{Text: c.Experiment, Tone: faint}, cell{Text: c.Claim})
+		outcome := cell{Text: string(c.Outcome), Tone: toneOf(c.Outcome)}
+		t.add(outcome, cell{Text: c.Experiment, Tone: faint}, cell{Text: c.Claim})
 	}
 	parts := []string{fmt.Sprintf("%d held", count[result.Holds]), fmt.Sprintf("%d failed", count[result.Fails])}
 	for _, o := range []result.Outcome{result.Undecided, result.Unmeasurable} {

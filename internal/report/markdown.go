@@ -134,7 +134,8 @@ func (m markdown) section(s section, nested bool) error {
 	}
 	m.paragraphs(s.Advice)
 	for _, f := range s.Failures {
-		if m.block(escape(f.Heading())); f.Output != "" {
+		m.block(escape(f.Heading()))
+		if f.Output != "" {
 			m.code(CleanLines(f.Output))
 		}
 	}
@@ -146,7 +147,9 @@ func (m markdown) section(s section, nested bool) error {
 }
 
 func claimTable(claims []document.Claim) table {
-	t := table{Columns: []column{{Name: "outcome", Left: true}, {Name: "claim", Left: true}, {Name: "measured", Left: true}}}
+	t := table{Columns: []column{
+		{Name: "outcome", Left: true}, {Name: "claim", Left: true}, {Name: "measured", Left: true},
+	}}
 	for _, c := range claims {
 		t.add(cell{Text: string(c.Outcome)}, cell{Text: c.Claim}, cell{Text: claimDetail(c)})
 	}
@@ -175,7 +178,8 @@ func (m markdown) table(t table) {
 	for _, r := range t.Rows {
 		cells := make([]string, len(r.Cells))
 		for i, c := range r.Cells {
-			if cells[i] = escape(c.Text); cells[i] != "" && (r.Marked || c.Marked) {
+			cells[i] = escape(c.Text)
+			if cells[i] != "" && (r.Marked || c.Marked) {
 				cells[i] = "**" + cells[i] + "**"
 			}
 		}

@@ -100,7 +100,8 @@ func CheckPath(path string) error {
 	}
 	probe, err := os.CreateTemp(filepath.Dir(path), "."+filepath.Base(path))
 	if pathErr, ok := err.(*os.PathError); ok {
-		return fmt.Errorf("-o %s: cannot write in %s: %w; create the folder, or choose another", path, filepath.Dir(path), pathErr.Err)
+		return fmt.Errorf("-o %s: cannot write in %s: %w; create the folder, or choose another",
+			path, filepath.Dir(path), pathErr.Err)
 	} else if err != nil {
 		return err
 	}

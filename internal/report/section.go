@@ -1,12 +1,9 @@
 package report
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
-	"github.com/sweetspot/sweetspot/internal/english"
 	"github.com/sweetspot/sweetspot/internal/quantity"
 	"github.com/sweetspot/sweetspot/internal/report/document"
 	"github.com/sweetspot/sweetspot/internal/result"
@@ -91,7 +88,8 @@ func (t *table) add(cells ...cell) { t.Rows = append(t.Rows, row{Cells: cells}) 
 // prune removes the columns in which every cell is empty.
 func (t *table) prune() {
 	for i := len(t.Columns) - 1; i >= t.Labels; i-- {
-		if !slices.ContainsFunc(t.Rows, func(r row) bool { return r.Cells[i].Text != "" || t.Columns[i].Bar && r.Cells[i].Fill > 0 }) {
+		filled := func(r row) bool { return r.Cells[i].Text != "" || t.Columns[i].Bar && r.Cells[i].Fill > 0 }
+		if !slices.ContainsFunc(t.Rows, filled) {
 			t.drop(i, i+1)
 		}
 	}
@@ -137,7 +135,8 @@ func dropRepeats(sections []section) {
 	for i := range sections {
 		var kept []document.Warning
 		for _, w := range sections[i].Warnings {
-			if seen[w]++; seen[w] == count[w] {
+			seen[w]++
+			if seen[w] == count[w] {
 				if count[w] > 1 {
 					w.Message += fmt.Sprintf(" (This applies to %d studies.)", count[w])
 				}
@@ -151,31 +150,6 @@ func dropRepeats(sections []section) {
 // summaries returns the sections that need the whole report.
 func summaries(r *document.Report) []section {
 	return slices.Concat(machineSections(r), comparisonSections(r), labSummaries(r))
-}
-
-// describeMachine says in a line what is known of a machine.
-func describeMachine(m study.Machine) string {
-	parts := []string{m.CPU}
-	if m.CPUs > 0 {
-		cpus := english.Plural(m.CPUs, "thread")
-		if m.Cores > 0 {
-			cpus = english.Plural(m.Cores, "core") + ", " + cpus
-		}
-		if m.Threads > m.CPUs {
-			cpus += fmt.Sprintf(" of %d", m.Threads)
-		}
-		parts = append(parts, cpus)
-	}
-	if m.Memory > 0 {
-		parts = append(parts, quantity.Bytes(float64(m.Memory)))
-	}
-	parts = append(parts, strings.Trim(m.OS+"/"+m.Arch, "/"), m.Go)
-	if m.Quota > 0 {
-		parts = append(parts, fmt.Sprintf("quota %.3g CPUs", m.Quota))
-	} else if m.CPUs > 0 && m.OS == "linux" {
-		parts = append(parts, "no quota")
-	}
-	return cmp.Or(strings.Join(slices.DeleteFunc(parts, func(p string) bool { return p == "" }), ", "), "machine not recorded")
 }
 
 // method says how the figures came about.
@@ -192,8 +166,9 @@ func method(r *document.Report) []string {
 	}
 	for _, s := range r.Studies {
 		if v := s.Verdict; v != nil {
-			return append(lines, fmt.Sprintf("The sweet spot is the smallest setting within %s of the best. Figures are medians, with "+
-				"%s intervals that assume no distribution; a figure with too few samples has none.",
+			return append(lines, fmt.Sprintf("The sweet spot is the smallest setting within %s of the best. "+
+				"Figures are medians, with %s intervals that assume no distribution; "+
+				"a figure with too few samples has none.",
 				quantity.ExactPercent(v.Tolerance), quantity.ExactPercent(v.Confidence)))
 		}
 	}

@@ -66,7 +66,8 @@ func (p *Printer) cleaned(t table) table {
 		c.Name, c.Group = Shorten(Clean(c.Name), 24), Shorten(Clean(c.Group), 30)
 		for _, r := range t.Rows {
 			cell := &r.Cells[i]
-			if cell.Text = Clean(cell.Text); cell.Marked {
+			cell.Text = Clean(cell.Text)
+			if cell.Marked {
 				cell.Text, cell.Tone = marker+" "+cell.Text, good
 			}
 			if c.Bar {
@@ -179,7 +180,8 @@ func (p *Printer) rows(t table, widths []int) {
 	if parts != nil {
 		line("  ", parts)
 	}
-	if parts = nil; t.Headed() {
+	parts = nil
+	if t.Headed() {
 		for i, c := range t.Columns {
 			parts = append(parts, pad(p.paint(c.Name, faint), widths[i], c.Left))
 		}

@@ -15,16 +15,16 @@ var tuningName = regexp.MustCompile(
 
 var (
 	// Nouns that are counted: the axis takes the plural.
-	countedWords = strings.Fields("worker goroutine gorountine routine thread proc processor process job producer consumer " +
-		"reader writer sender receiver client conn connection core cpu shard user vu")
+	countedWords = strings.Fields("worker goroutine gorountine routine thread proc processor process job " +
+		"producer consumer reader writer sender receiver client conn connection core cpu shard user vu")
 	// Other words for a setting. Those that tuningName matches add no concurrency.
 	settingWords = strings.Fields("concurrency concurrent conc parallelism parallel par buffer buffered buf bufsize " +
 		"buffersize chan channel pool poolsize gomaxprocs maxprocs nproc nthreads nworkers numworkers")
 
 	// Words for what the work is. A number beside one sets studies apart.
-	workloadWords = strings.Fields("size item byte b kb mb gb len length n count elem element key entry entries row record " +
-		"file task op iteration iter depth width height dim bit block message msg payload input data node value work " +
-		"delay sleep level l v version case seed test example go batch chunk")
+	workloadWords = strings.Fields("size item byte b kb mb gb len length n count elem element key entry entries " +
+		"row record file task op iteration iter depth width height dim bit block message msg payload input data " +
+		"node value work delay sleep level l v version case seed test example go batch chunk")
 	// Words of which a number is a part, as in SHA256.
 	typeWords = strings.Fields("sha md crc aes rsa int uint float complex utf base ipv http fnv xxh adler")
 )

@@ -108,7 +108,8 @@ func CheckUse(axes []study.Axis, texts []string) error {
 		}
 		for _, name := range names {
 			if english.Resembles(m[1], name) {
-				return fmt.Errorf("{%s} is not an axis; did you mean {%s}? If the braces are the command's own, rename the axis", m[1], name)
+				return fmt.Errorf("{%s} is not an axis; did you mean {%s}? "+
+					"If the braces are the command's own, rename the axis", m[1], name)
 			}
 		}
 	}

@@ -189,7 +189,8 @@ func family(names []string, params [][]param, varying []int, guess bool) (f Fami
 	})
 	var segments []string
 	for segment := range strings.SplitSeq(stripped, "/") {
-		if segment = strings.Trim(doubled.Replace(segment), "_-=,:"); segment != "" {
+		segment = strings.Trim(doubled.Replace(segment), "_-=,:")
+		if segment != "" {
 			segments = append(segments, segment)
 		}
 	}

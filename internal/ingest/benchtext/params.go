@@ -144,7 +144,8 @@ func loose(name string) []param {
 			}
 			if strings.HasSuffix(head, "=") {
 				p.start = strings.LastIndexAny(head[:len(head)-1], "/,") + 1
-				if p.axis = head[p.start : len(head)-1]; p.axis == "" || len(params) > 0 && params[len(params)-1].end > p.start {
+				p.axis = head[p.start : len(head)-1]
+				if p.axis == "" || len(params) > 0 && params[len(params)-1].end > p.start {
 					p.axis, p.start = word.text, word.start
 				}
 			}

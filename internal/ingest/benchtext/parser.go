@@ -86,7 +86,8 @@ func (p *Parser) event(pkg, output string) error {
 	}
 	s := p.streams[pkg]
 	for piece := range strings.Lines(output) {
-		if s.partial = append(s.partial, piece...); strings.HasSuffix(piece, "\n") {
+		s.partial = append(s.partial, piece...)
+		if strings.HasSuffix(piece, "\n") {
 			if err := p.line(s, s.partial); err != nil {
 				return err
 			}
@@ -158,7 +159,8 @@ func (p *Parser) line(s *stream, line []byte) error {
 // labelled handles header lines and reports of failure, and says whether line was one.
 func (p *Parser) labelled(s *stream, line []byte) bool {
 	if m := failLine.FindSubmatch(line); m != nil {
-		if s.pending = s.pending[:0]; p.Failed != nil {
+		s.pending = s.pending[:0]
+		if p.Failed != nil {
 			p.Failed(s.config, string(m[1]))
 		}
 		return true
@@ -175,7 +177,8 @@ func (p *Parser) labelled(s *stream, line []byte) bool {
 	expected := s.inHeader || !s.started
 	switch {
 	case key == "goos" && word:
-		if s.config.OS = value; !s.inHeader {
+		s.config.OS = value
+		if !s.inHeader {
 			s.config.CPU = ""
 		}
 	case key == "goarch" && word:

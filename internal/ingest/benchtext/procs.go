@@ -58,7 +58,8 @@ func SplitProcs(names []string) []Run {
 			isProcs = !slices.ContainsFunc(values, func(n int) bool { return !known[n] }) ||
 				len(values) == 1 && len(known) == 0 && !unsuffixed
 		}
-		if runs[i].Guessed = !shown && len(values) > 1; !isProcs {
+		runs[i].Guessed = !shown && len(values) > 1
+		if !isProcs {
 			runs[i] = Run{Name: name, Procs: 1}
 		}
 	}

@@ -43,7 +43,8 @@ func startGoroutine(r Request) (study.Sample, error) {
 	done, left := make(chan struct{}), 0
 	var relay func()
 	relay = func() {
-		if left--; left > 0 {
+		left--
+		if left > 0 {
 			go relay()
 		} else {
 			done <- struct{}{}

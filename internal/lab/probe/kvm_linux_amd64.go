@@ -61,7 +61,8 @@ func (g *guest) mapPage(fd, flags int) []byte {
 		return make([]byte, pageSize)
 	}
 	page, err := syscall.Mmap(fd, 0, pageSize, syscall.PROT_READ|syscall.PROT_WRITE, flags)
-	if g.err = err; err != nil {
+	g.err = err
+	if err != nil {
 		return make([]byte, pageSize)
 	}
 	g.mappings = append(g.mappings, page)

@@ -58,7 +58,8 @@ func chase(r Request) (study.Sample, error) {
 		for range steps {
 			p = p.next
 		}
-		if at = p; at == nil {
+		at = p
+		if at == nil {
 			return errors.New("the chain is broken")
 		}
 		return nil

@@ -25,7 +25,8 @@ func loopback() (a, b net.Conn, err error) {
 		_, err = unavailable("loopback cannot be used (%v); bring the interface up", err)
 		return nil, nil, err
 	}
-	if b, err = listener.Accept(); err != nil {
+	b, err = listener.Accept()
+	if err != nil {
 		a.Close()
 	}
 	return a, b, err

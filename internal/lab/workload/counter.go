@@ -44,7 +44,8 @@ func counter(p Params) (Trial, error) {
 		Batched: func(_, from, to int) {
 			local := int64(0)
 			for range to - from {
-				if local++; local == batchSize {
+				local++
+				if local == batchSize {
 					slots[0].Add(local)
 					local = 0
 				}

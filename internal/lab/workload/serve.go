@@ -57,7 +57,8 @@ func serve(p Params) (Trial, error) {
 	}
 	replies := bufio.NewScanner(output)
 	order := func(requests int) (int, error) {
-		if fmt.Fprintln(orders, requests); !replies.Scan() || replies.Text() != "done" {
+		fmt.Fprintln(orders, requests)
+		if !replies.Scan() || replies.Text() != "done" {
 			return 0, errors.New("the load failed: " + cmp.Or(replies.Text(), "its process ended"))
 		}
 		return requests, nil

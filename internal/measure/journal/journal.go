@@ -69,7 +69,8 @@ func Reopen(path string) (*Writer, *Journal, error) {
 		err = os.Truncate(path, int64(len(data)))
 	}
 	file, openErr := os.OpenFile(path, os.O_WRONLY|os.O_APPEND, 0)
-	if err = errors.Join(err, openErr); err == nil && !bytes.HasSuffix(data, []byte("\n")) {
+	err = errors.Join(err, openErr)
+	if err == nil && !bytes.HasSuffix(data, []byte("\n")) {
 		_, err = file.WriteString("\n")
 	}
 	if err != nil {

@@ -67,19 +67,22 @@ func (c *canvas) mark(i int, x, y, r float64) {
 
 // point draws a mark that gives its values when pointed at.
 func (c *canvas) point(i int, x, y, r float64, tip string) {
-	c.add(`<g class="point"><title>%s</title><circle class="hit" cx="%.1f" cy="%.1f" r="%.1f"/>`, html.EscapeString(tip), x, y, 3*r)
+	c.add(`<g class="point"><title>%s</title>`, html.EscapeString(tip))
+	c.add(`<circle class="hit" cx="%.1f" cy="%.1f" r="%.1f"/>`, x, y, 3*r) // a larger target than the mark
 	c.mark(i, x, y, r)
 	c.add(`</g>`)
 }
 
 func (c *canvas) finish(label string, height float64) string {
-	return fmt.Sprintf(`<svg xmlns="http://www.w3.org/2000/svg" class="chart" role="img" aria-label="%s" width="%g" height="%.0f" viewBox="0 0 %[2]g %.0[3]f">`+
+	return fmt.Sprintf(`<svg xmlns="http://www.w3.org/2000/svg" class="chart" role="img" aria-label="%s" `+
+		`width="%g" height="%.0f" viewBox="0 0 %[2]g %.0[3]f">`+
 		`<rect class="paper" width="100%%" height="100%%"/>%s</svg>`, html.EscapeString(label), width, height, c.String())
 }
 
 func textWidth(text string) (w float64) {
 	for _, r := range text {
-		if w += charWidth; unicode.IsUpper(r) || strings.ContainsRune("mw=+%×", r) {
+		w += charWidth
+		if unicode.IsUpper(r) || strings.ContainsRune("mw=+%×", r) {
 			w += charWidth / 2
 		} else if r >= 0x2e80 { // East Asian scripts and emoji
 			w += charWidth

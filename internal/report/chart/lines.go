@@ -137,7 +137,8 @@ func (l *Lines) draw(c *canvas, i int, s Series) {
 	radius := 2.2
 	if s.Stroke == Joined {
 		radius = 3.5
-		c.add(`<polygon class="band" points="%s%s"/><polyline class="line" points="%s"/>`, upper.String(), lower, line.String())
+		c.add(`<polygon class="band" points="%s%s"/>`, upper.String(), lower)
+		c.add(`<polyline class="line" points="%s"/>`, line.String())
 	}
 	for _, p := range s.Points {
 		if p.Marked {

@@ -39,7 +39,8 @@ func (c Config) check(axes, by []study.Axis) error {
 	}
 	for _, a := range axes {
 		if target.Mentions(c.Setup+c.Cleanup, a.Name) {
-			return fmt.Errorf("-setup and -cleanup run once for all settings, so {%s} has no value there; use -prepare, or -by", a.Name)
+			return fmt.Errorf("-setup and -cleanup run once for all settings, so {%s} has no value there; "+
+				"use -prepare, or -by", a.Name)
 		}
 	}
 	return nil

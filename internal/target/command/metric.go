@@ -37,7 +37,8 @@ func (t *Target) readMetric(r *proc.Result) (float64, error) {
 			leftOut = m[1]
 		}
 	}
-	if t.leftOut = cmp.Or(t.leftOut, leftOut); leftOut != t.leftOut {
+	t.leftOut = cmp.Or(t.leftOut, leftOut)
+	if leftOut != t.leftOut {
 		return 0, fmt.Errorf("the number for -metric was followed by %s, and now by %s; put the unit inside the parentheses, as in (\\S+)", t.leftOut, leftOut)
 	}
 	return v, nil

@@ -72,12 +72,14 @@ func (b *Builder) List(ctx context.Context, pattern string) ([]*Package, error) 
 		if info, err := os.Stat(folder); err != nil || !info.IsDir() {
 			return nil, fmt.Errorf("%s is not a folder; give a package's folder or import path", folder)
 		}
-		if dir, pattern = folder, "."; recursive {
+		dir, pattern = folder, "."
+		if recursive {
 			pattern = "./..."
 		}
 	} else if versioned {
 		var err error
-		if dir, err = b.fetch(ctx, pattern); err != nil {
+		dir, err = b.fetch(ctx, pattern)
+		if err != nil {
 			return nil, err
 		}
 		pattern = path
@@ -167,7 +169,8 @@ func (b *Builder) AtRevision(ctx context.Context, p *Package, ref string) (*Pack
 	tree := filepath.Join(b.Temp, commit)
 	if _, err := os.Stat(tree); err != nil {
 		index := []string{"GIT_INDEX_FILE=" + tree + ".index"}
-		if _, err = git(top, index, "read-tree", commit); err == nil {
+		_, err = git(top, index, "read-tree", commit)
+		if err == nil {
 			_, err = git(top, index, "checkout-index", "--all", "--prefix="+tree+"/")
 		}
 		if err != nil {
@@ -180,7 +183,8 @@ func (b *Builder) AtRevision(ctx context.Context, p *Package, ref string) (*Pack
 	}
 	packages, err := b.list(ctx, dir, ".")
 	if err == nil && len(packages) > 0 {
-		if err = b.Compile(ctx, packages[0]); err == nil {
+		err = b.Compile(ctx, packages[0])
+		if err == nil {
 			packages[0].Commit = commit
 			return packages[0], nil
 		}

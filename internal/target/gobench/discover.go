@@ -32,7 +32,8 @@ func ParsePattern(text string) (Pattern, error) {
 				return nil, fmt.Errorf("-bench %s: %w", text, err)
 			}
 			p[len(p)-1] = append(p[len(p)-1], text[start:i])
-			if start = i + 1; i < len(text) && text[i] == '|' {
+			start = i + 1
+			if i < len(text) && text[i] == '|' {
 				p = append(p, nil)
 			}
 		case text[i] == '\\' && i+1 < len(text):
@@ -69,7 +70,8 @@ func (p Pattern) Selects(pkg *Package) bool {
 // NoMatch returns the error for a pattern that found nothing, with the nearest of the names that exist.
 func (p Pattern) NoMatch(text string, names []string) error {
 	if len(names) == 0 {
-		return fmt.Errorf("no benchmark matches %s, for there are none here; name a package that has some, or add its -tags", text)
+		return fmt.Errorf("no benchmark matches %s, for there are none here; "+
+			"name a package that has some, or add its -tags", text)
 	}
 	wanted := strings.ToLower(strings.TrimPrefix(strings.Trim(p[0][0], "^$"), "Benchmark"))
 	near := slices.DeleteFunc(slices.Clone(names), func(name string) bool {

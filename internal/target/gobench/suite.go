@@ -103,7 +103,8 @@ func (s *Suite) selectPackages(ctx context.Context, pattern Pattern) (selected [
 			return nil, nil, err
 		}
 		for _, pkg := range listed {
-			if names = append(names, pkg.Benchmarks...); pattern.Selects(pkg) &&
+			names = append(names, pkg.Benchmarks...)
+			if pattern.Selects(pkg) &&
 				!slices.ContainsFunc(selected, func(p *Package) bool { return p.ImportPath == pkg.ImportPath }) {
 				selected = append(selected, pkg)
 			}
@@ -132,7 +133,8 @@ func (s *Suite) build(ctx context.Context, pkg *Package) (*Package, error) {
 	if err != nil {
 		return nil, err
 	}
-	if s.digests = append(s.digests, fmt.Sprintf("%x", sha256.Sum256(binary))); s.Base == "" {
+	s.digests = append(s.digests, fmt.Sprintf("%x", sha256.Sum256(binary)))
+	if s.Base == "" {
 		return nil, nil
 	}
 	old, err := s.Builder.AtRevision(ctx, pkg, s.Base)
@@ -272,5 +274,6 @@ func (s *Suite) knownFailure(found []Found, name string, at study.Setting) *stud
 // atAllCPUs reports whether a setting is of the new code, with as many threads as it had when it was found.
 func (s *Suite) atAllCPUs(at study.Setting) bool {
 	procs := at.Get(study.Procs)
-	return at.Get(study.Revision) != study.Old && at.Get(study.Cores) == "" && (procs == "" || procs == strconv.Itoa(s.Runner.Procs))
+	allThreads := procs == "" || procs == strconv.Itoa(s.Runner.Procs)
+	return at.Get(study.Revision) != study.Old && at.Get(study.Cores) == "" && allThreads
 }

@@ -165,7 +165,8 @@ func (t *Target) calibrate(ctx context.Context, s study.Setting, timeout time.Du
 	}
 	p := new(plan)
 	var timed bool
-	if p.perOp, timed = m.reading(study.Time.Unit); !timed || !(p.perOp > 0) {
+	p.perOp, timed = m.reading(study.Time.Unit)
+	if !timed || !(p.perOp > 0) {
 		p.perOp = u.Elapsed / float64(max(1, m.iterations))
 	}
 	least := 1
@@ -188,7 +189,8 @@ func (t *Target) calibrate(ctx context.Context, s study.Setting, timeout time.Du
 		// With only a few operations for each thread, cores would idle while the last ones end.
 		seconds = max(seconds, min(1, 8*float64(t.Runner.procs(slices.Concat(t.By, s)))*p.perOp))
 	}
-	if p.iterations = t.Benchtime.Iterations; p.iterations == 0 {
+	p.iterations = t.Benchtime.Iterations
+	if p.iterations == 0 {
 		p.iterations = t.share(max(least, int(min(seconds/p.perOp, 1e9))))
 	}
 	if t.plans == nil {

@@ -155,7 +155,8 @@ func watch(ctx context.Context, f *family, spec Spec) func() bool {
 			return
 		case <-ctx.Done():
 		case <-deadline:
-			if late = true; spec.Dump {
+			late = true
+			if spec.Dump {
 				sig = syscall.SIGQUIT
 			}
 		}

@@ -110,10 +110,12 @@ func (o *output) take(s *stream, data []byte) {
 	s.tail = slices.Delete(s.tail, 0, max(0, len(s.tail)-tailBytes))
 	for len(o.patterns) > 0 && len(data) > 0 {
 		part, rest, ended := bytes.Cut(data, []byte{'\n'})
-		if s.line = append(s.line, part...); len(s.line) > lineBytes {
+		s.line = append(s.line, part...)
+		if len(s.line) > lineBytes {
 			s.line = slices.Delete(s.line, lineBytes/2, len(s.line)-lineBytes/2)
 		}
-		if data = rest; ended {
+		data = rest
+		if ended {
 			o.endLine(s)
 		}
 	}

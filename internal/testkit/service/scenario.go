@@ -27,7 +27,8 @@ type Scenario struct {
 func Scenarios(times Times, mean time.Duration) []Scenario {
 	var all []Scenario
 	for _, k := range []int{4, 24, 100} {
-		all = append(all, Scenario{Name: fmt.Sprintf("capacity %d", k), Capacity: k, Times: times, Share: 0.9, Most: 1.5*float64(k) + 2})
+		name := fmt.Sprintf("capacity %d", k)
+		all = append(all, Scenario{Name: name, Capacity: k, Times: times, Share: 0.9, Most: 1.5*float64(k) + 2})
 	}
 	for _, k := range []int{8, 40} {
 		all = append(all, Scenario{Name: fmt.Sprintf("overload above %d", k), Capacity: k, Times: times, Overloads: true,
@@ -56,7 +57,8 @@ func Drive(d, pace time.Duration, work func(), submit func(task func())) int64 {
 	var ended atomic.Int64
 	deadline := time.Now().Add(d)
 	task := func() {
-		if work(); !time.Now().After(deadline) {
+		work()
+		if !time.Now().After(deadline) {
 			ended.Add(1)
 		}
 	}
