@@ -41,7 +41,7 @@ func (a *app) compare(_ context.Context, c *urfave.Command) error {
 	if err := cmp.Or(err, o.keep(paths...)); err != nil {
 		return err
 	}
-	opts.NoRank = true
+	opts.Comparing = true
 	var files [2]*ingest.File
 	for i, path := range paths {
 		files[i], err = a.read(path, opts)

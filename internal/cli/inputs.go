@@ -46,7 +46,7 @@ func (a *app) read(path string, opts ingest.Options) (*ingest.File, error) {
 		}
 		in, name = file, path
 	}
-	debug.SetGCPercent(25) // samples hold no pointers, so collecting often costs little
+	debug.SetGCPercent(20) // samples hold no pointers, so collecting often costs little
 	return ingest.Read(name, in, opts)
 }
 

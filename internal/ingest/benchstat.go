@@ -34,7 +34,7 @@ func readBenchstat(lines []string, opts Options) ([]*study.Record, error) {
 			}
 			heading, columns = m[3], 1
 			if m[2] != "" {
-				columns, b.opts.NoRank = 2, true
+				columns, b.opts.Comparing = 2, true
 			}
 			continue
 		}

@@ -200,7 +200,7 @@ func (b *benchReader) families(g *group) ([]benchtext.Family, map[string][]run) 
 		varies = varies || len(runs[r.Name]) > 1
 	}
 	var families []benchtext.Family
-	for _, f := range benchtext.GroupOrRank(names, b.opts.Axes, !varies && !b.opts.NoRank) {
+	for _, f := range benchtext.GroupOrRank(names, b.opts.Axes, !varies && !b.opts.Comparing) {
 		f.Members = slices.DeleteFunc(f.Members, func(m benchtext.Member) bool { return runs[m.Name] == nil })
 		if len(f.Members) > 0 {
 			families = append(families, f)

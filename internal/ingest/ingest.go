@@ -30,11 +30,11 @@ var ErrTooLarge = errors.New("it is over the limit of 256 MiB; keep only the lin
 
 // Options settle what a file leaves open.
 type Options struct {
-	Axes    []string        // the parts of names, or the columns, that are axes
-	Metric  string          // the unit or column to judge by
-	Better  study.Direction // which way the metric improves
-	Decimal byte            // '.' or ',', if the user has said
-	NoRank  bool            // keep benchmarks apart even if there is no axis
+	Axes      []string        // the parts of names, or the columns, that are axes
+	Metric    string          // the unit or column to judge by
+	Better    study.Direction // which way the metric improves
+	Decimal   byte            // '.' or ',', if the user has said
+	Comparing bool            // it is one side of a comparison, so benchmarks are never ranked, and Align may follow
 }
 
 // A File is what one input holds.
@@ -43,7 +43,7 @@ type File struct {
 	Origin  *study.Origin    // if it is a journal or a saved report
 	Report  *document.Report // if it is a saved report
 
-	bench *benchReader // if it is benchmark output
+	bench *benchReader // if it is benchmark output that may yet be aligned
 }
 
 // Align makes two files of benchmark output read a name that both have in the same way.
@@ -133,7 +133,9 @@ func read(name string, r io.Reader, opts Options) (*File, error) {
 	switch {
 	case len(bench.groups) > 0:
 		studies, err = bench.studies()
-		return &File{Studies: studies, bench: bench}, err
+		if opts.Comparing {
+			return &File{Studies: studies, bench: bench}, err
+		}
 	case binary:
 		err = errors.New("it is a binary file; give text: the output of go test -bench, a table, or a journal")
 	default:

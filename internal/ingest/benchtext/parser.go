@@ -9,6 +9,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -236,9 +237,11 @@ func figuresAt(fields [][]byte, likely bool) int {
 	return -1
 }
 
+func notInCount(c byte) bool { return (c < '0' || c > '9') && c != ',' }
+
 // isFigures reports whether fields are a count followed by values with units.
 func isFigures(fields [][]byte) bool {
-	if len(fields) < 3 || len(bytes.Trim(fields[0], "0123456789,")) > 0 {
+	if len(fields) < 3 || slices.ContainsFunc(fields[0], notInCount) {
 		return false
 	}
 	if _, ok := number(fields[1]); !ok {
@@ -257,10 +260,10 @@ func isFigures(fields [][]byte) bool {
 
 // number reads a figure as Go prints it, or with the thousands separators that a write-up has added.
 func number(f []byte) (float64, bool) {
-	if bytes.IndexByte(f, ',') >= 0 {
+	v, err := strconv.ParseFloat(string(f), 64)
+	if err != nil && bytes.IndexByte(f, ',') >= 0 {
 		return quantity.Written{Digits: string(f)}.Value('.')
 	}
-	v, err := strconv.ParseFloat(string(f), 64)
 	return v, err == nil
 }
 
