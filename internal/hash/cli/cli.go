@@ -21,6 +21,7 @@ import (
 	"github.com/sweetspot/sweetspot/internal/english"
 	"github.com/sweetspot/sweetspot/internal/hash/manifest"
 	"github.com/sweetspot/sweetspot/internal/hash/tree"
+	"github.com/sweetspot/sweetspot/internal/interrupt"
 	"github.com/sweetspot/sweetspot/internal/quantity"
 	"github.com/sweetspot/sweetspot/internal/version"
 )
@@ -102,7 +103,7 @@ func (p *program) hash(ctx context.Context) (ok bool, err error) {
 			return false, fmt.Errorf("-o %s would overwrite a file that is to be hashed; choose another name", manifest.Quote(p.output))
 		}
 		var stop func()
-		ctx, stop = signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+		ctx, stop = signal.NotifyContext(ctx, interrupt.Signals()...)
 		defer stop()
 		file, createErr := createAtomic(p.output)
 		if createErr != nil {
