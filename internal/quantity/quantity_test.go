@@ -50,6 +50,8 @@ func TestPrinted(t *testing.T) {
 	}{
 		{"1,234.5", "rps", 1234.5}, {"12.5k", "req/s", 12500}, {"1e3", "score", 1000}, {"1.2s", "ms", 1200}, {"900us", "latency", 900e-6},
 		{"250 ms", "s", 0.25}, {"1m30s", "s", 90}, {"2GB/s", "MB/s", 2048}, {"7", "MB/s", 7}, {"7", "ms", 7},
+		{"30/min", "rps", 0.5}, {"3/s", "req/min", 180}, {"7200 req / h", "req/s", 2}, {"3 Mops/s", "ops/s", 3e6}, {"5 ns/op", "ns", 5},
+		{"2Gb/s", "B/s", 2.5e8}, {"1GB/s", "B/s", 1 << 30}, {"941 Mbits/sec", "Gbps", 0.941}, {"8Mbps", "kb/s", 8000}, {"3Mb", "MB", 3},
 	} {
 		if got, ok := Printed(c.text, c.unit); !ok || math.Abs(got/c.want-1) > 1e-9 {
 			t.Errorf("%s in %s: got %v, %v", c.text, c.unit, got, ok)
@@ -68,5 +70,11 @@ func TestAGigabyteIsBinaryOnTheCommandLineAndDecimalInFiles(t *testing.T) {
 	_, marked := Decimal.Unprefix("GiB/s")
 	if typed != 1<<30 || filed != 1e9 || marked != 1<<30 {
 		t.Errorf("got %v, %v and %v", typed, filed, marked)
+	}
+}
+
+func TestAsAFlagsValueASmallBStillMeansBytes(t *testing.T) {
+	if got, err := ParseBytes("1Gb"); got != 1<<30 {
+		t.Errorf("got %v, %v", got, err)
 	}
 }
