@@ -17,7 +17,7 @@ import (
 const root = "github.com/sweetspot/sweetspot/internal/"
 
 // Every package may use these, which import nothing but each other.
-var base = []string{"english", "quantity", "textfile", "version"}
+var base = []string{"english", "interrupt", "quantity", "textfile", "version"}
 
 // mayImport lists what each stage may use of the others. A name covers the
 // packages below it, unless it ends in a dot.
@@ -28,7 +28,7 @@ var mayImport = map[string][]string{
 	"judge":   {"study", "result", "explain"},
 	"observe": {"study"},
 	"target":  {"study", "observe", "ingest/benchtext"},
-	"measure": {"study", "target.", "observe.", "judge.", "judge/stats", "explain"},
+	"measure": {"study", "target.", "target/proc", "observe.", "judge.", "judge/stats", "explain", "result"},
 	"ingest":  {"study", "result", "measure/journal", "report/document"},
 	"report":  {"study", "result", "explain"},
 	"lab":     {"study", "result", "judge", "target", "observe", "hash/tree", "testkit/service"},

@@ -25,7 +25,7 @@ func (a *app) benchCommand() *urfave.Command {
 		},
 		text(aboutWhat, "benchtime", "run each timed loop for this `TIME`, or a count such as 100x (default: 100ms)"),
 		text(aboutWhat, "base", "also build the git revision `REF`, and compare in interleaved rounds"),
-		axisFlag(), failSlowerFlag(),
+		axisFlag(),
 		&urfave.BoolFlag{Name: "benchmem", Hidden: true}, // always on
 	}
 	for _, name := range buildValues {
@@ -49,7 +49,7 @@ Examples:
   sweetspot bench -bench Pool -p WORKERS=1..64x2 -o pool.html
   sweetspot bench -bench Encode -axis name -p GOMAXPROCS=1
   sweetspot bench -bench Pool -base main -fail-slower 5%`,
-		Flags: slices.Concat(axesFlags(), flags, sweepFlags(), explainFlags(), commonFlags(),
+		Flags: slices.Concat(axesFlags(), flags, sweepFlags(), explainFlags(), comparisonFlags(), commonFlags(),
 			metricFlags("judge by this `UNIT` instead of time, such as MB/s")),
 		Action: a.measuring((*live).benchSuite),
 	}
@@ -73,8 +73,8 @@ func (l *live) benchSuite() (target.Suite, error) {
 			return nil, target.Refuse(err)
 		}
 	}
-	if l.gates.FailSlower != nil && s.Base == "" {
-		return nil, usagef("-fail-slower needs something to compare with; add -base REF, or use sweetspot compare")
+	if gate := l.comparisonGate(); gate != "" && s.Base == "" {
+		return nil, usagef("%s needs something to compare with; add -base REF, or use sweetspot compare", gate)
 	}
 	for _, name := range slices.Concat(buildValues, buildToggles) {
 		if c.IsSet(name) {

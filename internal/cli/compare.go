@@ -24,12 +24,12 @@ sweetspot bench -base is better: it interleaves old and new, so drift cancels.
 Examples:
   sweetspot compare old.txt new.txt
   sweetspot compare main.json branch.json -fail-slower 5% -o summary.md`,
-		Flags: append(inputFlags(), failSlowerFlag()), Action: a.compare,
+		Flags: append(inputFlags(), comparisonFlags()...), Action: a.compare,
 	}
 }
 
 func (a *app) compare(_ context.Context, c *urfave.Command) error {
-	o, err := readCommon(c)
+	o, err := a.readCommon(c)
 	if err != nil {
 		return err
 	}

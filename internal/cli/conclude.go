@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"slices"
+
 	"github.com/sweetspot/sweetspot/internal/judge"
 	"github.com/sweetspot/sweetspot/internal/lab"
 	"github.com/sweetspot/sweetspot/internal/report/document"
@@ -10,32 +12,36 @@ import (
 )
 
 // A conclusion gathers a command's results part by part, so that each record is judged once.
-type conclusion struct {
+type conclusion struct{ parts []judgedPart }
+
+type judgedPart struct {
+	index   int // its place in the report
 	records []*study.Record
-	whole   *result.Result
+	result  *result.Result
 }
 
 // add judges some more records, and returns their part of the result.
-func (c *conclusion) add(records []*study.Record, broken ...result.Experiment) *result.Result {
-	part := judge.Each(records)
-	lab.Conclude(part, records)
-	part.Experiments = append(part.Experiments, broken...)
-	c.records = append(c.records, records...)
-	if c.whole == nil {
-		c.whole = part
-	} else {
-		c.whole.Append(part)
+func (c *conclusion) add(index int, records []*study.Record, broken ...result.Experiment) *result.Result {
+	r := judge.Each(records)
+	lab.Conclude(r, records)
+	r.Experiments = append(r.Experiments, broken...)
+	if len(r.Studies)+len(r.Experiments) > 0 {
+		c.parts = append(c.parts, judgedPart{index, records, r})
 	}
-	return part
+	return r
 }
 
-func (c *conclusion) empty() bool {
-	return c.whole == nil || len(c.whole.Studies)+len(c.whole.Experiments) == 0
-}
+func (c *conclusion) empty() bool { return len(c.parts) == 0 }
 
-// document adds what spans all the parts, and words the whole.
+// document joins the parts, of which there must be one, adds what spans them, and words the whole.
 func (c *conclusion) document(gates study.Gates) *document.Report {
-	judge.Across(c.whole, c.records, gates)
-	lab.ShareYardstick(c.whole.Costs)
-	return wording.Report(c.whole)
+	slices.SortFunc(c.parts, func(a, b judgedPart) int { return a.index - b.index })
+	whole, records := c.parts[0].result, c.parts[0].records
+	for _, p := range c.parts[1:] {
+		whole.Append(p.result)
+		records = append(records, p.records...)
+	}
+	judge.Across(whole, records, gates)
+	lab.ShareYardstick(whole.Costs)
+	return wording.Report(whole)
 }

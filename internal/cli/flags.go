@@ -8,6 +8,7 @@ import (
 
 	urfave "github.com/urfave/cli/v3"
 
+	"github.com/sweetspot/sweetspot/internal/english"
 	"github.com/sweetspot/sweetspot/internal/quantity"
 	"github.com/sweetspot/sweetspot/internal/report"
 	"github.com/sweetspot/sweetspot/internal/study"
@@ -45,6 +46,7 @@ func commonFlags() []urfave.Flag {
 		text(aboutAnswer, "tolerance", "a setting within this `SHARE` of the best is as good (default: 5%)"),
 		text(aboutAnswer, "confidence", "the `LEVEL` that an answer must reach (default: 95%)"),
 		text(aboutOutput, "format", "write `FORMAT` to stdout: text, json, md, html, csv or bench"),
+		toggle(aboutOutput, "v", "print every table, where the text would be a summary"),
 		list(aboutOutput, "o", "also write `FILE`, in the format of its extension"),
 	}
 }
@@ -59,8 +61,38 @@ func metricFlags(metric string) []urfave.Flag {
 	}
 }
 
-func failSlowerFlag() urfave.Flag {
-	return text(aboutAnswer, "fail-slower", "exit 3 if any setting got slower by more than `SHARE`")
+func comparisonFlags() []urfave.Flag {
+	return []urfave.Flag{
+		text(aboutAnswer, "fail-slower", "exit 3 if any setting got slower by more than `SHARE`"),
+		toggle(aboutAnswer, "fail-missing", "exit 3 if the new side lacks a setting or a study that the old has"),
+	}
+}
+
+// comparisonGate returns the flag of a gate that is set and needs two sides, or "".
+func (o common) comparisonGate() string {
+	switch {
+	case o.gates.FailSlower != nil:
+		return "-fail-slower"
+	case o.gates.FailMissing:
+		return "-fail-missing"
+	}
+	return ""
+}
+
+// checkRepeats says when a flag that takes one value is given several, since only the last counts.
+// A second -metric is refused: the answer would be about something other than what was asked.
+func (a *app) checkRepeats(c *urfave.Command) error {
+	for _, f := range c.Flags {
+		_, isList := f.(*urfave.StringSliceFlag)
+		switch name := f.Names()[0]; {
+		case isList || c.Count(name) < 2:
+		case name == "metric":
+			return usagef("-metric is given twice, and a study is judged by one; give the one that should decide")
+		default:
+			a.hint("-%s is given %s, and only the last counts.", name, english.Times(c.Count(name)))
+		}
+	}
+	return nil
 }
 
 func axisFlag() urfave.Flag {
@@ -79,7 +111,10 @@ type common struct {
 }
 
 // readCommon also checks that the outputs can be written.
-func readCommon(c *urfave.Command) (o common, err error) {
+func (a *app) readCommon(c *urfave.Command) (o common, err error) {
+	if err := a.checkRepeats(c); err != nil {
+		return o, err
+	}
 	o = common{flags: c, files: c.StringSlice("o"), failUndecided: c.Bool("fail-undecided")}
 	o.format, err = report.ParseFormat(cmp.Or(c.String("format"), string(report.Text)))
 	if err != nil {
@@ -145,6 +180,7 @@ func readRule(c *urfave.Command) (study.Rule, error) {
 }
 
 func readGates(c *urfave.Command) (gates study.Gates, err error) {
+	gates.FailMissing = c.Bool("fail-missing")
 	if c.IsSet("fail-slower") {
 		gates.FailSlower = new(float64)
 		if err := readPercent(c, "fail-slower", gates.FailSlower, 0, 100); err != nil {

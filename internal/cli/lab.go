@@ -17,8 +17,8 @@ import (
 func (a *app) labCommand() *urfave.Command {
 	return &urfave.Command{
 		Name: "lab", Usage: "test Go's concurrency folklore on this machine", UsageText: "sweetspot lab [NAME...] [flags]",
-		Description: `Each experiment prints its tables, then its claims with what was measured.
-The whole lab takes about two minutes.
+		Description: `The whole lab takes about two minutes, and prints a scoreboard, a ladder of costs
+and what they mean for your code. A named experiment, or -v, prints its tables too.
 
 Examples:
   sweetspot lab -o lab.html
@@ -52,6 +52,9 @@ func (l *live) labSuite() (target.Suite, error) {
 		return nil, target.Refuse(err)
 	}
 	opts := lab.Options{Template: l.template, Full: c.Bool("full"), Dir: c.String("dir"), Keep: c.String("keep")}
+	if !c.IsSet("warmup") {
+		opts.Template.Effort.Warmup = 0 // each run is a fresh process that makes its own data, so none warms another
+	}
 	opts.Axes, err = readAxes(c, "p")
 	if err != nil {
 		return nil, err
@@ -62,6 +65,7 @@ func (l *live) labSuite() (target.Suite, error) {
 	if c.Bool("list") {
 		return nil, l.listLab(experiments, opts)
 	}
+	l.brief = c.NArg()+len(l.rest) == 0 && !c.Bool("v")
 	l.progress.asOne = true
 	if !c.IsSet("budget") && !c.IsSet("rounds") {
 		l.progress.expected = lab.Longest(experiments, opts)

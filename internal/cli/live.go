@@ -7,9 +7,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"os"
-	"os/signal"
 	"slices"
-	"syscall"
 	"time"
 
 	urfave "github.com/urfave/cli/v3"
@@ -61,10 +59,12 @@ type live struct {
 	common
 	template study.Plan // what the shared flags say of every study
 
-	progress   progress
-	printer    *report.Printer // nil unless the format is text
-	origin     study.Origin
-	conclusion conclusion
+	brief       bool // the text is the lab's summary
+	progress    progress
+	printer     *report.Printer // nil unless the format is text
+	origin      study.Origin
+	conclusion  conclusion
+	interrupted func() error
 }
 
 // measuring returns the action of a command that measures the suite which its
@@ -80,9 +80,10 @@ func (a *app) measuring(suiteOf func(*live) (target.Suite, error)) urfave.Action
 		if err != nil || suite == nil {
 			return err
 		}
-		ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGPIPE)
+		ctx, abort, stop := watchSignals(ctx)
 		defer stop()
-		err = measure.Run(ctx, l.request(suite), l)
+		l.interrupted = ctx.Err
+		err = measure.Run(ctx, l.request(suite, abort), l)
 		if ctx.Err() != nil && errors.Is(err, context.Canceled) {
 			err = nil
 		}
@@ -91,7 +92,7 @@ func (a *app) measuring(suiteOf func(*live) (target.Suite, error)) urfave.Action
 }
 
 func (a *app) newLive(c *urfave.Command) (*live, error) {
-	o, err := readCommon(c)
+	o, err := a.readCommon(c)
 	if err != nil {
 		return nil, err
 	}
@@ -126,7 +127,7 @@ func readEffort(c *urfave.Command) (study.Effort, error) {
 	return e, nil
 }
 
-func (l *live) request(suite target.Suite) measure.Request {
+func (l *live) request(suite target.Suite, abort context.Context) measure.Request {
 	c := l.flags
 	origin := study.Origin{Command: l.commandAgain(), Started: time.Now().Truncate(time.Second), Seed: c.Uint64("seed")}
 	if !c.IsSet("seed") {
@@ -141,7 +142,7 @@ func (l *live) request(suite target.Suite) measure.Request {
 			Flags: l.identifyingFlags(),
 		},
 		Explain: c.Bool("explain"), Profiles: c.String("profiles"),
-		Stderr: l.stderr, Now: time.Now,
+		Stderr: l.stderr, Now: time.Now, OthersBusy: machine.OthersBusy, Abort: abort,
 	}
 }
 
@@ -171,6 +172,7 @@ func (l *live) Begin(origin study.Origin, plans []study.Plan) {
 	l.origin = origin
 	if l.format == report.Text {
 		l.printer = l.app.printer()
+		l.printer.Brief = l.brief
 		l.printer.Begin(&document.Report{Machines: []study.Machine{plans[0].Machine}})
 	}
 	l.progress.begin(plans)
@@ -185,9 +187,12 @@ func (l *live) Part(p measure.Part) {
 	if p.SetupError != nil {
 		broken = append(broken, lab.Broken(p.Group, p.SetupError))
 	}
-	part := l.conclusion.add(p.Records, broken...)
+	part := l.conclusion.add(p.Index, p.Records, broken...)
 	if l.printer != nil {
 		l.printer.Part(wording.Report(part))
+	}
+	if l.interrupted() != nil && l.flags.String("cleanup") != "" {
+		l.hint("Running -cleanup. Ctrl-C again ends it.")
 	}
 }
 

@@ -6,11 +6,13 @@ import (
 	"io"
 	"os"
 	"runtime"
+	"slices"
 	"syscall"
 
 	"charm.land/lipgloss/v2"
 	"golang.org/x/term"
 
+	"github.com/sweetspot/sweetspot/internal/lab"
 	"github.com/sweetspot/sweetspot/internal/report"
 	"github.com/sweetspot/sweetspot/internal/report/document"
 )
@@ -41,7 +43,9 @@ func (a *app) deliver(r *document.Report, o common, begun *report.Printer) error
 	case begun != nil:
 		err = begun.End(r)
 	case o.format == report.Text:
-		err = a.printer().Report(r)
+		p := a.printer()
+		p.Brief = !o.flags.Bool("v") && isWholeLab(r)
+		err = p.Report(r)
 	default:
 		err = report.Write(a.stdout, o.format, r)
 	}
@@ -60,4 +64,10 @@ func (a *app) deliver(r *document.Report, o common, begun *report.Printer) error
 		}
 	}
 	return errors.Join(errs...)
+}
+
+// isWholeLab reports whether a report is of the lab, and has nothing that its summary would leave out.
+func isWholeLab(r *document.Report) bool {
+	outside := func(s document.Study) bool { return s.Experiment == "" }
+	return lab.Whole(r.Experiments) && len(r.Gates) == 0 && !slices.ContainsFunc(r.Studies, outside)
 }

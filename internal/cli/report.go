@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"cmp"
 	"context"
+	"errors"
 	"io"
 	"os"
 	"slices"
@@ -29,12 +30,12 @@ Examples:
   sweetspot report -o last-sweep.html
   sweetspot report laptop.txt server.txt
   sweetspot report load.csv -axis clients -metric rps`,
-		Flags: append(inputFlags(), failSlowerFlag()), Action: a.report,
+		Flags: append(inputFlags(), comparisonFlags()...), Action: a.report,
 	}
 }
 
 func (a *app) report(_ context.Context, c *urfave.Command) error {
-	o, err := readCommon(c)
+	o, err := a.readCommon(c)
 	if err != nil {
 		return err
 	}
@@ -58,8 +59,8 @@ func (a *app) report(_ context.Context, c *urfave.Command) error {
 	if err != nil {
 		return err
 	}
-	if o.gates.FailSlower != nil && r.Comparison == nil {
-		return usagef("-fail-slower needs something to compare with; use sweetspot compare OLD NEW")
+	if gate := o.comparisonGate(); gate != "" && r.Comparison == nil {
+		return usagef("%s needs something to compare with; use sweetspot compare OLD NEW", gate)
 	}
 	return a.deliver(r, o, nil)
 }
@@ -106,7 +107,10 @@ func (a *app) combine(files []*ingest.File, o common) (*document.Report, error) 
 		return nil, err
 	}
 	var c conclusion
-	c.add(studies)
+	c.add(0, studies)
+	if c.empty() {
+		return nil, errors.New("there are no samples to judge")
+	}
 	r := c.document(o.gates)
 	for _, f := range files {
 		if f.Report != nil {

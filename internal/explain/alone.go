@@ -43,6 +43,9 @@ func alone(s *signals) *result.Limit {
 	if top.Share < 0.25 || top.Share < 0.6*sum {
 		return nil
 	}
+	if top.Role == study.Straggler && s.slowCores() > 0 {
+		return &result.Limit{Diagnosis: s.coresBusy(WaitingForSlow)}
+	}
 	return &result.Limit{Diagnosis: top, Where: s.aloneLines(top)}
 }
 

@@ -35,6 +35,8 @@ type CoresBusy struct {
 
 	// Threads and Physical count the CPUs and their cores, if the workload runs on sibling threads.
 	Threads, Physical int
+	// Fast and Slow count the cores of each kind, if the workload reaches the slow ones.
+	Fast, Slow int
 	// Collector is set if the collector scales, but costs much.
 	Collector *Collecting
 }
@@ -47,6 +49,7 @@ const (
 	MoreToGive            // the setting uses fewer than the machine has, and still gains
 	LessWork              // it gains because each operation takes less CPU time
 	OnlyCore
+	WaitingForSlow // equal shares of the work end later on the slow cores
 )
 
 func (CoresBusy) Cause() result.Cause { return Cores }
@@ -60,7 +63,7 @@ func cores(s *signals) *result.Limit {
 	if !(s.busy >= full*s.available) || !s.workCostsTheSame() || overhead || confined || s.collectorHurts() {
 		return nil
 	}
-	d := CoresBusy{Cores: s.available}
+	d := s.coresBusy(AllBusy)
 	switch {
 	case s.available < m.Usable() && s.speedup > 1+s.rec.Rule.Tolerance:
 		d.State = MoreToGive
@@ -75,6 +78,31 @@ func cores(s *signals) *result.Limit {
 		d.Collector = c
 	}
 	return &result.Limit{Diagnosis: d}
+}
+
+func (s *signals) coresBusy(state CoresState) CoresBusy {
+	d := CoresBusy{Cores: s.available, State: state}
+	if m := s.rec.Machine; s.slowCores() > 0 {
+		d.Fast, d.Slow = m.Cores-m.SlowCores, m.SlowCores
+	}
+	return d
+}
+
+// slowCores returns how many slow cores the larger setting can reach, given that the fast ones fill first.
+func (s *signals) slowCores() float64 {
+	m := s.rec.Machine
+	return max(0, min(s.available, float64(m.Cores))-float64(m.Cores-m.SlowCores))
+}
+
+// slowCoreCost returns how much more CPU time the same work can take because some of it runs on slow cores.
+func (s *signals) slowCoreCost() float64 {
+	const slowest = 0.3 // of a fast core's speed, as for Apple's and Arm's smallest
+	slow := s.slowCores()
+	if slow == 0 {
+		return 1
+	}
+	fast := float64(s.rec.Machine.Cores - s.rec.Machine.SlowCores)
+	return (fast + slow) / (fast + slowest*slow)
 }
 
 // onSiblings reports whether more CPUs are busy than there are physical cores.
@@ -99,7 +127,7 @@ func (s *signals) workCostsTheSame() bool {
 	if s.rec.Machine.Virtual && mayShareCores {
 		growth = min(growth, s.leastCPU(s.step.To)/s.leastCPU(s.step.From))
 	}
-	return growth <= allowed
+	return growth <= allowed*s.slowCoreCost()
 }
 
 // Unchanged says that the axis changes neither the time nor the busy cores.

@@ -34,8 +34,8 @@ type rule func(*signals) *result.Limit
 
 // The order matters: each rule may assume that those before it saw nothing.
 var (
-	systemRules  = []rule{quota, cores, noEffect, idle}
-	profileRules = []rule{quota, cores, lock, waiting, collector, handoff, alone, sharing, noEffect}
+	systemRules  = []rule{quota, crowded, cores, noEffect, idle}
+	profileRules = []rule{quota, crowded, cores, lock, waiting, collector, handoff, alone, sharing, noEffect}
 )
 
 // Limit explains the step at which a study stopped scaling, or returns nil if it has no such step.
@@ -46,7 +46,7 @@ func Limit(rec *study.Record, res *result.Study) *result.Limit {
 	}
 	s := newSignals(rec, res, step)
 	limit := firstMatch(s)
-	if limit == nil && !step.Axis.Counts {
+	if (limit == nil || limit.Diagnosis.Cause() == Unknown) && !step.Axis.Counts {
 		return nil // a size is not expected to fill the cores, so there is nothing to explain
 	}
 	if limit == nil {

@@ -112,3 +112,39 @@ func TestGrowthInStreamingCodeIsMemory(t *testing.T) {
 		t.Errorf("got %+v", l)
 	}
 }
+
+// imbalanced returns the recorded study of a straggler, whose step is from one thread to two.
+func imbalanced(t *testing.T) *study.Record {
+	data, _ := os.ReadFile("testdata/imbalance_Shards.jsonl")
+	j, err := journal.Parse(data)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return j.Studies[0]
+}
+
+func TestDisturbedRunsYieldNoCause(t *testing.T) {
+	traced, timed := imbalanced(t), imbalanced(t)
+	traced.Evidence.Crowded = true
+	for i := range timed.Points[1].Usage {
+		timed.Points[1].Usage[i].Crowded = true
+	}
+	for _, rec := range []*study.Record{traced, timed} {
+		if l := limit(rec); l.Cause != explain.Unknown || len(l.Where) > 0 || !strings.Contains(l.Summary, "disturbed") {
+			t.Errorf("got %+v", l)
+		}
+	}
+}
+
+func TestTheCodeIsNotBlamedForSlowCores(t *testing.T) {
+	straggler := imbalanced(t)
+	straggler.Machine.SlowCores = 1
+	// Eight cores at full speed, and eight at 40% of it.
+	laptop := study.Machine{CPUs: 16, Cores: 16, SlowCores: 8}
+	shared := sweep(laptop, "threads", func(n float64) (float64, float64) { return min(n, 8+0.4*8), min(n, 16) })
+	for _, rec := range []*study.Record{straggler, shared} {
+		if l := limit(rec); l.Cause != explain.Cores || !strings.Contains(fmt.Sprint(l.Evidence), "slow ones") {
+			t.Errorf("got %+v", l)
+		}
+	}
+}

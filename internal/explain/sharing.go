@@ -21,7 +21,7 @@ var ownWork = []study.Activity{study.Compute, study.Atomic, study.Copy}
 // sharing explains the same instructions taking longer with no waiting: a
 // cache line that moves between cores, or memory that cannot keep up.
 func sharing(s *signals) *result.Limit {
-	dearer := s.growth >= costlier && s.busy >= 0.7*s.available
+	dearer := s.growth >= costlier*s.slowCoreCost() && s.busy >= 0.7*s.available
 	if s.before.CPU == nil || !dearer || !s.accountsForGrowth(ownWork...) {
 		return nil
 	}

@@ -88,6 +88,7 @@ func (s *signals) total(point int) (sum study.Usage) {
 		sum.DiskBytes += u.DiskBytes
 		sum.Throttled += u.Throttled
 		sum.Outside += u.Outside
+		sum.Stolen += u.Stolen
 	}
 	return sum
 }

@@ -1,6 +1,8 @@
 package explain
 
 import (
+	"slices"
+
 	"github.com/sweetspot/sweetspot/internal/result"
 	"github.com/sweetspot/sweetspot/internal/study"
 )
@@ -70,6 +72,26 @@ func (s *signals) systemSigns() SystemSigns {
 	signs.Waits = above(manySwitches, float64(after.Voluntary)/after.Elapsed)
 	signs.Preemptions = above(manySwitches, float64(after.Involuntary)/after.Elapsed)
 	signs.DiskBytes = above(muchDisk, float64(after.DiskBytes)/after.Elapsed)
-	signs.Outside = above(muchOutside, after.Outside/after.Elapsed)
+	if after.Elapsed > 1 { // the kernel's ticks of 10 ms average out only over time
+		signs.Outside = above(muchOutside, (after.Outside-after.Stolen)/after.Elapsed)
+	}
 	return signs
+}
+
+// Crowded says that outside load spoilt the evidence. A worker that loses its
+// core to a neighbour looks just like one with too much to do, so no cause is named.
+type Crowded struct{}
+
+func (Crowded) Cause() result.Cause { return Unknown }
+
+func crowded(s *signals) *result.Limit {
+	mostly := func(point int) bool {
+		runs := s.rec.Points[point].Usage
+		calm := slices.DeleteFunc(slices.Clone(runs), func(u study.Usage) bool { return u.Crowded })
+		return 2*len(calm) < len(runs)
+	}
+	if e := s.rec.Evidence; e != nil && e.Crowded || mostly(s.step.From) || mostly(s.step.To) {
+		return &result.Limit{Diagnosis: Crowded{}}
+	}
+	return nil
 }

@@ -100,7 +100,7 @@ func (b *benchReader) entry(c benchtext.Config, name []byte) *entry {
 }
 
 func (b *benchReader) add(e *entry, side int, r study.Reading) {
-	if !usable(r.Value) && !slices.ContainsFunc(e.bad, func(v badValue) bool { return v.Unit == r.Unit }) {
+	if !study.Usable(r.Value) && !slices.ContainsFunc(e.bad, func(v badValue) bool { return v.Unit == r.Unit }) {
 		e.bad = append(e.bad, badValue{r, b.at})
 	}
 	if !finite(r.Value) {

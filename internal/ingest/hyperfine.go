@@ -84,11 +84,11 @@ func (r hyperfineResult) point() (study.Point, error) {
 		times = []float64{r.Mean}
 	}
 	p := study.Point{N: len(times), Series: []study.Series{{Unit: study.Time.Unit, Values: times}}}
-	if i := slices.IndexFunc(times, func(v float64) bool { return !usable(v) }); i >= 0 {
+	if i := slices.IndexFunc(times, func(v float64) bool { return !study.Usable(v) }); i >= 0 {
 		return p, fmt.Errorf("%q has the time %g, which must be positive; hyperfine gives 0 for a command "+
 			"as quick as the shell, so run it again with -N", r.Command, times[i])
 	}
-	if usable(r.Mean) && usable(r.User+r.System) {
+	if study.Usable(r.Mean) && study.Usable(r.User+r.System) {
 		p.Typical = &study.Usage{Wall: r.Mean, User: r.User, System: r.System, Ops: 1}
 	}
 	if slices.ContainsFunc(r.ExitCodes, func(code *int) bool { return code == nil || *code != 0 }) {

@@ -234,7 +234,4 @@ func arrange(st *study.Record) {
 	})
 }
 
-// usable reports whether v can be a sample. The bounds keep every ratio and square finite.
-func usable(v float64) bool { return v >= 1e-30 && v <= 1e30 }
-
 func finite(v float64) bool { return !math.IsNaN(v) && math.Abs(v) <= 1e30 }

@@ -47,6 +47,9 @@ func readJSON(name string, data []byte, opts Options) (*File, error) {
 	if err := unmarshal(data, report); err != nil {
 		return nil, err
 	}
+	if len(report.Studies)+len(report.Experiments) == 0 {
+		return nil, errors.New("the report holds no study")
+	}
 	f := &File{Report: report, Origin: &report.Origin}
 	for i := range report.Studies {
 		st, err := restore(report, &report.Studies[i])
@@ -89,6 +92,9 @@ func restore(report *document.Report, res *document.Study) (*study.Record, error
 		st.Stopped = v.Stopped
 	}
 	for _, a := range res.Axes {
+		if len(a.Values) < 2 {
+			return nil, fmt.Errorf("its axis %s does not vary", a.Name)
+		}
 		st.Axes = append(st.Axes, a.Axis.Axis)
 	}
 	for _, c := range res.Fixed {
@@ -110,6 +116,7 @@ func restore(report *document.Report, res *document.Study) (*study.Record, error
 func restorePoint(saved result.Point, objective study.Metric, paired bool) (study.Point, error) {
 	values := saved.Samples.Values
 	p := study.Point{Setting: saved.Setting, N: len(values), Failure: saved.Failure}
+	p.FailedRuns, p.LastFailure = saved.FailedRuns, saved.LastFailure
 	if !allUsable(values) {
 		return p, errors.New("a sample is not a positive number")
 	}
@@ -142,7 +149,7 @@ func restorePoint(saved result.Point, objective study.Metric, paired bool) (stud
 }
 
 func allUsable(values []float64) bool {
-	return !slices.ContainsFunc(values, func(v float64) bool { return !usable(v) })
+	return !slices.ContainsFunc(values, func(v float64) bool { return !study.Usable(v) })
 }
 
 // rejudge applies the options to records that were saved with their own axes and objective.
@@ -164,6 +171,9 @@ func (f *File) rejudge(opts Options) error {
 			if column := p.Column(name); p.N > 0 && (len(column) != p.N || !allUsable(column)) {
 				return fmt.Errorf("%s has no positive %s for every sample; leave out -metric", st.Name, name)
 			}
+		}
+		for i := range st.Points {
+			st.Points[i].Untimed = nil // they are in the other metric
 		}
 		st.Objective = metric
 		st.Source, st.Evidence = study.File, nil // the evidence explains the other metric

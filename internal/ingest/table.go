@@ -197,7 +197,7 @@ func (t *table) sample(r row, c column) (float64, error) {
 		}
 		v *= fromScale / toScale
 	}
-	if !usable(v) {
+	if !study.Usable(v) {
 		return 0, errorAt(r.line, "%q under %q must be above zero; mend it, or leave it empty", cell, c.heading)
 	}
 	return v, nil

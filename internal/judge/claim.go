@@ -11,12 +11,16 @@ import (
 // Claim asks whether a claim holds.
 type Claim study.Claim
 
-// Needs marks the settings of a claim that is still open.
+// Needs marks the settings of the tests that keep a claim open.
 func (c Claim) Needs(rec *study.Record, needs []bool) {
-	if c.Answer(rec).Outcome != result.Undecided {
+	answer := c.Answer(rec)
+	if answer.Outcome != result.Undecided {
 		return
 	}
-	for _, t := range c.Tests {
+	for _, t := range answer.Tests {
+		if meets(t.Criterion, t.CI) == result.Holds {
+			continue
+		}
 		for _, s := range t.Settings() {
 			needs[rec.Index(s)] = true
 		}

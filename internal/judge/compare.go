@@ -134,7 +134,7 @@ func (v *view) pValue(p pair) *float64 {
 	case before.Digest != nil || after.Digest != nil:
 		return nil
 	case v.Paired:
-		return new(stats.SignTest(v.shared(p.New, p.Old)))
+		return new(stats.RunningP(v.shared(p.New, p.Old)))
 	}
 	sample := func(p *study.Point) *benchmath.Sample { // which sorts its argument
 		return benchmath.NewSample(slices.Clone(v.Values(p)), &benchmath.DefaultThresholds)

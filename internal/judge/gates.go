@@ -6,13 +6,17 @@ import (
 )
 
 // judgeGates returns the outcome of each gate that is set. In a comparison, the sweeps are the new side.
-func judgeGates(g study.Gates, sweeps []*study.Record, changes []result.Change) []result.Gate {
+func judgeGates(
+	g study.Gates, sweeps []*study.Record, changes []result.Change, missing []result.GateCase,
+) []result.Gate {
 	var gates []result.Gate
 	if g.FailSlower != nil {
 		t := tally{}
 		for _, c := range changes {
 			t.add(slowerThan(c, *g.FailSlower), result.GateCase{Study: c.Study, Setting: c.Setting, Ratio: c.Ratio})
 		}
+		// What was not measured may have become any amount slower.
+		t[result.Undecided] = append(t[result.Undecided], missing...)
 		gates = append(gates, t.gate(result.FailSlower, *g.FailSlower))
 	}
 	if g.MinSpeedup > 0 {
@@ -23,7 +27,40 @@ func judgeGates(g study.Gates, sweeps []*study.Record, changes []result.Change) 
 		}
 		gates = append(gates, t.gate(result.MinSpeedup, g.MinSpeedup))
 	}
+	if g.FailMissing {
+		gate := result.Gate{Name: result.FailMissing, Outcome: result.Holds, Cases: missing}
+		if len(missing) > 0 {
+			gate.Outcome = result.Fails
+		}
+		gates = append(gates, gate)
+	}
 	return gates
+}
+
+// missing returns the studies and settings that the old side of a comparison measured, and the new did not.
+func missing(records []*study.Record) []result.GateCase {
+	var cases []result.GateCase
+	for _, rec := range records {
+		for _, w := range rec.Warnings {
+			gone, _ := w.(study.NotInNew)
+			for _, name := range gone.Names {
+				cases = append(cases, result.GateCase{Study: name})
+			}
+		}
+		if rec.Kind != study.Versus {
+			continue
+		}
+		v, compared := newView(rec), map[int]bool{}
+		for _, p := range pairs(rec) {
+			compared[p.Old] = v.measured(p)
+		}
+		for i, p := range rec.Points {
+			if p.Setting.Get(study.Revision) == study.Old && p.OK() && !compared[i] {
+				cases = append(cases, result.GateCase{Study: rec.Title(), Setting: v.name(i).Without(study.Revision)})
+			}
+		}
+	}
+	return cases
 }
 
 // A tally lists what a gate judged, by outcome.

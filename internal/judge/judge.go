@@ -55,7 +55,7 @@ func Across(r *result.Result, records []*study.Record, gates study.Gates) {
 	if len(versus) > 0 {
 		r.Changes, r.Comparison = compare(versus)
 	}
-	r.Gates = judgeGates(gates, sweeps, r.Changes)
+	r.Gates = judgeGates(gates, sweeps, r.Changes, missing(records))
 }
 
 // Study concludes all that one record's samples show. It leaves out the limit, which needs evidence too.

@@ -180,7 +180,7 @@ func TestGatesFailOnlyWhenShownToBeBroken(t *testing.T) {
 	for want, c := range map[result.Outcome]struct{ rate, noise float64 }{result.Holds: {2, 0.01}, result.Fails: {1.3, 0.01}, result.Undecided: {1.7, 0.3}} {
 		after := measured(15, c.noise, 1, c.rate)
 		changes, _ := compared(t, measured(14, c.noise, 1, 2), after)
-		for _, g := range judgeGates(study.Gates{FailSlower: new(0.05), MinSpeedup: 1.5}, []*study.Record{after}, changes) {
+		for _, g := range judgeGates(study.Gates{FailSlower: new(0.05), MinSpeedup: 1.5}, []*study.Record{after}, changes, nil) {
 			if g.Outcome != want {
 				t.Errorf("got %+v, want %s", g, want)
 			}
@@ -209,5 +209,34 @@ func TestARecordCanBeJudgedByOneMetricUnderALimitOnAnother(t *testing.T) {
 		if v := Study(rec).Verdict; v.SweetSpot.String() != want || !v.Confident {
 			t.Errorf("got %+v, want %s", v, want)
 		}
+	}
+}
+
+func TestItSaysWhenTheMeanWouldChooseDifferently(t *testing.T) {
+	rec := measured(20, 0.005, 1, 1.3)
+	says := func() bool { return strings.Contains(fmt.Sprint(worded(rec).Verdict.Remarks), "average workers=1 is") }
+	times := rec.Values(&rec.Points[1])
+	times[0] *= 2
+	if says() {
+		t.Error("one slow run made it say so")
+	}
+	for i := 4; i < len(times); i += 4 {
+		times[i] *= 5
+	}
+	if !says() {
+		t.Errorf("got %+v", worded(rec).Verdict)
+	}
+}
+
+func TestStealIsToldFromOtherProcesses(t *testing.T) {
+	rec := measured(10, 0.005, 1, 2)
+	for _, p := range rec.Points {
+		for i := range p.Usage {
+			p.Usage[i].Stolen, p.Usage[i].Outside = p.Usage[i].User/4, p.Usage[i].User/4
+		}
+	}
+	got := worded(rec).Warnings
+	if len(got) != 1 || !strings.Contains(got[0].Message, "The host took 20%") || strings.Contains(got[0].Message, "stop") {
+		t.Errorf("got %v", got)
 	}
 }

@@ -31,11 +31,18 @@ func Match(before, after []*study.Record) ([]*study.Record, []study.Warning, err
 			return nil, nil, err
 		}
 	}
+	var gone study.NotInNew
 	for _, old := range m.unused {
+		gone.Names = append(gone.Names, old.Title())
 		m.lone = append(m.lone, result.Lone{Study: old.Title(), Side: study.Old})
 	}
 	if len(m.joined) == 0 {
 		return nil, nil, NothingShared{m.lone}
+	}
+	gone.Names = append(gone.Names, m.disjoint...)
+	if len(gone.Names) > 0 {
+		first := m.joined[0]
+		first.Warnings = append(slices.Clip(first.Warnings), gone)
 	}
 	if len(m.lone) > 0 {
 		m.warn(result.OneSided{Parts: m.lone})
@@ -53,6 +60,7 @@ type matcher struct {
 	unused   []*study.Record // of the old file
 	joined   []*study.Record
 	lone     []result.Lone
+	disjoint []string // old studies whose counterpart has none of their settings
 	warnings []study.Warning
 }
 
@@ -105,6 +113,8 @@ func (m *matcher) add(old, current *study.Record) error {
 	}
 	if len(paired) > 0 {
 		m.joined = append(m.joined, rec)
+	} else {
+		m.disjoint = append(m.disjoint, old.Title())
 	}
 	return nil
 }

@@ -14,7 +14,7 @@ func (v *view) point(i int) result.Point {
 	p, values := &v.Points[i], v.values(i)
 	res := result.Point{
 		Setting: v.name(i), Status: result.OK, N: len(values), Failure: p.Failure,
-		PeakRSS: p.PeakRSS(),
+		PeakRSS: p.PeakRSS(), FailedRuns: p.FailedRuns,
 		Samples: result.Samples{Values: values, Rounds: p.Rounds},
 	}
 	if limit := v.Rule.MaxMemory(); limit > 0 {
@@ -22,6 +22,8 @@ func (v *view) point(i int) result.Point {
 	}
 	if p.Failure != nil {
 		res.Status = result.Failed
+	} else {
+		res.LastFailure = p.LastFailure
 	}
 	if !p.OK() {
 		return res

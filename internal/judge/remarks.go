@@ -1,6 +1,12 @@
 package judge
 
 import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/sweetspot/sweetspot/internal/judge/stats"
 	"github.com/sweetspot/sweetspot/internal/result"
 	"github.com/sweetspot/sweetspot/internal/study"
 )
@@ -80,4 +86,35 @@ func (v *view) thrifty(a *result.Axis, line []int, d Decision) result.Remark {
 		}
 	}
 	return nil
+}
+
+// meanDiffers names the setting that the means would prefer to the choice, or returns nil.
+// That matters to whoever runs it many times, since a total follows the mean.
+func (v *view) meanDiffers(choice int) result.Remark {
+	// Any machine gives the odd slow run, so it takes two, or one that is very slow.
+	const slow, verySlow = 1.25, 3 // times the median
+	costs := v.costs(choice)
+	median := stats.Quantile(costs, 0.5)
+	usual, _ := slices.BinarySearch(costs, slow*median)
+	if slowRuns := len(costs) - usual; slowRuns < 2 && costs[len(costs)-1] < verySlow*median {
+		return nil
+	}
+	better, most := -1, 1+v.Rule.Tolerance
+	for _, i := range v.field() {
+		ratio := stat.Mean(costs, nil) / stat.Mean(v.costs(i), nil)
+		// The means of a few runs are rough, so the gain must be twice its standard error.
+		if ratio > most && len(v.costs(i)) >= medianSamples && math.Log(ratio) > 2*relativeError(v.costs(i)) {
+			better, most = i, ratio
+		}
+	}
+	if better < 0 {
+		return nil
+	}
+	return result.MeanDiffers{Better: v.name(better), Ratio: most, SlowRuns: len(costs) - usual, Runs: len(costs)}
+}
+
+// relativeError returns the standard error of the values' mean, as a fraction of it.
+func relativeError(values []float64) float64 {
+	mean, sd := stat.MeanStdDev(values, nil)
+	return stat.StdErr(sd, float64(len(values))) / mean
 }

@@ -2,6 +2,7 @@ package judge
 
 import (
 	"math"
+	"slices"
 
 	"github.com/sweetspot/sweetspot/internal/judge/race"
 	"github.com/sweetspot/sweetspot/internal/study"
@@ -44,18 +45,25 @@ func (q *SweetSpot) update(rec *study.Record) *race.Race {
 // Needs marks the settings that the race needs, and those that the report's figures do.
 func (q *SweetSpot) Needs(rec *study.Record, needs []bool) {
 	r := q.update(rec)
-	for i, raced := range r.Needs() {
+	own := r.Needs()
+	for i, p := range rec.Points {
 		// Even a setting that breaks a requirement gets a median.
-		needs[i] = needs[i] || raced || rec.Points[i].N < medianSamples
+		own[i] = own[i] || p.Failure == nil && p.N < medianSamples
 	}
 	base := rec.Baseline()
 	choice, _ := r.Choice()
-	if base < 0 || choice < 0 || len(rec.Ratios(&rec.Points[base], &rec.Points[choice])) >= headlineRounds {
-		return
+	if base >= 0 && choice >= 0 && len(rec.Ratios(&rec.Points[base], &rec.Points[choice])) < headlineRounds {
+		own[base], own[choice], own[r.Incumbent()] = true, true, true
 	}
-	needs[base], needs[choice], needs[r.Incumbent()] = true, true, true
+	// A retired setting gets its looks beside the others' rounds, and any that it lacks at the end.
+	ending := !slices.Contains(own, true)
+	for i := range own {
+		if ending && r.Provisional(i) || !ending && r.Due(i) {
+			own[i], own[r.Incumbent()] = true, true
+		}
+	}
 	for i := range needs {
-		needs[i] = needs[i] || r.Recheck(i)
+		needs[i] = needs[i] || own[i]
 	}
 }
 
@@ -78,7 +86,7 @@ func (q *SweetSpot) answer(v *view) Decision {
 	} else {
 		d = v.answerByRanks()
 	}
-	if v.hasGaps() || len(v.Points) == 1 {
+	if v.hasGaps() || len(v.Points) == 1 || v.orderMatters() {
 		d.doubt()
 	}
 	return d
@@ -98,6 +106,10 @@ func (q *SweetSpot) answerByRace(v *view) Decision {
 	for i := range v.Points {
 		if r.Retired(i) {
 			d.Retired = append(d.Retired, i)
+		}
+		// A sweep that ended as decided took the looks, though a saved report keeps only the timed ones.
+		if r.Provisional(i) && v.Stopped != study.Decided {
+			d.doubt()
 		}
 	}
 	if len(v.field()) > 1 && v.Points[d.Choice].N < confidentRounds {

@@ -36,6 +36,14 @@ func (v *view) addVerdict(res *result.Study) {
 		res.Fit = v.fitLine(main, line)
 		verdict.Findings = v.remarks(main, line, d, res)
 	}
+	if r := v.meanDiffers(d.Choice); r != nil {
+		verdict.Findings = append(verdict.Findings, r)
+	}
+	for _, a := range v.Axes {
+		if a.SearchedTo > 0 {
+			verdict.Findings = append(verdict.Findings, result.Searched{Axis: a.Name, To: a.SearchedTo})
+		}
+	}
 }
 
 func (v *view) standing(d Decision) result.Standing {

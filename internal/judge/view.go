@@ -74,6 +74,9 @@ func (v *view) interval(a, b int, confidence float64) *stats.Interval {
 
 // decisive bounds ratio(a, b), for a decision that sampling may have waited for.
 func (v *view) decisive(a, b int, confidence float64) *stats.Interval {
+	if v.orderMatters() {
+		return nil
+	}
 	if v.Paired {
 		return stats.RunningInterval(v.shared(a, b), confidence)
 	}
@@ -122,3 +125,6 @@ func (v *view) amount(i int, axis string) float64 {
 	n, _ := quantity.Number(v.Points[i].Setting.Get(axis))
 	return n
 }
+
+// orderMatters reports whether the samples are known to depend on which setting ran before them.
+func (v *view) orderMatters() bool { return study.HasWarning(v.Warnings, study.CodeOrderMatters) }

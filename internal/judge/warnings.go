@@ -19,13 +19,17 @@ func (v *view) warnings(res *result.Study) []study.Warning {
 			warnings = append(warnings, w)
 		}
 	}
+	// Load that stayed in the samples says all that the retaken runs would.
+	if study.HasWarning(warnings, result.CodeOutsideLoad) {
+		warnings = slices.DeleteFunc(warnings, func(w study.Warning) bool { return w.Code() == study.CodeRetaken })
+	}
 	return warnings
 }
 
-// runs yields the usage of every run.
+// runs yields the usage of every run. A summary's stand-in is no run.
 func (v *view) runs(yield func(study.Usage) bool) {
 	for i := range v.Points {
-		for _, u := range v.Points[i].Watched() {
+		for _, u := range v.Points[i].Usage {
 			if !yield(u) {
 				return
 			}
@@ -34,18 +38,29 @@ func (v *view) runs(yield func(study.Usage) bool) {
 }
 
 func (v *view) outsideLoad() study.Warning {
-	var elapsed, outside float64
+	var elapsed, own, others, stolen float64
 	for u := range v.runs {
 		elapsed += u.Elapsed
-		outside += u.Outside
+		own += u.CPU()
+		others += u.Outside - u.Stolen
+		stolen += u.Stolen
 	}
 	// The kernel counts load in ticks of 10 ms, which average out only over a second or so.
-	// A third of a core, or a tenth of a large machine, is enough to move an answer.
-	busy := outside / elapsed
-	if elapsed <= 1 || busy <= max(0.3, 0.1*float64(v.Machine.CPUs)) {
+	if elapsed <= 1 {
 		return nil
 	}
-	return result.OutsideLoad{Busy: busy, CPUs: v.Machine.CPUs}
+	w := result.OutsideLoad{CPUs: v.Machine.CPUs}
+	// A third of a core, or a tenth of a large machine, is enough to move an answer.
+	if busy := others / elapsed; busy > max(0.3, 0.1*float64(v.Machine.CPUs)) {
+		w.Busy = busy
+	}
+	if share := stolen / (own + stolen); share > 0.15 && own > 0.5*elapsed {
+		w.Stolen = share
+	}
+	if w.Busy == 0 && w.Stolen == 0 {
+		return nil
+	}
+	return w
 }
 
 func (v *view) underQuota() study.Warning {

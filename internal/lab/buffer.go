@@ -1,8 +1,6 @@
 package lab
 
 import (
-	"fmt"
-
 	"github.com/sweetspot/sweetspot/internal/lab/child"
 	"github.com/sweetspot/sweetspot/internal/lab/workload"
 	"github.com/sweetspot/sweetspot/internal/result"
@@ -13,11 +11,12 @@ var buffer = &Experiment{
 	Name: "buffer", Question: "how large should a channel's buffer be?",
 	designs: func(s *setup) []design {
 		const workers = 10
-		size := s.size("size", 100_000, 1_000_000)
+		size := s.size("size", 50_000, 1_000_000)
 		return []design{{
 			axes:    []study.Axis{s.procs(), s.axis("buffer", 0, ascending(0, 1, workers, 25, 100, 1000), "")},
 			seconds: 7, everywhere: []study.Recording{study.BlockProfile},
-			notes: []string{fmt.Sprintf("One producer sends %s integers to %d workers, which add them to one total.", count(size), workers)},
+			notes: notef("One producer sends %s integers to %d workers, which add them to one total.",
+				count(size), workers),
 			request: func(at study.Setting) child.Request {
 				r := s.run(workload.Params{Name: "buffer", Size: size, Workers: workers, Buffer: whole(at, "buffer")})
 				r.Allocs = true
@@ -27,12 +26,24 @@ var buffer = &Experiment{
 	},
 	claims: func(n int) []claim {
 		step := func(from, to string, c study.Criterion) study.Test {
-			return study.Test{Label: from + " → " + to + ":", Slow: on(n).With("buffer", from), Fast: on(n).With("buffer", to), Criterion: c}
+			before, after := on(n).With("buffer", from), on(n).With("buffer", to)
+			return study.Test{Label: from + " → " + to + ":", Slow: before, Fast: after, Criterion: c}
 		}
 		return []claim{
-			{"each-step-gains", "No buffer, one slot, one for each worker, more: each is faster than the last", "buffer", false,
-				[]study.Test{step("0", "1", above(1.05)), step("1", "10", above(1.05)), step("10", "25", above(1.05))}, "1, 1.24, 1.95 and 2.95× in all"},
-			{"levels-off", "The gain from a larger buffer levels off", "buffer", false, []study.Test{step("100", "1000", below(1.3))}, ""},
+			{
+				id: "each-step-gains", study: "buffer",
+				text: "No buffer, one slot, one for each worker, more: each is faster than the last",
+				tests: []study.Test{
+					step("0", "1", above(1.05)), step("1", "10", above(1.05)), step("10", "25", above(1.05)),
+				},
+				quoted: "1, 1.24, 1.95 and 2.95× in all",
+			},
+			{
+				id: "levels-off", study: "buffer",
+				text:   "The gain from a larger buffer levels off",
+				tests:  []study.Test{step("100", "1000", below(1.3))},
+				lesson: "A channel's buffer need not be huge. 1,000 slots ran %s as fast as 100.",
+			},
 		}
 	},
 	find: func(f *findings) {

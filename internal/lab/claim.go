@@ -1,11 +1,14 @@
 package lab
 
 import (
+	"cmp"
+	"fmt"
 	"math"
 	"slices"
 	"strconv"
 
 	"github.com/sweetspot/sweetspot/internal/judge"
+	"github.com/sweetspot/sweetspot/internal/quantity"
 	"github.com/sweetspot/sweetspot/internal/result"
 	"github.com/sweetspot/sweetspot/internal/study"
 )
@@ -17,6 +20,9 @@ type claim struct {
 	many     bool // it is about several CPUs
 	tests    []study.Test
 	quoted   string
+
+	// lesson, if set, is the advice that follows if the claim holds. Its %s stands for the least of its speedups.
+	lesson string
 }
 
 func (c claim) question() study.Claim { return study.Claim{Tests: c.tests, ManyCPUs: c.many} }
@@ -30,6 +36,15 @@ func (c claim) answer(experiment string, records []*study.Record) result.Claim {
 	res := judge.Claim(c.question()).Answer(rec)
 	res.ID, res.Experiment, res.Text, res.Quoted = experiment+"/"+c.id, experiment, c.text, c.quoted
 	return res
+}
+
+// advice returns the claim's lesson if its answer bears that out, and otherwise nothing.
+func (c claim) advice(answer result.Claim) []string {
+	if c.lesson == "" || answer.Outcome != result.Holds {
+		return nil
+	}
+	least := slices.MinFunc(answer.Tests, func(a, b result.Tested) int { return cmp.Compare(a.Value, b.Value) })
+	return []string{fmt.Sprintf(c.lesson, quantity.Times(least.Value))}
 }
 
 func above(v float64) study.Criterion { return study.Criterion{Low: v, High: math.Inf(1)} }

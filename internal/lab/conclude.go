@@ -22,11 +22,13 @@ func Conclude(r *result.Result, records []*study.Record) {
 			Experiment: result.Experiment{Name: name, Question: e.Question},
 			studies:    own, cpus: machine.Parallelism(),
 		}
+		for _, c := range e.claimsOn(machine) {
+			answer := c.answer(name, own)
+			r.Claims = append(r.Claims, answer)
+			f.Advice = append(f.Advice, c.advice(answer)...)
+		}
 		if e.find != nil {
 			e.find(f)
-		}
-		for _, c := range e.claimsOn(machine) {
-			r.Claims = append(r.Claims, c.answer(name, own))
 		}
 		r.Experiments = append(r.Experiments, f.Experiment)
 		r.Costs = append(r.Costs, f.costs...)
@@ -66,3 +68,6 @@ func ShareYardstick(costs []result.Cost) {
 		}
 	}
 }
+
+// Whole reports whether a report holds most of the lab, and so is too long to show with all its tables.
+func Whole(experiments []result.Experiment) bool { return 2*len(experiments) > len(Experiments) }

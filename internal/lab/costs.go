@@ -30,9 +30,10 @@ func (s *setup) probes(seconds float64, rungs []rung) design {
 	if !slices.Contains(a.Values, yardstick) {
 		a.Values = append(a.Values, yardstick)
 	}
-	return design{kind: study.Costs, axes: []study.Axis{a}, seconds: seconds, request: func(at study.Setting) child.Request {
-		return s.probe(at.Get(a.Name), 0)
-	}}
+	return design{
+		kind: study.Costs, axes: []study.Axis{a}, seconds: seconds,
+		request: func(at study.Setting) child.Request { return s.probe(at.Get(a.Name), 0) },
+	}
 }
 
 func (s *setup) probe(name string, size int) child.Request {
@@ -84,6 +85,7 @@ func (f *findings) advise(tolls ...toll) {
 		}
 	}
 	if parts != nil {
-		f.Advice = append(f.Advice, "For the overhead to stay under 5% here, a task must take at least "+english.List(parts)+".")
+		const advice = "For the overhead to stay under 5% here, a task must take at least "
+		f.Advice = append(f.Advice, advice+english.List(parts)+".")
 	}
 }

@@ -1,7 +1,6 @@
 package lab
 
 import (
-	"fmt"
 	"strconv"
 
 	"github.com/sweetspot/sweetspot/internal/lab/child"
@@ -9,32 +8,50 @@ import (
 	"github.com/sweetspot/sweetspot/internal/study"
 )
 
+// counters lists the ways to count. The last is the one that is claimed to beat the others.
+var counters = []string{workload.Mutex, workload.Atomic, workload.Adjacent, workload.Padded, workload.Batched}
+
 var counter = &Experiment{
 	Name: "counter", Question: "how should workers share a count?",
 	designs: func(s *setup) []design {
-		size := s.size("size", max(1_000_000, 20_000*s.cpus), 10_000_000)
-		ways := study.Axis{Name: "counter", Values: []string{workload.Mutex, workload.Atomic, workload.Adjacent, workload.Padded, workload.Batched}}
+		size := s.size("size", max(500_000, 20_000*s.cpus), 10_000_000)
+		ways := study.Axis{Name: "counter", Values: counters}
 		return []design{{
 			axes: []study.Axis{s.axis("workers", 1, ascending(1, s.cpus), ""), ways}, seconds: 5,
-			notes: []string{fmt.Sprintf("Workers count %s events: under a mutex, in one atomic, in adjacent or padded atomic slots, "+
-				"or in local batches. The time is for one event.", count(size))},
+			notes: notef("Workers count %s events: under a mutex, in one atomic, in adjacent or padded atomic "+
+				"slots, or in local batches. The time is for one event.", count(size)),
 			request: func(at study.Setting) child.Request {
-				return s.run(workload.Params{Name: "counter", Variant: at.Get("counter"), Size: size, Workers: whole(at, "workers")})
+				return s.run(workload.Params{
+					Name: "counter", Variant: at.Get("counter"), Size: size, Workers: whole(at, "workers"),
+				})
 			},
 		}}
 	},
 	claims: func(n int) []claim {
 		by := func(way string) study.Setting { return choose("workers", strconv.Itoa(n)).With("counter", way) }
 		var batching []study.Test
-		for _, rival := range []string{workload.Mutex, workload.Atomic, workload.Adjacent, workload.Padded} {
-			batching = append(batching, study.Test{Label: "against " + rival + ":", Slow: by(rival), Fast: by(workload.Batched), Criterion: above(1.15)})
+		for _, rival := range counters[:len(counters)-1] {
+			batching = append(batching, study.Test{
+				Label: "against " + rival + ":", Slow: by(rival), Fast: by(workload.Batched), Criterion: above(1.15),
+			})
 		}
 		return []claim{
-			{"atomic-beats-mutex", "An atomic counter beats a mutex", "counter", true,
-				speedup(by(workload.Mutex), by(workload.Atomic), above(1.15)), ""},
-			{"padding-pays", "Padded slots beat adjacent ones", "counter", true,
-				speedup(by(workload.Adjacent), by(workload.Padded), above(1.5)), ""},
-			{"batching-wins", "Local batches beat every shared counter", "counter", true, batching, ""},
+			{
+				id: "atomic-beats-mutex", study: "counter", many: true,
+				text:  "An atomic counter beats a mutex",
+				tests: speedup(by(workload.Mutex), by(workload.Atomic), above(1.15)),
+			},
+			{
+				id: "padding-pays", study: "counter", many: true,
+				text:  "Padded slots beat adjacent ones",
+				tests: speedup(by(workload.Adjacent), by(workload.Padded), above(1.5)),
+			},
+			{
+				id: "batching-wins", study: "counter", many: true,
+				text:   "Local batches beat every shared counter",
+				tests:  batching,
+				lesson: "Count locally, and add up at the end. That was at least %s as fast as any shared counter.",
+			},
 		}
 	},
 }

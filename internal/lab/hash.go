@@ -50,9 +50,7 @@ var hash = &Experiment{
 				return "", fmt.Errorf("%w; give -dir a folder of files that can all be read", err)
 			}
 			params.Want = data.Fold
-			return fmt.Sprintf("The data set is %s, %s MB in all, from %s to %s each, of %s (%s).",
-				english.Plural(data.Files, "file"), quantity.Digits(float64(data.Bytes)/1e6), quantity.Bytes(float64(data.Smallest)),
-				quantity.Bytes(float64(data.Largest)), english.Plural(len(data.Types), "type"), strings.Join(data.Types[:min(len(data.Types), 12)], ", ")), nil
+			return describeTree(data), nil
 		}
 		d.request = func(at study.Setting) child.Request {
 			params.Workers = whole(at, "workers")
@@ -63,10 +61,18 @@ var hash = &Experiment{
 	claims: func(n int) []claim {
 		workers := func(n int) study.Setting { return choose("workers", strconv.Itoa(n)) }
 		return []claim{
-			{"near-linear", "Hashing scales almost linearly at first", "hash", true,
-				speedup(workers(1), workers(2), above(1.5)), "1.6× at 2, 2.8× at 4"},
-			{"diminishing", "Returns diminish from about the core count", "hash", false,
-				speedup(workers(enough(n)), workers(2*enough(n)), below(1.2)), "4.0× at 8, 4.6× at 16 and 4.2× at 32, on 10 cores"},
+			{
+				id: "near-linear", study: "hash", many: true,
+				text:   "Hashing scales almost linearly at first",
+				tests:  speedup(workers(1), workers(2), above(1.5)),
+				quoted: "1.6× at 2, 2.8× at 4",
+			},
+			{
+				id: "diminishing", study: "hash",
+				text:   "Returns diminish from about the core count",
+				tests:  speedup(workers(enough(n)), workers(2*enough(n)), below(1.2)),
+				quoted: "4.0× at 8, 4.6× at 16 and 4.2× at 32, on 10 cores",
+			},
 		}
 	},
 	find: func(f *findings) {
@@ -80,9 +86,18 @@ var hash = &Experiment{
 				use = append(use, u.CPU()/u.Wall)
 			}
 			if median := stats.Median(use); median >= 0 && !math.IsInf(median, 0) {
-				t.Rows = append(t.Rows, result.Row{Label: p.Setting.Get("workers"), Figures: []*result.Figure{{Value: median}, {Value: median / float64(f.cpus)}}})
+				figures := []*result.Figure{{Value: median}, {Value: median / float64(f.cpus)}}
+				t.Rows = append(t.Rows, result.Row{Label: p.Setting.Get("workers"), Figures: figures})
 			}
 		}
 		f.table(t)
 	},
+}
+
+func describeTree(data workload.DataSet) string {
+	const mostTypes = 12
+	return fmt.Sprintf("The data set is %s, %s MB in all, from %s to %s each, of %s (%s).",
+		english.Plural(data.Files, "file"), quantity.Digits(float64(data.Bytes)/1e6),
+		quantity.Bytes(float64(data.Smallest)), quantity.Bytes(float64(data.Largest)),
+		english.Plural(len(data.Types), "type"), strings.Join(data.Types[:min(len(data.Types), mostTypes)], ", "))
 }

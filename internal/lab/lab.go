@@ -67,3 +67,6 @@ func count(n int) string {
 	}
 	return digits
 }
+
+// notef returns a design's one note.
+func notef(format string, args ...any) []string { return []string{fmt.Sprintf(format, args...)} }

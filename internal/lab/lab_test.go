@@ -2,9 +2,9 @@ package lab
 
 import (
 	"math"
-	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/sweetspot/sweetspot/internal/judge"
 	"github.com/sweetspot/sweetspot/internal/measure/sweep"
@@ -19,8 +19,12 @@ func simulate(t *testing.T, e *Experiment, cpus int, seconds func(study.Setting)
 	var records []*study.Record
 	for _, d := range e.designs(newSetup(opts)) {
 		rec, target := study.NewRecord(e.plan(d, opts)), sim.NewTarget(1, 0.01, seconds)
-		s := sweep.Sweep{Target: target, Now: target.Now, Questions: judge.Questions(rec.Plan, judge.Scope{})}
+		s := sweep.Sweep{Target: target, Now: target.Now}
 		if err := s.Run(t.Context(), rec); err != nil {
+			t.Fatal(err)
+		}
+		claims := judge.Questions(study.Plan{Kind: study.Observations, Claims: rec.Claims}, judge.Scope{})
+		if err := s.Extend(t.Context(), rec, claims, study.Effort{Budget: 5 * time.Second}); err != nil {
 			t.Fatal(err)
 		}
 		records = append(records, rec)
@@ -86,10 +90,23 @@ func TestARungThatIsRuledOutHasAReasonAndNoFigure(t *testing.T) {
 	}
 }
 
-func TestPlateausFindTheCachesAndNotTheTLB(t *testing.T) {
-	// Nanoseconds for a load, in working sets that double from 4 KiB.
-	times := []float64{1.2, 1.2, 1.2, 1.3, 3.6, 3.7, 3.9, 6, 13, 15, 17, 22, 45, 95, 110, 120}
-	if got, want := plateaus(times), []plateau{{0, 3}, {4, 6}, {8, 10}}; !slices.Equal(got, want) {
-		t.Errorf("got %v, want %v", got, want)
+func TestEachCacheIsMeasuredInsideItself(t *testing.T) {
+	var sets []int64
+	for set := int64(4 << 10); set <= 512<<20; set *= 2 {
+		sets = append(sets, set)
+	}
+	for name, c := range map[string]struct{ sizes, want [3]int64 }{ // in KiB
+		"Zen 4":    {[3]int64{32, 1024, 32768}, [3]int64{8, 256, 2048}},
+		"Ice Lake": {[3]int64{48, 1280, 55296}, [3]int64{16, 256, 2048}},
+		"Haswell":  {[3]int64{32, 256, 3072}, [3]int64{8, 64, 512}},
+	} {
+		var got [3]int64
+		var below int64
+		for i, size := range c.sizes {
+			got[i], below = sets[inside(sets, below, size<<10, i == 2)]>>10, size<<10
+		}
+		if got != c.want {
+			t.Errorf("%s: got %v, want %v", name, got, c.want)
+		}
 	}
 }

@@ -27,7 +27,8 @@ var ladder = &Experiment{
 	designs: func(s *setup) []design {
 		d := s.probes(10, ladderRungs)
 		if s.Template.Machine.Virtual {
-			d.notes = []string{"This host is itself a guest, which makes switch/vm nested, and waking another CPU dearer than on bare metal."}
+			d.notes = notef("This host is itself a guest, which makes switch/vm nested, " +
+				"and waking another CPU dearer than on bare metal.")
 		}
 		return []design{d}
 	},
@@ -41,10 +42,26 @@ var ladder = &Experiment{
 			most[len(most)-1].Label = rival + ":"
 		}
 		return []claim{
-			{"thread", "A thread switch costs far more than a goroutine's", "ladder", false, []study.Test{dearer("thread", "goroutine", above(9))}, ""},
-			{"process", "A process switch costs several times a thread's", "ladder", false, []study.Test{dearer("process", "thread", above(2))}, ""},
-			{"container", "A container's switch costs more than a process's", "ladder", false, []study.Test{dearer("container", "process", above(1.15))}, ""},
-			{"vm", "A VM's switch costs most", "ladder", false, most, ""},
+			{
+				id: "thread", study: "ladder",
+				text:  "A thread switch costs far more than a goroutine's",
+				tests: []study.Test{dearer("thread", "goroutine", above(9))},
+			},
+			{
+				id: "process", study: "ladder",
+				text:  "A process switch costs several times a thread's",
+				tests: []study.Test{dearer("process", "thread", above(2))},
+			},
+			{
+				id: "container", study: "ladder",
+				text:  "A container's switch costs more than a process's",
+				tests: []study.Test{dearer("container", "process", above(1.15))},
+			},
+			{
+				id: "vm", study: "ladder",
+				text:  "A VM's switch costs most",
+				tests: most,
+			},
 		}
 	},
 	find: func(f *findings) {
@@ -56,7 +73,8 @@ var ladder = &Experiment{
 		}
 		for i := range st.Points {
 			p := &st.Points[i]
-			t.Rows = append(t.Rows, result.Row{Label: p.Setting.Get("cost"), Figures: []*result.Figure{figure(p.Values(probe.Switches), st.Rule)}})
+			counted := figure(p.Values(probe.Switches), st.Rule)
+			t.Rows = append(t.Rows, result.Row{Label: p.Setting.Get("cost"), Figures: []*result.Figure{counted}})
 		}
 		f.table(t)
 		handOff := "switch/goroutine-multi"

@@ -2,9 +2,9 @@ package lab
 
 import (
 	"fmt"
+	"math"
 	"slices"
 
-	"github.com/sweetspot/sweetspot/internal/judge/stats"
 	"github.com/sweetspot/sweetspot/internal/lab/child"
 	"github.com/sweetspot/sweetspot/internal/quantity"
 	"github.com/sweetspot/sweetspot/internal/result"
@@ -12,9 +12,10 @@ import (
 )
 
 var (
-	cycleRung = []rung{{"cycle", "0.3 ns", ""}}
-	levels    = []rung{{"cache/l1", "1 ns", ""}, {"cache/l2", "4 ns", ""}, {"cache/l3", "20 ns", ""}, {"memory", "100 ns", ""}}
-	callRungs = []rung{
+	cycleRung  = []rung{{"cycle", "0.3 ns", ""}}
+	cacheRungs = []rung{{"cache/l1", "1 ns", ""}, {"cache/l2", "4 ns", ""}, {"cache/l3", "20 ns", ""}}
+	memoryRung = rung{"memory", "100 ns", ""}
+	callRungs  = []rung{
 		{"atomic", "", ""},
 		{"mutex", "25–50 ns", "a lock and an unlock, uncontended"},
 		{"syscall", "100 ns", ""},
@@ -38,7 +39,7 @@ var latency = &Experiment{
 			name: "curve", kind: study.Costs, axes: []study.Axis{s.axis("working-set", 128, sizes, "")}, seconds: 7,
 			request: func(at study.Setting) child.Request {
 				r := s.probe("chase", whole(at, "working-set"))
-				r.Probe.Duration /= 4
+				r.Probe.Duration /= 2
 				return r
 			},
 		}}
@@ -57,68 +58,72 @@ func shortSize(n int) string {
 	return fmt.Sprintf("%dK", n>>10)
 }
 
-// addLevels adds the cost of each level of memory that the curve shows, and the curve itself.
+// addLevels adds the cost of a load from each level of memory, and the whole curve.
+// A curve's own steps mislead, since the TLB and a guest's neighbours make steps too.
+// So the levels' sizes come from the CPU, and each is measured well inside its own.
 func (f *findings) addLevels(st *study.Record) {
 	points := slices.DeleteFunc(slices.Clone(st.Points), func(p study.Point) bool { return !p.OK() })
 	if len(points) == 0 {
 		return
 	}
-	size := func(i int) int { return whole(points[i].Setting, "working-set") }
-	curve := result.Finding{Title: "A random pointer chase", Label: "working set", Columns: []result.Column{{Name: "one load", Unit: "sec"}}}
-	var times []float64
-	for i, p := range points {
-		times = append(times, stats.Median(st.Values(&p)))
-		curve.Rows = append(curve.Rows, result.Row{Label: quantity.Bytes(float64(size(i))), Figures: []*result.Figure{figure(st.Values(&p), st.Rule)}})
+	curve := result.Finding{
+		Title: "A random pointer chase", Label: "working set", Columns: []result.Column{{Name: "one load", Unit: "sec"}},
 	}
-	caches, memory := plateaus(times), len(points)-1
-	// A curve that -p has cut short at either end cannot say which level is which.
-	whole := size(0) <= 16<<10 && int64(size(memory)) >= max(64<<20, 2*st.Machine.L3)
+	var sets []int64
+	for _, p := range points {
+		set := whole(p.Setting, "working-set")
+		sets = append(sets, int64(set))
+		load := figure(st.Values(&p), st.Rule)
+		curve.Rows = append(curve.Rows, result.Row{Label: quantity.Bytes(float64(set)), Figures: []*result.Figure{load}})
+	}
 	sizes := result.Finding{Title: "Cache sizes", Label: "level", Columns: []result.Column{
-		{Name: "the curve is level up to", Unit: "bytes"}, {Name: "the CPU reports", Unit: "bytes"},
+		{Name: "the CPU reports", Unit: "bytes"}, {Name: "measured in", Unit: "bytes"},
 	}}
-	for i, level := range levels {
-		p := &study.Point{Failure: &study.Failure{Reason: "the curve shows no such level"}}
-		row := result.Row{Label: level.name, Figures: make([]*result.Figure, 2)}
-		switch {
-		case !whole:
-		case level.name == "memory":
-			p = &points[memory]
-		case i < len(caches):
-			p, row.Figures[0] = &points[caches[i].typical()], &result.Figure{Value: float64(size(caches[i].last))}
-		}
-		if reported := []int64{st.Machine.L1, st.Machine.L2, st.Machine.L3, 0}[i]; reported > 0 {
-			row.Figures[1] = &result.Figure{Value: float64(reported)}
+	add := func(level rung, at int, otherwise string) {
+		p := &study.Point{Failure: &study.Failure{Reason: otherwise}}
+		if at >= 0 {
+			p = &points[at]
 		}
 		f.addCost(level, st, p, st.Values(p))
-		sizes.Rows = append(sizes.Rows, row)
 	}
+	var below int64 // the size of the level before
+	for i, size := range []int64{st.Machine.L1, st.Machine.L2, st.Machine.L3} {
+		if size == 0 {
+			add(cacheRungs[i], -1, "the CPU reports no such cache")
+			continue
+		}
+		at := inside(sets, below, size, i == 2 && below > 0)
+		add(cacheRungs[i], at, "no working set that was measured lies inside it")
+		row := result.Row{Label: cacheRungs[i].name, Figures: []*result.Figure{{Value: float64(size)}, nil}}
+		if at >= 0 {
+			row.Figures[1] = &result.Figure{Value: float64(sets[at])}
+		}
+		sizes.Rows = append(sizes.Rows, row)
+		below = size
+	}
+	largest := slices.Index(sets, slices.Max(sets))
+	if sets[largest] < max(64<<20, 2*below) {
+		largest = -1
+	}
+	add(memoryRung, largest, "no working set that was measured is well beyond the caches")
 	f.table(curve)
 	f.table(sizes)
 }
 
-// A plateau is a stretch of the curve over which a load takes about the same time.
-type plateau struct{ first, last int }
-
-func (p plateau) typical() int { return (p.first + p.last) / 2 }
-
-// plateaus returns the caches in a curve of times, whose last point is main memory.
-// One level is at least twice as slow as the one before; lesser steps are those of the TLB.
-func plateaus(times []float64) []plateau {
-	const level, step = 1.6, 2.0
-	var found []plateau
-	for first := 0; first < len(times); {
-		p := plateau{first, first}
-		for p.last+1 < len(times) && times[p.last+1] < level*times[first] {
-			p.last++
-		}
-		first = p.last + 1
-		switch n := len(found); {
-		case p.first == p.last || step*times[p.typical()] > times[len(times)-1]: // a slope, or memory
-		case n > 0 && times[p.typical()] < step*times[found[n-1].typical()]:
-			found[n-1].last = p.last
-		default:
-			found = append(found, p)
+// inside returns the position of the working set that best stands for a cache, or -1.
+// It is near a quarter of the cache, and at least twice the level below. The last
+// cache is shared, and a guest may get little of it, so there it is just twice.
+func inside(sets []int64, below, size int64, shared bool) int {
+	ideal := float64(max(size/4, 2*below))
+	if shared {
+		ideal = float64(2 * below)
+	}
+	distance := func(i int) float64 { return math.Abs(math.Log(float64(sets[i]) / ideal)) }
+	best := -1
+	for i, set := range sets {
+		if set > below && set <= size*3/4 && (best < 0 || distance(i) < distance(best)) {
+			best = i
 		}
 	}
-	return found
+	return best
 }

@@ -27,7 +27,8 @@ var matrix = &Experiment{
 		sizes := map[string]int{workload.CPU: s.size("steps", 6_000_000, 6_000_000), workload.Sleep: int(sleep * 1e6)}
 		mode := study.Axis{Name: "mode", Values: []string{inTurn, atOnce}}
 		request := func(work string, at study.Setting) child.Request {
-			return s.run(workload.Params{Name: "matrix", Variant: work, Size: sizes[work], Workers: slices.Index(mode.Values, at.Get("mode"))})
+			concurrent := slices.Index(mode.Values, at.Get("mode"))
+			return s.run(workload.Params{Name: "matrix", Variant: work, Size: sizes[work], Workers: concurrent})
 		}
 		var designs []design
 		for _, d := range []struct{ work, note string }{
@@ -51,16 +52,37 @@ var matrix = &Experiment{
 	claims: func(n int) []claim {
 		const cpu, sleep = "matrix/cpu", "matrix/sleep"
 		return []claim{
-			{"cpu-one-thread", "CPU work gains nothing from goroutines on one thread", cpu, false,
-				speedup(cell(inTurn, 1), cell(atOnce, 1), below(1.15)), "1.0×"},
-			{"cpu-many-threads", "CPU work gains from goroutines on many threads", cpu, true,
-				speedup(cell(inTurn, n), cell(atOnce, n), above(1.3)), "2.4× on 8"},
-			{"waits-overlap", "Waits overlap even on one thread", sleep, false,
-				speedup(cell(inTurn, 1), cell(atOnce, 1), above(3)), "4.0×"},
-			{"waits-ignore-threads", "More threads don't help waits", sleep, true,
-				speedup(cell(atOnce, 1), cell(atOnce, n), same), "1.0×"},
-			{"sequential-ignores-threads", "Sequential code ignores extra threads", cpu, true,
-				speedup(cell(inTurn, 1), cell(inTurn, n), same), "1.0×"},
+			{
+				id: "cpu-one-thread", study: cpu,
+				text:   "CPU work gains nothing from goroutines on one thread",
+				tests:  speedup(cell(inTurn, 1), cell(atOnce, 1), below(1.15)),
+				quoted: "1.0×",
+			},
+			{
+				id: "cpu-many-threads", study: cpu, many: true,
+				text:   "CPU work gains from goroutines on many threads",
+				tests:  speedup(cell(inTurn, n), cell(atOnce, n), above(1.3)),
+				quoted: "2.4× on 8",
+				lesson: "Goroutines speed up CPU work only as far as there are cores: four tasks ran %s as fast.",
+			},
+			{
+				id: "waits-overlap", study: sleep,
+				text:   "Waits overlap even on one thread",
+				tests:  speedup(cell(inTurn, 1), cell(atOnce, 1), above(3)),
+				quoted: "4.0×",
+			},
+			{
+				id: "waits-ignore-threads", study: sleep, many: true,
+				text:   "More threads don't help waits",
+				tests:  speedup(cell(atOnce, 1), cell(atOnce, n), same),
+				quoted: "1.0×",
+			},
+			{
+				id: "sequential-ignores-threads", study: cpu, many: true,
+				text:   "Sequential code ignores extra threads",
+				tests:  speedup(cell(inTurn, 1), cell(inTurn, n), same),
+				quoted: "1.0×",
+			},
 		}
 	},
 	find: func(f *findings) {
@@ -80,7 +102,8 @@ var matrix = &Experiment{
 		pinned := result.Row{Label: fmt.Sprintf("the same on %d threads held to one core", n)}
 		for _, work := range []string{workload.CPU, workload.Sleep} {
 			at := choose("work", work)
-			pinned.Figures = append(pinned.Figures, gain(f.study("matrix/one-core"), at.With("mode", inTurn), at.With("mode", atOnce)))
+			speedup := gain(f.study("matrix/one-core"), at.With("mode", inTurn), at.With("mode", atOnce))
+			pinned.Figures = append(pinned.Figures, speedup)
 		}
 		t.Rows = append(t.Rows, pinned)
 		compare(fmt.Sprintf("concurrent, 1 → %d threads", n), cell(atOnce, 1), cell(atOnce, n))

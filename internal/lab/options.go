@@ -90,7 +90,8 @@ func (s *setup) amount(name, quick, full string, least float64) float64 {
 	values := s.knob(name, quick).Values
 	n, ok := quantity.Number(values[0])
 	if len(values) > 1 || !ok || n < least || n > 1<<40 {
-		s.err = fmt.Errorf("-p %s=%s: this is a size, so give one positive value, such as %s", name, strings.Join(values, ","), quick)
+		s.err = fmt.Errorf("-p %s=%s: this is a size, so give one positive value, such as %s",
+			name, strings.Join(values, ","), quick)
 	}
 	return n
 }
@@ -138,7 +139,8 @@ func Check(experiments []*Experiment, opts Options) error {
 	}
 	for _, a := range opts.Axes {
 		if !slices.Contains(known, a.Name) {
-			return fmt.Errorf("-p %s: no chosen experiment has that axis or size; sweetspot lab -list shows what each has", a.Name)
+			return fmt.Errorf("-p %s: no chosen experiment has that axis or size; "+
+				"sweetspot lab -list shows what each has", a.Name)
 		}
 	}
 	switch {
@@ -152,7 +154,8 @@ func Check(experiments []*Experiment, opts Options) error {
 		}
 	case opts.Keep != "":
 		if entries, err := os.ReadDir(opts.Keep); len(entries) > 0 || err != nil && !errors.Is(err, os.ErrNotExist) {
-			return fmt.Errorf("-keep %s: that is not an empty folder; name a new one, or hash what is there with -dir", opts.Keep)
+			return fmt.Errorf("-keep %s: that is not an empty folder; "+
+				"name a new one, or hash what is there with -dir", opts.Keep)
 		}
 	}
 	return nil

@@ -1,7 +1,6 @@
 package lab
 
 import (
-	"fmt"
 	"time"
 
 	"github.com/sweetspot/sweetspot/internal/lab/child"
@@ -13,26 +12,38 @@ import (
 var pingpong = &Experiment{
 	Name: "pingpong", Question: "what does a switch between goroutines cost?",
 	designs: func(s *setup) []design {
-		size := s.size("size", 100_000, 1_000_000)
+		size := s.size("size", 25_000, 1_000_000)
 		return []design{{
 			axes: []study.Axis{s.procs()}, seconds: 3, profile: time.Second, everywhere: []study.Recording{study.CPUProfile},
-			notes:   []string{fmt.Sprintf("Two goroutines pass a token over unbuffered channels, %s round trips. The time is for one switch.", count(size))},
+			notes: notef("Two goroutines pass a token over unbuffered channels, %s round trips. "+
+				"The time is for one switch.", count(size)),
 			request: func(study.Setting) child.Request { return s.run(workload.Params{Name: "pingpong", Size: size}) },
 		}}
 	},
 	claims: func(n int) []claim {
 		return []claim{
-			{"switch-cost", "A goroutine switch costs on the order of 100 ns", "pingpong", false,
-				[]study.Test{{Slow: on(1), Unit: "sec", Criterion: study.Criterion{Low: 30e-9, High: 300e-9}}}, "108 and 152 ns"},
-			{"one-thread-wins", "Passing a token is faster on one thread than on many", "pingpong", true,
-				speedup(on(n), on(1), above(1.05)), "1.4×"},
+			{
+				id: "switch-cost", study: "pingpong",
+				text:   "A goroutine switch costs on the order of 100 ns",
+				tests:  []study.Test{{Slow: on(1), Unit: "sec", Criterion: study.Criterion{Low: 30e-9, High: 300e-9}}},
+				quoted: "108 and 152 ns",
+			},
+			{
+				id: "one-thread-wins", study: "pingpong", many: true,
+				text:   "Passing a token is faster on one thread than on many",
+				tests:  speedup(on(n), on(1), above(1.05)),
+				quoted: "1.4×",
+			},
 		}
 	},
 	find: func(f *findings) {
 		st := f.study("pingpong")
-		t := result.Finding{Title: "Where the CPU time of a switch goes, by the CPU profile", Label: "code", Rows: []result.Row{
-			{Label: "channels"}, {Label: "scheduler"}, {Label: "waking other threads"}, {Label: "the rest"},
-		}}
+		t := result.Finding{
+			Title: "Where the CPU time of a switch goes, by the CPU profile", Label: "code",
+			Rows: []result.Row{
+				{Label: "channels"}, {Label: "scheduler"}, {Label: "waking other threads"}, {Label: "the rest"},
+			},
+		}
 		for _, p := range st.Points {
 			profile := st.Evidence.At(p.Setting)
 			if profile == nil || profile.CPU.Seconds() == 0 {

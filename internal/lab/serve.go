@@ -1,8 +1,6 @@
 package lab
 
 import (
-	"fmt"
-
 	"github.com/sweetspot/sweetspot/internal/english"
 	"github.com/sweetspot/sweetspot/internal/lab/child"
 	"github.com/sweetspot/sweetspot/internal/lab/workload"
@@ -12,17 +10,17 @@ import (
 var serve = &Experiment{
 	Name: "serve", Question: "how many threads does an HTTP server need?",
 	designs: func(s *setup) []design {
-		size, connections := s.size("size", 3000, 30_000), min(max(16, 2*s.cpus), 256)
+		size, connections := s.size("size", 1500, 30_000), min(max(16, 2*s.cpus), 256)
 		var designs []design
 		for _, d := range []struct {
 			handler  string
 			requests int
-		}{{workload.Light, size}, {workload.Heavy, max(size/12, 4*connections)}} {
+		}{{workload.Light, size}, {workload.Heavy, max(size/10, 4*connections)}} {
 			designs = append(designs, design{
 				name: d.handler, axes: []study.Axis{s.procs()}, seconds: 3.5,
-				notes: []string{fmt.Sprintf("Another process sends %s requests over %d connections on loopback; the time is the whole over their number. "+
-					"That load competes for the same %s, so the server gains less from threads than with remote clients.",
-					count(d.requests), connections, english.Plural(s.cpus, "CPU"))},
+				notes: notef("Another process sends %s requests over %d connections on loopback; the time is the whole "+
+					"over their number. That load competes for the same %s, so the server gains less from threads "+
+					"than with remote clients.", count(d.requests), connections, english.Plural(s.cpus, "CPU")),
 				request: func(study.Setting) child.Request {
 					return s.run(workload.Params{Name: "serve", Variant: d.handler, Size: d.requests, Workers: connections})
 				},
@@ -32,8 +30,16 @@ var serve = &Experiment{
 	},
 	claims: func(n int) []claim {
 		return []claim{
-			{"light-handlers", "Light handlers do as well on one thread", "serve/light", true, speedup(on(1), on(n), below(1.15)), ""},
-			{"heavy-handlers", "Heavy handlers need more threads", "serve/heavy", true, speedup(on(1), on(n), above(1.3)), ""},
+			{
+				id: "light-handlers", study: "serve/light", many: true,
+				text:  "Light handlers do as well on one thread",
+				tests: speedup(on(1), on(n), below(1.15)),
+			},
+			{
+				id: "heavy-handlers", study: "serve/heavy", many: true,
+				text:  "Heavy handlers need more threads",
+				tests: speedup(on(1), on(n), above(1.3)),
+			},
 		}
 	},
 }

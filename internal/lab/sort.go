@@ -1,8 +1,6 @@
 package lab
 
 import (
-	"fmt"
-
 	"github.com/sweetspot/sweetspot/internal/lab/child"
 	"github.com/sweetspot/sweetspot/internal/lab/workload"
 	"github.com/sweetspot/sweetspot/internal/study"
@@ -19,7 +17,7 @@ var sort = &Experiment{
 		} {
 			designs = append(designs, design{
 				name: d.join, axes: []study.Axis{s.procs(), s.workers(s.cpus, 8)}, seconds: 3.5,
-				notes: []string{fmt.Sprintf("Bubble-sorts the parts of %s integers at once, then %s.", count(size), d.then)},
+				notes: notef("Bubble-sorts the parts of %s integers at once, then %s.", count(size), d.then),
 				request: func(at study.Setting) child.Request {
 					return s.run(workload.Params{Name: "sort", Variant: d.join, Size: size, Workers: whole(at, "workers")})
 				},
@@ -29,10 +27,16 @@ var sort = &Experiment{
 	},
 	claims: func(n int) []claim {
 		return []claim{
-			{"costly-join", "Where joining the parts redoes the work, concurrency gains nothing", "sort/resort", false,
-				speedup(workersOn(0, n), workersOn(8, n), below(1.15)), ""},
-			{"cheap-join", "With a cheap join, threads pay", "sort/merge", true,
-				speedup(workersOn(8, 1), workersOn(8, n), above(1.3)), ""},
+			{
+				id: "costly-join", study: "sort/resort",
+				text:  "Where joining the parts redoes the work, concurrency gains nothing",
+				tests: speedup(workersOn(0, n), workersOn(8, n), below(1.15)),
+			},
+			{
+				id: "cheap-join", study: "sort/merge", many: true,
+				text:  "With a cheap join, threads pay",
+				tests: speedup(workersOn(8, 1), workersOn(8, n), above(1.3)),
+			},
 		}
 	},
 }

@@ -1,7 +1,6 @@
 package lab
 
 import (
-	"fmt"
 	"path"
 	"slices"
 
@@ -29,9 +28,10 @@ var spawn = &Experiment{
 		counts := []int{s.size("goroutines", probe.Crowd, 1_000_000), s.size("threads", 1000, 1000)}
 		names := []string{residentRungs[0].name, residentRungs[1].name}
 		return []design{s.probes(4, startRungs), {
-			name: "resident", kind: study.Costs, unit: probe.Resident, axes: []study.Axis{{Name: "cost", Values: names}}, seconds: 6,
-			notes: []string{fmt.Sprintf("Bytes are for each of %s goroutines and %s threads, parked. Reserved bytes are address space.",
-				count(counts[0]), count(counts[1]))},
+			name: "resident", kind: study.Costs, unit: probe.Resident, seconds: 6,
+			axes: []study.Axis{{Name: "cost", Values: names}},
+			notes: notef("Bytes are for each of %s goroutines and %s threads, parked. Reserved bytes are address space.",
+				count(counts[0]), count(counts[1])),
 			request: func(at study.Setting) child.Request {
 				return s.probe(at.Get("cost"), counts[slices.Index(names, at.Get("cost"))])
 			},
@@ -39,10 +39,14 @@ var spawn = &Experiment{
 	},
 	claims: func(int) []claim {
 		at := cost("resident/goroutine")
-		return []claim{{"goroutines-are-cheap", "100,000 goroutines are cheap", "spawn/resident", false, []study.Test{
-			{Slow: at, Metric: probe.CrowdTime, Unit: "sec", Criterion: below(1)},
-			{Slow: at, Metric: probe.CrowdSize, Unit: "bytes", Criterion: below(1 << 30)},
-		}, ""}}
+		return []claim{{
+			id: "goroutines-are-cheap", study: "spawn/resident",
+			text: "100,000 goroutines are cheap",
+			tests: []study.Test{
+				{Slow: at, Metric: probe.CrowdTime, Unit: "sec", Criterion: below(1)},
+				{Slow: at, Metric: probe.CrowdSize, Unit: "bytes", Criterion: below(1 << 30)},
+			},
+		}}
 	},
 	find: func(f *findings) {
 		f.addRungs(f.study("spawn"), startRungs)
@@ -56,6 +60,10 @@ var spawn = &Experiment{
 			}
 			f.addCost(rung{name: "reserved/" + path.Base(p.Setting.Get("cost"))}, st, &p, values)
 		}
-		f.advise(toll{"a new goroutine", "start/goroutine", 1}, toll{"a new thread", "start/thread", 1}, toll{"a new process", "start/process", 1})
+		f.advise(
+			toll{"a new goroutine", "start/goroutine", 1},
+			toll{"a new thread", "start/thread", 1},
+			toll{"a new process", "start/process", 1},
+		)
 	},
 }

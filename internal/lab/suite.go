@@ -30,8 +30,11 @@ type design struct {
 	everywhere []study.Recording
 }
 
-// leastRounds is the fewest rounds that can decide a claim at 95% confidence.
-const leastRounds = 7
+// A sweep's table needs the rounds for a median, and a cost those for an interval. Claims see to their own.
+const tableRounds, costRounds = 3, 7
+
+// firstPass divides a study's budget. What all leave of theirs goes to the claims that are then still open.
+const firstPass = 4
 
 // fullBudget is how many times longer a study may take at its full size.
 const fullBudget = 8
@@ -58,7 +61,7 @@ func (d design) profileTime(full bool) time.Duration {
 func Longest(experiments []*Experiment, opts Options) (total time.Duration) {
 	for _, e := range experiments {
 		for _, d := range e.designs(newSetup(opts)) {
-			total += d.budget(opts.Full) + 3*d.profileTime(opts.Full)
+			total += d.budget(opts.Full)*19/20 + 3*d.profileTime(opts.Full) // the rest is for the last turn's overrun
 		}
 	}
 	return total
@@ -77,6 +80,9 @@ func (s Suite) LayOut(_ context.Context, w target.Workspace) (layout target.Layo
 	if err != nil {
 		return layout, err
 	}
+	if effort := opts.Template.Effort; effort.Budget == 0 && effort.Rounds == 0 {
+		layout.Overall = Longest(s.Experiments, opts)
+	}
 	launcher := &proc.Launcher{Stderr: w.Stderr}
 	for _, e := range s.Experiments {
 		for _, d := range e.designs(newSetup(opts)) {
@@ -94,8 +100,12 @@ func (e *Experiment) plan(d design, opts Options) study.Plan {
 	plan.Objective = study.Metric{Unit: cmp.Or(d.unit, study.Time.Unit), Better: study.Lower}
 	plan.ProfileTime, plan.Everywhere = d.profileTime(opts.Full), d.everywhere
 	if plan.Effort.Budget == 0 && plan.Effort.Rounds == 0 {
-		plan.Effort.Budget, plan.Effort.LeastRounds = d.budget(opts.Full), leastRounds
+		plan.Effort.Budget, plan.Effort.LeastRounds = d.budget(opts.Full)/firstPass, tableRounds
+		if d.kind == study.Costs {
+			plan.Effort.LeastRounds = costRounds
+		}
 	}
+	plan.Effort.Isolated = true // each run is a process that makes its own data
 	for _, c := range e.claimsOn(plan.Machine) {
 		if c.study == plan.Name {
 			plan.Claims = append(plan.Claims, c.question())

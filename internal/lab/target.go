@@ -31,12 +31,13 @@ func (s *setup) run(p workload.Params) child.Request {
 	return child.Request{Workload: p, Duration: s.region()}
 }
 
-// region is the shortest timed region.
+// region is the shortest timed region. Most noise comes with the process and the moment,
+// and not from the clock, so many short samples decide more than a few long ones.
 func (s *setup) region() time.Duration {
 	if s.Full {
 		return 100 * time.Millisecond
 	}
-	return 20 * time.Millisecond
+	return 10 * time.Millisecond
 }
 
 // Open makes the design's data, if it has any.
@@ -55,7 +56,9 @@ func (t *childTarget) Run(ctx context.Context, s study.Setting, timeout time.Dur
 	return t.launch(ctx, s, t.design.request(s), nil, timeout)
 }
 
-func (t *childTarget) launch(ctx context.Context, s study.Setting, r child.Request, env []string, timeout time.Duration) (study.Sample, error) {
+func (t *childTarget) launch(
+	ctx context.Context, s study.Setting, r child.Request, env []string, timeout time.Duration,
+) (study.Sample, error) {
 	s = slices.Concat(t.design.by, s)
 	self, err := os.Executable()
 	if err != nil {
@@ -80,7 +83,7 @@ func (t *childTarget) launch(ctx context.Context, s study.Setting, r child.Reque
 		return study.Sample{}, f
 	}
 	var reply child.Reply
-	if err := json.Unmarshal([]byte(strings.Join(res.Kept[0], "")), &reply); err != nil {
+	if err := json.Unmarshal([]byte(strings.Join(res.Kept[0].Stdout, "")), &reply); err != nil {
 		return study.Sample{}, &study.Failure{Reason: "it printed no result", Output: res.Tail}
 	}
 	if reply.Failure != nil {
@@ -102,7 +105,7 @@ func (t *childTarget) Profile(ctx context.Context, s study.Setting, r observe.Re
 	if err != nil {
 		return observe.Run{}, err
 	}
-	return observe.Run{Wall: sample.Usage.Wall, Ops: sample.Usage.Ops}, nil
+	return observe.Run{Wall: sample.Usage.Wall, Ops: sample.Usage.Ops, Crowded: sample.Usage.Crowded}, nil
 }
 
 // Code treats the workloads as the user's code.

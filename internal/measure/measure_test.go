@@ -1,6 +1,7 @@
 package measure
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"os"
@@ -70,11 +71,13 @@ type fixture struct {
 	parts   []Part
 	origin  study.Origin
 	temp    string
+	overall time.Duration
 }
 
 func newFixture(t *testing.T) *fixture {
 	f := new(fixture)
 	f.request = Request{
+		Abort: t.Context(),
 		Suite: f, Now: func() time.Time { return time.Time{} },
 		Journal: JournalChoice{Path: filepath.Join(t.TempDir(), "j.jsonl"), Args: []string{"run"}},
 	}
@@ -97,7 +100,7 @@ func (f *fixture) add(plan study.Plan, rounds int) *scripted {
 
 func (f *fixture) LayOut(_ context.Context, w target.Workspace) (layout target.Layout, err error) {
 	f.temp, err = w.Temp()
-	return target.Layout{Studies: f.studies}, err
+	return target.Layout{Studies: f.studies, Overall: f.overall}, err
 }
 
 func (f *fixture) Begin(o study.Origin, _ []study.Plan) { f.origin = o }
@@ -237,5 +240,48 @@ func TestResumeRefusesOtherWork(t *testing.T) {
 		if err := f.run(t.Context()); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
+	}
+}
+
+func TestTimeLeftOverGoesToOpenClaims(t *testing.T) {
+	f := newFixture(t)
+	fourfold := study.Test{Slow: study.Setting{{Axis: "n", Value: "0"}}, Fast: study.Setting{{Axis: "n", Value: "1"}}}
+	fourfold.Criterion = study.Criterion{Low: 2, High: 8}
+	clock := sim.NewTarget(1, 0, sim.Lookup([]float64{0.4, 0.1}))
+	for _, group := range []string{"open", "plain"} {
+		plan := sim.Plan(2)
+		plan.Name, plan.Group, plan.Effort.Budget = group, group, time.Millisecond
+		if group == "open" {
+			plan.Claims, plan.Rule.Confidence = []study.Claim{{Tests: []study.Test{fourfold}}}, 0.99
+		}
+		f.add(plan, 0).Target = clock
+	}
+	f.request.Now, f.overall = clock.Now, time.Minute
+	if err := f.run(t.Context()); err != nil {
+		t.Fatal(err)
+	}
+	// One round fits each budget. Ten decide the claim, at this confidence.
+	plain, open := f.parts[0], f.parts[1]
+	if open.Index != 0 || open.Records[0].LastRound() != 10 || plain.Records[0].LastRound() != 1 {
+		t.Errorf("got %+v and %+v", open, plain)
+	}
+}
+
+func TestTheJournalHoldsWhatARestartLeftOut(t *testing.T) {
+	f := newFixture(t)
+	first := f.add(sim.Plan(2), 0)
+	if err := f.run(t.Context()); err != nil {
+		t.Fatal(err)
+	}
+	f.request.Journal.Resume = true
+	first.Target = sim.NewTarget(1, 0, sim.Lookup([]float64{0.1, 0.3}))
+	if err := f.run(t.Context()); err != nil {
+		t.Fatal(err)
+	}
+	rec, saved := f.parts[1].Records[0], f.saved(t).Studies[0]
+	text, _ := os.ReadFile(f.request.Journal.Path)
+	if !reflect.DeepEqual(rec.Points, saved.Points) || !reflect.DeepEqual(rec.Warnings, saved.Warnings) ||
+		len(rec.Warnings) != 1 || !bytes.Contains(text, []byte(`"value":0.4`)) {
+		t.Errorf("measured %+v, and the journal has %+v", rec, saved)
 	}
 }

@@ -3,7 +3,9 @@ package measure
 import (
 	"context"
 	"fmt"
+	"os"
 	"path/filepath"
+	"time"
 
 	"github.com/sweetspot/sweetspot/internal/explain"
 	"github.com/sweetspot/sweetspot/internal/judge"
@@ -27,6 +29,9 @@ func (s *session) observe(ctx context.Context, rec *study.Record, t target.Targe
 	s.observed++
 	g := &observe.Gatherer{
 		Profiler: profiler, Duration: rec.ProfileTime,
+		AwaitQuiet: func(ctx context.Context, took time.Duration) bool {
+			return s.neighbours.AwaitQuiet(ctx, s.Now, took)
+		},
 		Prefix: filepath.Join(folder, fmt.Sprintf("%02d-%s", s.observed, study.FileName(rec.Title()))),
 	}
 	s.gatherAtStep(ctx, g, rec.Current())
@@ -61,4 +66,26 @@ func (s *session) gather(ctx context.Context, g *observe.Gatherer, at study.Sett
 		s.notify(sweep.Progress{Phase: sweep.Explaining, Setting: at})
 		g.Gather(ctx, at, what...)
 	}
+}
+
+// profileFolder returns where the files of untimed runs go.
+func (s *session) profileFolder() (string, error) {
+	if s.Profiles == "" {
+		return s.temp.path()
+	}
+	return filepath.Abs(s.Profiles)
+}
+
+// checkProfiles makes the folder that the user named, so that a bad one is refused before the sweep and not after.
+func (s *session) checkProfiles() error {
+	if s.Profiles == "" {
+		return nil
+	}
+	os.MkdirAll(s.Profiles, 0o777) // if that fails, so does the probe
+	probe, err := os.CreateTemp(s.Profiles, ".probe")
+	if err != nil {
+		return fmt.Errorf("-profiles %s: cannot write there; choose another folder", s.Profiles)
+	}
+	probe.Close()
+	return os.Remove(probe.Name())
 }

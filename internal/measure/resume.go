@@ -3,9 +3,9 @@ package measure
 import (
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 
+	"github.com/sweetspot/sweetspot/internal/english"
 	"github.com/sweetspot/sweetspot/internal/measure/journal"
 	"github.com/sweetspot/sweetspot/internal/study"
 )
@@ -60,21 +60,24 @@ func (s *session) reopenJournal(path string, identity []string) (err error) {
 }
 
 func (s *session) closeJournal() error {
-	err := s.journal.Close()
 	if !s.reported && s.resumed == nil {
-		os.Remove(s.journal.Path()) // it holds nothing, and would stand in the way of the next try
+		return s.journal.Discard() // it holds nothing, and would stand in the way of the next try
 	}
-	return err
+	return s.journal.Close()
 }
 
-// earlier returns the resumed journal's record of a plan, or nil if it has no samples of it.
-func (s *session) earlier(plan study.Plan) (*study.Record, error) {
+// earlier returns the resumed journal's record of a plan, or nil if there is none to go on from.
+func (s *session) earlier(plan study.Plan, files *watchedFiles) (*study.Record, error) {
 	if s.resumed == nil {
 		return nil, nil
 	}
 	old := s.resumed.Find(plan)
 	if old == nil || old.LastRound() == 0 {
 		return nil, nil
+	}
+	if names := files.changed(old.Fingerprints); len(names) > 0 {
+		return nil, fmt.Errorf("cannot resume: %s changed after the journal's samples were taken; "+
+			"leave out -resume to measure it as it is now", english.List(names))
 	}
 	if a, b := old.Machine, plan.Machine; a.CPU != b.CPU || a.CPUs != b.CPUs || a.Quota != b.Quota {
 		return nil, errors.New("cannot resume: the journal is from another machine, or other CPUs, " +
@@ -92,5 +95,19 @@ func inherit(rec, old *study.Record) error {
 		return fmt.Errorf("cannot resume: %s had other settings in the journal; leave out -resume", rec.Name)
 	}
 	rec.Inherit(old)
+	rec.Warnings = old.Warnings
+	return nil
+}
+
+// pardon lets a resumed sweep try again the settings that failed or timed out, whose cause may have been mended.
+func (s *session) pardon(rec *study.Record) error {
+	for i := range rec.Points {
+		if p := &rec.Points[i]; p.Failure != nil {
+			p.Pardon()
+			if err := s.journal.Pardon(rec, p.Setting); err != nil {
+				return err
+			}
+		}
+	}
 	return nil
 }

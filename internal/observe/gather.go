@@ -22,7 +22,10 @@ type Request struct {
 // A Run is the timed region of an extra run.
 type Run struct {
 	Wall, Ops float64
-	Setup     bool // the recording also holds set-up work worth subtracting
+	Crowded   bool // outside load disturbed it
+
+	// Setups is how many runs of the set-up alone the recording also holds, if they are worth subtracting.
+	Setups float64
 }
 
 // A Profiler is a target that can make extra runs.
@@ -31,12 +34,18 @@ type Profiler interface {
 	Code() Code
 }
 
+// shortestTrace is long enough for the kernel's coarse count of outside load to show a neighbour.
+const shortestTrace = 100 * time.Millisecond
+
 // A Gatherer collects the evidence about one study.
 type Gatherer struct {
 	Profiler Profiler
 	Prefix   string        // of the files' paths
 	Duration time.Duration // of a CPU profile; the other runs take a part of it
 	Evidence study.Evidence
+
+	// AwaitQuiet, if set, follows a disturbed run of the given length, and reports whether to take it again.
+	AwaitQuiet func(context.Context, time.Duration) bool
 }
 
 // Gather records the given kinds at a setting. Whatever cannot be had is noted
@@ -57,7 +66,7 @@ func (g *Gatherer) Gather(ctx context.Context, s study.Setting, kinds ...study.R
 			p.Mutex, err = g.profile(ctx, s, kind, g.Duration/5)
 		case kind == study.ExecutionTrace && p.Trace == nil:
 			path := g.path(s, kind)
-			_, err = g.Profiler.Profile(ctx, s, Request{Kind: kind, Path: path, Duration: g.Duration / 15})
+			_, err = g.run(ctx, s, Request{Kind: kind, Path: path, Duration: max(g.Duration/15, shortestTrace)})
 			if err == nil {
 				p.Trace, err = readTrace(path, g.Profiler.Code())
 			}
@@ -67,6 +76,21 @@ func (g *Gatherer) Gather(ctx context.Context, s study.Setting, kinds ...study.R
 		}
 		if err != nil {
 			g.Evidence.Missing = append(g.Evidence.Missing, fmt.Sprintf("The %s evidence at %s is missing: %v.", kind, s, err))
+		}
+	}
+}
+
+// run makes an extra run, and again if outside load disturbed it. If that keeps happening, the evidence says so.
+func (g *Gatherer) run(ctx context.Context, s study.Setting, r Request) (Run, error) {
+	const mostTries = 3
+	for try := 1; ; try++ {
+		run, err := g.Profiler.Profile(ctx, s, r)
+		if err != nil || !run.Crowded || g.Evidence.Crowded {
+			return run, err
+		}
+		if try == mostTries || g.AwaitQuiet != nil && !g.AwaitQuiet(ctx, r.Duration) {
+			g.Evidence.Crowded = true
+			return run, nil
 		}
 	}
 }
@@ -85,15 +109,15 @@ func (g *Gatherer) profile(
 ) (*study.Spent, error) {
 	code, path := g.Profiler.Code(), g.path(s, kind)
 	spent := accounts{all: ledger{}, parent: ledger{}}
-	run, err := g.Profiler.Profile(ctx, s, Request{Kind: kind, Path: path, Duration: d})
+	run, err := g.run(ctx, s, Request{Kind: kind, Path: path, Duration: d})
 	if err == nil {
 		err = spent.addProfile(path, kind, code, 1)
 	}
-	if err == nil && run.Setup {
+	if err == nil && run.Setups > 0 {
 		path += ".setup"
-		_, err = g.Profiler.Profile(ctx, s, Request{Kind: kind, Path: path})
+		_, err = g.run(ctx, s, Request{Kind: kind, Path: path})
 		if err == nil {
-			err = spent.addProfile(path, kind, code, -1)
+			err = spent.addProfile(path, kind, code, -run.Setups)
 		}
 	}
 	if err != nil {
@@ -109,7 +133,7 @@ func (g *Gatherer) TryGC(ctx context.Context, s study.Setting) {
 	for range pairs {
 		var perOp [2]float64
 		for i, env := range [][]string{nil, {"GOGC=" + trial.GOGC}} {
-			run, err := g.Profiler.Profile(ctx, s, Request{Duration: g.Duration / 6, Env: env})
+			run, err := g.run(ctx, s, Request{Duration: g.Duration / 6, Env: env})
 			if err != nil {
 				missing := fmt.Sprintf("The run with GOGC=%s is missing: %v.", trial.GOGC, err)
 				g.Evidence.Missing = append(g.Evidence.Missing, missing)

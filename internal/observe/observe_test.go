@@ -101,3 +101,27 @@ func TestRolesInRecordedTraces(t *testing.T) {
 		}
 	}
 }
+
+// crowded is a Profiler whose first runs are disturbed.
+type crowded struct {
+	stacks
+	disturbed, runs int
+}
+
+func (c *crowded) Profile(ctx context.Context, s study.Setting, r Request) (Run, error) {
+	run, err := c.stacks.Profile(ctx, s, r)
+	c.runs++
+	run.Crowded = c.runs <= c.disturbed
+	return run, err
+}
+
+func TestADisturbedRunIsTakenAgainOrMarked(t *testing.T) {
+	for disturbed, want := range map[int]string{0: "1 false", 2: "3 false", 9: "3 true"} {
+		p := &crowded{stacks: stacks{"example.com/m.Get"}, disturbed: disturbed}
+		g := &Gatherer{Profiler: p, Prefix: filepath.Join(t.TempDir(), "p")}
+		g.Gather(t.Context(), nil, study.CPUProfile)
+		if got := fmt.Sprint(p.runs, g.Evidence.Crowded); got != want {
+			t.Errorf("with %d disturbed: got %s, want %s", disturbed, got, want)
+		}
+	}
+}

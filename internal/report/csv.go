@@ -45,14 +45,13 @@ func writeCSV(w io.Writer, r *document.Report) error {
 		out.Write(cells) // Error reports it
 	}
 	if r.Comparison != nil {
-		write([]string{"study"}, axes, strings.Fields("unit old new ratio ratio_low ratio_high p p_adjusted outcome"))
+		write(header([]string{"study"}, axes, changeColumns, nil))
 		for _, c := range r.Changes {
 			write([]string{c.Study}, values(c.Setting), []string{c.Unit, known(c.Old), known(c.New), known(c.Ratio)},
 				bounds(c.RatioCI), []string{optional(c.P), optional(c.PAdjusted), string(c.Outcome)})
 		}
 	} else {
-		write([]string{"study", "machine"}, axes, strings.Fields("status n unit median median_low median_high speedup "+
-			"speedup_low speedup_high efficiency busy_cores peak_rss_bytes sweet_spot confident"), extras)
+		write(header([]string{"study", "machine"}, axes, pointColumns, extras))
 		for i := range r.Studies {
 			s := &r.Studies[i]
 			for j := range s.Points {
@@ -71,6 +70,29 @@ func writeCSV(w io.Writer, r *document.Report) error {
 	}
 	out.Flush()
 	return out.Error()
+}
+
+var (
+	changeColumns = strings.Fields("unit old new ratio ratio_low ratio_high p p_adjusted outcome")
+	pointColumns  = strings.Fields("status n unit median median_low median_high speedup speedup_low speedup_high " +
+		"efficiency busy_cores peak_rss_bytes sweet_spot confident")
+)
+
+// header names the columns, each differently. The fixed ones keep their names,
+// and an axis or a metric that has one of those gets a prefix.
+func header(leading, axes, fixed, metrics []string) []string {
+	taken := slices.Concat(leading, fixed)
+	distinct := func(prefix string, names []string) []string {
+		names = slices.Clone(names)
+		for i := range names {
+			for slices.Contains(taken, names[i]) {
+				names[i] = prefix + names[i]
+			}
+			taken = append(taken, names[i])
+		}
+		return names
+	}
+	return slices.Concat(leading, distinct("axis_", axes), fixed, distinct("metric_", metrics))
 }
 
 // defuse keeps a spreadsheet from taking text for a formula.

@@ -16,6 +16,7 @@ import (
 // A figure is a chart with its caption.
 type figure struct {
 	Caption string
+	Wide    bool // it has too many rows to share the page's width
 	svg     string
 	detail  bool // a write-up can do without it
 }

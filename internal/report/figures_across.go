@@ -28,6 +28,9 @@ func overlay(title string, group []*document.Study, names []string, read reader,
 			}
 		}
 	}
+	if len(values) == 0 {
+		return nil
+	}
 	slices.SortStableFunc(values, func(a, b string) int {
 		x, _ := quantity.Number(a)
 		y, _ := quantity.Number(b)
@@ -103,7 +106,7 @@ func ladderFigures(costs []result.Cost) []figure {
 	if len(rows.Rows) == 0 {
 		return nil
 	}
-	return []figure{{Caption: rows.Title, svg: rows.SVG()}}
+	return []figure{{Caption: rows.Title, svg: rows.SVG(), Wide: true}}
 }
 
 // cacheFigure draws latency against the working set, beside the sizes that the CPU reports.

@@ -1,11 +1,8 @@
 package report
 
 import (
-	"cmp"
-	"fmt"
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/sweetspot/sweetspot/internal/english"
 	"github.com/sweetspot/sweetspot/internal/quantity"
@@ -19,7 +16,7 @@ func experimentSections(r *document.Report, e result.Experiment) []section {
 	sections := []section{{Title: e.Name + ": " + e.Question, Major: true}}
 	end := section{Advice: e.Advice}
 	if e.Error != "" {
-		end.Failures = []failure{{e.Name, study.Failure{Reason: e.Error}}}
+		end.Failures = []failure{{Settings: e.Name, Failure: study.Failure{Reason: e.Error}, dropped: true}}
 	}
 	var curves []*document.Study
 	for i := range r.Studies {
@@ -132,42 +129,6 @@ func findingTable(f result.Finding) table {
 	}
 	t.prune()
 	return t
-}
-
-// labSummaries returns the whole ladder, if it comes from several experiments, and the scoreboard.
-func labSummaries(r *document.Report) []section {
-	var sections []section
-	if slices.ContainsFunc(r.Costs, func(c result.Cost) bool { return c.Experiment != r.Costs[0].Experiment }) {
-		costs := slices.Clone(r.Costs)
-		slices.SortStableFunc(costs, func(a, b result.Cost) int {
-			return cmp.Compare(cmp.Or(a.Value, math.Inf(1)), cmp.Or(b.Value, math.Inf(1)))
-		})
-		sections = append(sections, section{
-			Title: "The whole ladder", Major: true, Tables: []table{costTable(costs, "sec")},
-			Notes:  []string{costLegend},
-			charts: func() []figure { return ladderFigures(costs) },
-		})
-	}
-	if len(r.Claims) == 0 {
-		return sections
-	}
-	t := table{Columns: []column{{Left: true}, {Left: true}, {Left: true}}}
-	count := map[result.Outcome]int{}
-	for _, c := range r.Claims {
-		count[c.Outcome]++
-		outcome := cell{Text: string(c.Outcome), Tone: toneOf(c.Outcome)}
-		t.add(outcome, cell{Text: c.Experiment, Tone: faint}, cell{Text: c.Claim})
-	}
-	parts := []string{fmt.Sprintf("%d held", count[result.Holds]), fmt.Sprintf("%d failed", count[result.Fails])}
-	for _, o := range []result.Outcome{result.Undecided, result.Unmeasurable} {
-		if count[o] > 0 {
-			parts = append(parts, fmt.Sprintf("%d %s", count[o], o))
-		}
-	}
-	return append(sections, section{
-		Title: "Scoreboard", Major: true, Tables: []table{t},
-		Answer: fmt.Sprintf("Of %s on this machine: %s.", english.Plural(len(r.Claims), "claim"), strings.Join(parts, ", ")),
-	})
 }
 
 // claimDetail gives a claim's figures, its criterion, and what others quote.

@@ -18,7 +18,11 @@ func describeMachine(m study.Machine) string {
 	if m.CPUs > 0 {
 		cpus := english.Plural(m.CPUs, "thread")
 		if m.Cores > 0 {
-			cpus = english.Plural(m.Cores, "core") + ", " + cpus
+			cores := english.Plural(m.Cores, "core")
+			if m.SlowCores > 0 {
+				cores += fmt.Sprintf(" (%d fast and %d slow)", m.Cores-m.SlowCores, m.SlowCores)
+			}
+			cpus = cores + ", " + cpus
 		}
 		if m.Threads > m.CPUs {
 			cpus += fmt.Sprintf(" of %d", m.Threads)

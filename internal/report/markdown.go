@@ -133,10 +133,16 @@ func (m markdown) section(s section, nested bool) error {
 		m.table(claimTable(s.Claims))
 	}
 	m.paragraphs(s.Advice)
+	if len(s.Points) > 0 {
+		m.list(s.Points)
+	}
 	for _, f := range s.Failures {
 		m.block(escape(f.Heading()))
 		if f.Output != "" {
 			m.code(CleanLines(f.Output))
+		}
+		if tally := f.Tally(); tally != "" {
+			m.block(tally)
 		}
 	}
 	for _, w := range s.Warnings {

@@ -92,7 +92,7 @@ func pointTable(s *document.Study) table {
 	t := table{Labels: len(s.Axes), Columns: append(labelColumns(s.Axes),
 		column{Name: metricName(s.Metric)}, column{Name: "±", spare: 1}, column{Name: "speedup"}, column{Bar: true, spare: 4},
 		column{Name: "interval", spare: 6}, column{Name: "efficiency", spare: 5}, column{Name: "busy cores", spare: 2},
-		column{Name: "memory", spare: 3}, column{Name: "n", spare: 7})}
+		column{Name: "memory", spare: 3}, column{Name: countHeading(s.Axes), spare: 7})}
 	top := topSpeedup(s)
 	for i := range s.Points {
 		p := &s.Points[i]
@@ -102,6 +102,14 @@ func pointTable(s *document.Study) table {
 	}
 	t.prune()
 	return t
+}
+
+// countHeading names the column of sample counts, unlike any axis.
+func countHeading(axes []document.Axis) string {
+	if slices.ContainsFunc(axes, func(a document.Axis) bool { return a.Name == "n" }) {
+		return "runs"
+	}
+	return "n"
 }
 
 // gridAxes returns the axis that runs across a grid, which is the shortest, and those that run down.

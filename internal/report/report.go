@@ -122,18 +122,26 @@ func Save(path string, r *document.Report) error {
 		err = writeMarkdown(&buf, r, func(svg string) (string, error) {
 			charts++
 			name := fmt.Sprintf("%s-%d.svg", strings.TrimSuffix(path, filepath.Ext(path)), charts)
-			return filepath.Base(name), maybe.WriteFile(name, []byte(svg), 0o666)
+			return filepath.Base(name), replace(name, []byte(svg))
 		})
 	} else {
 		err = Write(&buf, f, r)
 	}
 	if err == nil {
-		err = maybe.WriteFile(path, buf.Bytes(), 0o666)
+		err = replace(path, buf.Bytes())
 	}
 	if err != nil {
 		return fmt.Errorf("cannot write %s: %w", path, err)
 	}
 	return nil
+}
+
+// replace writes a file atomically. Through a link it writes what that points to, and the link stays.
+func replace(path string, data []byte) error {
+	if linked, err := filepath.EvalSymlinks(path); err == nil {
+		path = linked
+	}
+	return maybe.WriteFile(path, data, 0o666)
 }
 
 // Clean makes text safe to show: control characters, and those that reorder

@@ -14,6 +14,7 @@ import (
 	"github.com/sweetspot/sweetspot/internal/judge"
 	"github.com/sweetspot/sweetspot/internal/report/document"
 	"github.com/sweetspot/sweetspot/internal/report/wording"
+	"github.com/sweetspot/sweetspot/internal/result"
 	"github.com/sweetspot/sweetspot/internal/study"
 )
 
@@ -115,4 +116,25 @@ func TestBenchstatsOwnReaderReadsTheBenchFormat(t *testing.T) {
 			t.Errorf("%d results in\n%s", results, text)
 		}
 	})
+}
+
+func TestAWarningAboutTheMachineIsGivenOnce(t *testing.T) {
+	var out strings.Builder
+	p := NewPrinter(&out, false)
+	for _, busy := range []string{"0.7", "0.9"} {
+		r := hostileReport(study.Axis{Name: "n", Values: strings.Fields("1 2 4")})
+		r.Studies[0].Warnings = []document.Warning{{Kind: result.CodeOutsideLoad, Message: "load of " + busy}}
+		p.Part(r)
+	}
+	if got := strings.Count(out.String(), "load of"); got != 1 {
+		t.Errorf("it is given %d times", got)
+	}
+}
+
+func TestNoTwoColumnsOfACSVShareAName(t *testing.T) {
+	var out strings.Builder
+	Write(&out, CSV, hostileReport(study.Axis{Name: "n", Values: strings.Fields("1 2")}, study.Axis{Name: "axis_n", Values: strings.Fields("a b")}))
+	if want := "study,machine,axis_n,axis_axis_n,status,n,"; !strings.HasPrefix(out.String(), want) {
+		t.Errorf("got %s, want %s", &out, want)
+	}
 }

@@ -26,6 +26,8 @@ type section struct {
 	Tables   []table
 	Claims   []document.Claim
 	Advice   []string
+	Points   []string         // a list
+	Scores   []document.Claim // what its table holds, for text to lay out by itself
 	Failures []failure
 	Warnings []document.Warning
 	Notes    []string
@@ -54,6 +56,9 @@ func toneOf(o result.Outcome) tone {
 type failure struct {
 	Settings string
 	study.Failure
+
+	failed, runs int // of each of the settings; zero if not counted
+	dropped      bool
 }
 
 type table struct {
@@ -123,25 +128,40 @@ func body(r *document.Report) []section {
 	return sections
 }
 
+// aboutMachine reports whether a warning describes the machine, so that one study's will do for all.
+func aboutMachine(w document.Warning) bool {
+	return w.Kind == result.CodeOutsideLoad || w.Kind == study.CodeRetaken || w.Kind == result.CodeQuota
+}
+
+// sameness returns a value that is equal for the warnings that repeat each other.
+func sameness(w document.Warning) document.Warning {
+	if aboutMachine(w) {
+		w.Message = "" // its figures differ from study to study
+	}
+	return w
+}
+
 // dropRepeats keeps one copy of a warning that many studies share, on the last of them.
 func dropRepeats(sections []section) {
 	count := map[document.Warning]int{}
 	for _, s := range sections {
 		for _, w := range s.Warnings {
-			count[w]++
+			count[sameness(w)]++
 		}
 	}
 	seen := map[document.Warning]int{}
 	for i := range sections {
 		var kept []document.Warning
 		for _, w := range sections[i].Warnings {
-			seen[w]++
-			if seen[w] == count[w] {
-				if count[w] > 1 {
-					w.Message += fmt.Sprintf(" (This applies to %d studies.)", count[w])
-				}
-				kept = append(kept, w)
+			key := sameness(w)
+			seen[key]++
+			if seen[key] < count[key] {
+				continue
 			}
+			if count[key] > 1 {
+				w.Message += fmt.Sprintf(" (This applies to %d studies.)", count[key])
+			}
+			kept = append(kept, w)
 		}
 		sections[i].Warnings = kept
 	}

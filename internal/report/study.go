@@ -2,6 +2,7 @@ package report
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -82,19 +83,23 @@ func subtitle(r *document.Report, s *document.Study) string {
 	return strings.Join(parts, ", ")
 }
 
-// failures lists the settings that failed, those with the same reason together.
+// failures lists the settings that failed, those that did so alike together.
 func failures(s *document.Study) []failure {
 	var list []failure
 	var settings [][]string
 	for _, p := range s.Points {
-		if p.Failure == nil {
+		why := cmp.Or(p.Failure, p.LastFailure)
+		if why == nil {
 			continue
 		}
-		i := slices.IndexFunc(list, func(f failure) bool { return f.Failure == *p.Failure })
+		f := failure{Failure: *why, failed: p.FailedRuns, runs: p.FailedRuns + p.N, dropped: p.Failure != nil}
+		i := slices.Index(list, f)
 		if i < 0 {
-			i, list, settings = len(list), append(list, failure{Failure: *p.Failure}), append(settings, nil)
+			i, list, settings = len(list), append(list, f), append(settings, nil)
 		}
 		settings[i] = append(settings[i], cmp.Or(p.Setting.String(), s.Name))
+	}
+	for i := range list {
 		list[i].Settings = english.List(settings[i])
 	}
 	return list
@@ -102,10 +107,25 @@ func failures(s *document.Study) []failure {
 
 // Heading introduces a failure.
 func (f failure) Heading() string {
-	if f.Unavailable {
-		return "Not measured: " + f.Settings + ": " + f.Reason
+	what := f.Settings + ": " + f.Reason
+	switch {
+	case f.Unavailable:
+		return "Not measured: " + what
+	case !f.dropped:
+		return fmt.Sprintf("Failed %s in %d runs: %s", english.Times(f.failed), f.runs, what)
 	}
-	return "Failed: " + f.Settings + ": " + f.Reason
+	return "Failed: " + what
+}
+
+// Tally says how often a setting failed before it was dropped, or returns "" if it was tried once.
+func (f failure) Tally() string {
+	switch {
+	case !f.dropped || f.failed < 2:
+		return ""
+	case f.failed == f.runs:
+		return fmt.Sprintf("It failed every time, in %d tries.", f.runs)
+	}
+	return fmt.Sprintf("It failed in %d of %d runs, and was dropped.", f.failed, f.runs)
 }
 
 func metricName(m study.Metric) string {
@@ -125,4 +145,11 @@ func topSpeedup(s *document.Study) float64 {
 		top = max(top, p.Speedup)
 	}
 	return top
+}
+
+func (f failure) tone() tone {
+	if f.Unavailable {
+		return unsure
+	}
+	return bad
 }

@@ -4,11 +4,13 @@ import (
 	"bufio"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"charm.land/lipgloss/v2"
 
 	"github.com/sweetspot/sweetspot/internal/report/document"
+	"github.com/sweetspot/sweetspot/internal/study"
 )
 
 // Width is the most columns that a line of text takes.
@@ -18,10 +20,18 @@ const Width = 80
 type Printer struct {
 	w      *bufio.Writer
 	colour bool // colour and bars, for a terminal
+
+	// Brief asks for the lab's scoreboard, ladder and lessons alone.
+	Brief bool
+
+	scoring bool                // the scoreboard's heading has been printed
+	warned  []study.WarningCode // of the machine, in earlier parts
 }
 
 // NewPrinter returns a printer that writes to w.
-func NewPrinter(w io.Writer, colour bool) *Printer { return &Printer{bufio.NewWriter(w), colour} }
+func NewPrinter(w io.Writer, colour bool) *Printer {
+	return &Printer{w: bufio.NewWriter(w), colour: colour}
+}
 
 // Report prints a whole report.
 func (p *Printer) Report(r *document.Report) error {
@@ -43,11 +53,21 @@ func (p *Printer) Begin(r *document.Report) {
 }
 
 // Part prints the studies and experiments of a partial report.
-func (p *Printer) Part(r *document.Report) { p.sections(body(r)) }
+func (p *Printer) Part(r *document.Report) {
+	if p.Brief {
+		p.briefPart(r)
+	} else {
+		p.sections(body(r))
+	}
+}
 
 // End prints what sums up the whole report.
 func (p *Printer) End(r *document.Report) error {
-	p.sections(summaries(r))
+	if p.Brief {
+		p.briefEnd(r)
+	} else {
+		p.sections(summaries(r))
+	}
 	return p.w.Flush()
 }
 
@@ -125,6 +145,11 @@ func (p *Printer) section(s section) {
 	if s.Subtitle != "" {
 		p.paragraph("", s.Subtitle, faint)
 	}
+	if s.Scores != nil {
+		p.scoreHeading()
+		p.scores(s.Scores)
+		s.Tables = nil
+	}
 	for _, t := range s.Tables {
 		p.table(t)
 	}
@@ -154,15 +179,25 @@ func (p *Printer) section(s section) {
 		}
 		p.paragraph("", advice, "")
 	}
+	for i, point := range s.Points {
+		if i == 0 {
+			p.blank()
+		}
+		p.paragraph("- ", point, "")
+	}
 	for _, f := range s.Failures {
 		p.blank()
-		p.paragraph("", f.Heading(), map[bool]tone{false: bad, true: unsure}[f.Unavailable])
+		p.paragraph("", f.Heading(), f.tone())
 		for _, line := range CleanLines(f.Output) {
 			if line != "" {
 				p.paragraph("  | ", line, "")
 			}
 		}
+		if tally := f.Tally(); tally != "" {
+			p.paragraph("  ", tally, faint)
+		}
 	}
+	s.Warnings = p.news(s.Warnings)
 	if len(s.Warnings)+len(s.Notes) > 0 {
 		p.blank()
 	}
@@ -172,6 +207,21 @@ func (p *Printer) section(s section) {
 	for _, note := range s.Notes {
 		p.paragraph("", note, faint)
 	}
+}
+
+// news returns the warnings, without those about the machine that have been given.
+func (p *Printer) news(warnings []document.Warning) []document.Warning {
+	var news []document.Warning
+	for _, w := range warnings {
+		if slices.Contains(p.warned, w.Kind) {
+			continue
+		}
+		if aboutMachine(w) {
+			p.warned = append(p.warned, w.Kind)
+		}
+		news = append(news, w)
+	}
+	return news
 }
 
 func (p *Printer) limit(l *document.Limit) {

@@ -53,13 +53,14 @@ type Gate struct {
 
 // The names of the gates.
 const (
-	FailSlower = "fail-slower"
-	MinSpeedup = "min-speedup"
+	FailSlower  = "fail-slower"
+	MinSpeedup  = "min-speedup"
+	FailMissing = "fail-missing"
 )
 
 // A GateCase is one thing that a gate judged: a change, or a study's best speedup.
 type GateCase struct {
 	Study   string
 	Setting study.Setting
-	Ratio   float64
+	Ratio   float64 // zero if the new side lacks it
 }

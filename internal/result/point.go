@@ -13,21 +13,23 @@ const (
 
 // A Point is what was concluded about one setting.
 type Point struct {
-	Setting    study.Setting  `json:"setting"`
-	Status     Status         `json:"status"`
-	N          int            `json:"n"`
-	Median     float64        `json:"median,omitempty"`
-	CI         *Interval      `json:"ci"`
-	Speedup    float64        `json:"speedup,omitempty"`
-	SpeedupCI  *Interval      `json:"speedup_ci"`
-	Efficiency float64        `json:"efficiency,omitempty"` // speedup over the growth in workers
-	BusyCores  *float64       `json:"busy_cores,omitempty"`
-	CPUPerOp   float64        `json:"cpu_per_op,omitempty"`
-	PeakRSS    int64          `json:"peak_rss_bytes,omitempty"`
-	OverMemory bool           `json:"over_memory,omitempty"`
-	Extras     []Extra        `json:"extras,omitempty"`
-	Failure    *study.Failure `json:"failure,omitempty"`
-	Samples    Samples        `json:"samples"`
+	Setting     study.Setting  `json:"setting"`
+	Status      Status         `json:"status"`
+	N           int            `json:"n"`
+	Median      float64        `json:"median,omitempty"`
+	CI          *Interval      `json:"ci"`
+	Speedup     float64        `json:"speedup,omitempty"`
+	SpeedupCI   *Interval      `json:"speedup_ci"`
+	Efficiency  float64        `json:"efficiency,omitempty"` // speedup over the growth in workers
+	BusyCores   *float64       `json:"busy_cores,omitempty"`
+	CPUPerOp    float64        `json:"cpu_per_op,omitempty"`
+	PeakRSS     int64          `json:"peak_rss_bytes,omitempty"`
+	OverMemory  bool           `json:"over_memory,omitempty"`
+	Extras      []Extra        `json:"extras,omitempty"`
+	Failure     *study.Failure `json:"failure,omitempty"`
+	FailedRuns  int            `json:"failed_runs,omitempty"`
+	LastFailure *study.Failure `json:"last_failure,omitempty"` // if the setting was not dropped
+	Samples     Samples        `json:"samples"`
 }
 
 // Measured reports whether p has a median that can be trusted.

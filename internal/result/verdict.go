@@ -37,7 +37,7 @@ const (
 	AllFailed
 )
 
-// A Remark is a finding about the curve along the axis that matters most.
+// A Remark is a finding that qualifies the verdict.
 type Remark interface{ remark() }
 
 // CappedByCPUs says that the gain ends because all the CPUs are busy to good purpose.
@@ -67,6 +67,22 @@ type Thrifty struct {
 	Workers float64 // as a fraction of the sweet spot's
 }
 
+// MeanDiffers says that a setting's slow runs would make another the choice, were they averaged in.
+type MeanDiffers struct {
+	Better   study.Setting // by the mean
+	Ratio    float64       // the sweet spot's mean cost over that setting's
+	SlowRuns int           // of the sweet spot
+	Runs     int
+}
+
+// Searched says how far a search looked.
+type Searched struct {
+	Axis string
+	To   int
+}
+
+func (MeanDiffers) remark()    {}
+func (Searched) remark()       {}
 func (CappedByCPUs) remark()   {}
 func (GainsAtLastCPU) remark() {}
 func (StillGaining) remark()   {}

@@ -20,8 +20,9 @@ const (
 
 // OutsideLoad says that other work kept CPUs busy during the runs.
 type OutsideLoad struct {
-	Busy float64
-	CPUs int
+	Busy   float64 // CPUs that other processes kept busy; zero if few
+	CPUs   int
+	Stolen float64 // the share of the runs' CPU time that the hypervisor took; zero if small
 }
 
 // UnderQuota says that a cgroup allows fewer CPUs than the machine has.

@@ -27,10 +27,13 @@ const (
 type Axis struct {
 	Name   string   `json:"name"`
 	Values []string `json:"values"`
+
+	// SearchedTo is the largest value that a search tried, if one chose the values.
+	SearchedTo int `json:"searched_to,omitempty"`
 }
 
 // RevisionAxis returns the axis that makes a study a Versus study.
-func RevisionAxis() Axis { return Axis{Revision, []string{Old, New}} }
+func RevisionAxis() Axis { return Axis{Name: Revision, Values: []string{Old, New}} }
 
 // An AxisKind says what an axis's values are.
 type AxisKind int

@@ -10,6 +10,9 @@ type Evidence struct {
 
 	// Missing says which evidence could not be had, and why.
 	Missing []string `json:"missing,omitempty"`
+
+	// Crowded says that outside load disturbed some run each time that it was taken.
+	Crowded bool `json:"crowded,omitempty"`
 }
 
 // At returns the profile of a setting, or nil. A nil Evidence has none.

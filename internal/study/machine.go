@@ -4,16 +4,17 @@ import "math"
 
 // A Machine describes where samples were taken. What is unknown is zero.
 type Machine struct {
-	CPU     string  `json:"cpu,omitempty"`
-	CPUs    int     `json:"cpus,omitempty"`    // hardware threads that the process may use
-	Cores   int     `json:"cores,omitempty"`   // physical cores among those
-	Threads int     `json:"threads,omitempty"` // hardware threads in the whole machine
-	Memory  int64   `json:"memory_bytes,omitempty"`
-	OS      string  `json:"os,omitempty"`
-	Arch    string  `json:"arch,omitempty"`
-	Kernel  string  `json:"kernel,omitempty"`
-	Go      string  `json:"go,omitempty"`
-	Quota   float64 `json:"quota,omitempty"` // the cgroup's limit, in CPUs
+	CPU       string  `json:"cpu,omitempty"`
+	CPUs      int     `json:"cpus,omitempty"`       // hardware threads that the process may use
+	Cores     int     `json:"cores,omitempty"`      // physical cores among those
+	SlowCores int     `json:"slow_cores,omitempty"` // of those cores, where the CPU has two kinds
+	Threads   int     `json:"threads,omitempty"`    // hardware threads in the whole machine
+	Memory    int64   `json:"memory_bytes,omitempty"`
+	OS        string  `json:"os,omitempty"`
+	Arch      string  `json:"arch,omitempty"`
+	Kernel    string  `json:"kernel,omitempty"`
+	Go        string  `json:"go,omitempty"`
+	Quota     float64 `json:"quota,omitempty"` // the cgroup's limit, in CPUs
 
 	Affinity string `json:"affinity,omitempty"` // the usable CPUs, as in "0-3,8"
 	Virtual  bool   `json:"virtual,omitempty"`

@@ -70,3 +70,6 @@ func DirectionOf(unit string) (Direction, bool) {
 	}
 	return "", false
 }
+
+// Usable reports whether v can be a value of the objective. The bounds keep every ratio and square finite.
+func Usable(v float64) bool { return v >= 1e-30 && v <= 1e30 }

@@ -98,6 +98,7 @@ type Effort struct {
 	Budget      time.Duration // start no round after this; zero for the default limits
 	LeastRounds int           // rounds that a Budget may not cut short
 	Timeout     time.Duration // for each run; zero for the default
+	Isolated    bool          // no run can affect the next, so none is spent on checking that
 }
 
 // MaxSettings is the most settings that a live study may have.

@@ -13,7 +13,13 @@ type Point struct {
 	Rounds  []int    // ascending; nil if the samples were not taken in rounds
 	Series  []Series // one for each metric
 	Usage   []Usage  // nil if the runs were not watched
-	Failure *Failure // why the setting was dropped, if it was
+
+	// Untimed has the objective in the runs that only warmed up. A fast one can keep a setting in the race.
+	Untimed []float64
+
+	FailedRuns  int
+	LastFailure *Failure // of those
+	Failure     *Failure // why the setting was dropped, if it was
 
 	// What a summary keeps of runs that are lost.
 	Typical *Usage  // stands in for Usage
@@ -36,10 +42,14 @@ type Digest struct {
 // PeakMemory names the metric of a run's peak resident bytes, which comes from its usage.
 const PeakMemory = "peak-rss"
 
-// Add appends a sample to p.
+// Add appends a sample to p. The first reading of an untimed one must be the objective.
 func (p *Point) Add(s Sample) {
 	if s.Failure != nil {
-		p.Failure = s.Failure
+		p.fail(s.Failure)
+		return
+	}
+	if s.Untimed {
+		p.Untimed = append(p.Untimed, s.Readings[0].Value)
 		return
 	}
 	p.N++
@@ -58,6 +68,38 @@ func (p *Point) Add(s Sample) {
 	for _, r := range s.Readings {
 		p.Amend(r)
 	}
+}
+
+func (p *Point) fail(f *Failure) {
+	if f.Final || f.Unavailable {
+		p.Failure = f
+	}
+	if !f.Unavailable {
+		p.FailedRuns++
+		p.LastFailure = f
+	}
+}
+
+// Pardon gives a setting that was dropped a clean slate.
+func (p *Point) Pardon() { p.Failure, p.LastFailure, p.FailedRuns = nil, nil, 0 }
+
+// after returns p without its first rounds, and with the others numbered from 1. It keeps its failures.
+func (p Point) after(rounds int) Point {
+	from, _ := slices.BinarySearch(p.Rounds, rounds+1)
+	p.N -= from
+	p.Untimed = nil
+	p.Rounds = slices.Clone(p.Rounds[from:])
+	for i := range p.Rounds {
+		p.Rounds[i] -= rounds
+	}
+	p.Series = slices.Clone(p.Series)
+	for i := range p.Series {
+		p.Series[i].Values = slices.Clone(p.Series[i].Values[from:])
+	}
+	if p.Usage != nil {
+		p.Usage = slices.Clone(p.Usage[from:])
+	}
+	return p
 }
 
 // Amend gives the latest sample one more reading. It reports false, and does

@@ -19,6 +19,9 @@ type Record struct {
 	Stopped  Stop
 	Evidence *Evidence
 
+	// Fingerprints identify the files that were run and read, as far as they are known.
+	Fingerprints []Fingerprint
+
 	// OldMachine is where the old side of a Versus study was measured, if that was elsewhere.
 	OldMachine *Machine
 }
@@ -57,7 +60,7 @@ func (r *Record) Inherit(old *Record) {
 			r.Points[i] = *p
 		}
 	}
-	r.Stopped, r.Evidence = old.Stopped, old.Evidence
+	r.Stopped, r.Evidence, r.Fingerprints = old.Stopped, old.Evidence, old.Fingerprints
 }
 
 // Validate reports whether a record that was read from a file holds together.
@@ -67,6 +70,19 @@ func (r *Record) Validate() error {
 	}
 	if r.Paired && len(r.Points) > 2*MaxSettings {
 		return fmt.Errorf("it has over %d settings", MaxSettings)
+	}
+	if !slices.Contains([]Kind{Sweep, Versus, Costs, Observations}, r.Kind) {
+		return fmt.Errorf("there is no kind of study %q", r.Kind)
+	}
+	if m := r.Objective; m.Unit == "" || m.Better != Lower && m.Better != Higher {
+		return errors.New("its metric lacks a unit or a direction")
+	}
+	if len(r.Points) == 0 || slices.ContainsFunc(r.Axes, func(a Axis) bool { return len(a.Values) == 0 }) {
+		return errors.New("it has no settings")
+	}
+	varies := func(a Axis) bool { return len(a.Values) > 1 }
+	if r.Kind == Observations && !slices.ContainsFunc(r.Axes, varies) {
+		return errors.New("its observations have no load that varies")
 	}
 	for _, p := range r.Points {
 		for _, a := range r.Axes {
@@ -174,6 +190,20 @@ func (r *Record) Slice(axis, value string) *Record {
 	return &part
 }
 
+// After returns the record that starts afresh after the given round of a paired
+// record, for when the earlier samples turn out to be of something else.
+func (r *Record) After(round int) *Record {
+	later := *r
+	later.Evidence = nil
+	ofEarlier := func(w Warning) bool { return w.Code() == CodeOrderMatters }
+	later.Warnings = slices.DeleteFunc(slices.Clone(r.Warnings), ofEarlier)
+	later.Points = make([]Point, len(r.Points))
+	for i, p := range r.Points {
+		later.Points[i] = p.after(round)
+	}
+	return &later
+}
+
 // Current returns the new side of a comparison, and any other record as it is.
 func (r *Record) Current() *Record {
 	if r.Kind == Versus {
@@ -187,4 +217,10 @@ type Origin struct {
 	Command string    `json:"command,omitempty"` // as one would type it again
 	Started time.Time `json:"started,omitzero"`
 	Seed    uint64    `json:"seed,omitempty"` // of the order within rounds
+}
+
+// A Fingerprint identifies the content of a file.
+type Fingerprint struct {
+	Name   string `json:"name"` // as the command has it
+	Digest string `json:"digest"`
 }

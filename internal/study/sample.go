@@ -4,6 +4,7 @@ package study
 type Sample struct {
 	Round    int      // from 1; zero if the samples were not taken in rounds
 	Failure  *Failure // nil if the run succeeded. A failed run has no readings
+	Untimed  bool     // it only warmed the setting up, so it counts in no figure
 	Readings []Reading
 	Usage    *Usage // nil if the run was not watched
 }
@@ -49,20 +50,26 @@ type Usage struct {
 	DiskBytes   int64   `json:"disk_bytes,omitempty"`
 	Throttled   float64 `json:"throttled,omitempty"` // time for which the CPU quota held the cgroup back
 	Outside     float64 `json:"outside,omitempty"`   // CPU time that others took; coarse, so only sums mean anything
+	Stolen      float64 `json:"stolen,omitempty"`    // the part of Outside that the hypervisor took
+	Crowded     bool    `json:"crowded,omitempty"`   // others took enough of the CPUs that it wanted to spoil its timing
 	Leftover    bool    `json:"leftover,omitempty"`  // processes outlived the command and were ended
 }
 
 // CPU returns the processor time of the timed region.
 func (u Usage) CPU() float64 { return u.User + u.System }
 
-// A Failure says why a setting gave no sample. A target returns one as an
-// error to drop that setting and let the sweep go on.
+// A Failure says why a run gave no timing. A target returns one as an error,
+// and the sweep goes on: it tries again, or drops that setting.
 type Failure struct {
 	Reason string `json:"reason"`
 	Output string `json:"output,omitempty"` // the end of what the run printed
 
 	// Unavailable marks something that the platform rules out, which is no fault.
 	Unavailable bool `json:"unavailable,omitempty"`
+	// TimedOut marks a run that was ended for taking too long.
+	TimedOut bool `json:"timed_out,omitempty"`
+	// Final drops the setting at once. A target sets it where another try could not clear the setting's name.
+	Final bool `json:"-"`
 }
 
 func (f *Failure) Error() string { return f.Reason }

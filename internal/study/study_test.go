@@ -9,7 +9,11 @@ import (
 )
 
 func TestGridComparesCoresThenProcsThenTheRest(t *testing.T) {
-	axes := []Axis{{"T", []string{"1", "0"}}, {Procs, []string{"1", "2"}}, {Cores, []string{"4"}}}
+	axes := []Axis{
+		{Name: "T", Values: []string{"1", "0"}},
+		{Name: Procs, Values: []string{"1", "2"}},
+		{Name: Cores, Values: []string{"4"}},
+	}
 	st := NewRecord(Plan{}.WithAxes(axes...))
 	var got []string
 	for _, p := range st.Points {
@@ -71,7 +75,7 @@ func TestAxesAreTyped(t *testing.T) {
 		{"codec", "1 zstd", Word, false},
 		{Names, "1 2", Word, false},
 	} {
-		a := Axis{c.name, strings.Fields(c.values)}
+		a := Axis{Name: c.name, Values: strings.Fields(c.values)}
 		if a.Kind() != c.kind || a.Concurrent() != c.concurrent {
 			t.Errorf("%v: got %v, %v", a, a.Kind(), a.Concurrent())
 		}

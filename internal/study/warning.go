@@ -12,6 +12,12 @@ type WarningCode string
 
 const (
 	CodeAxisGuessed  WarningCode = "axis-guessed"
+	CodeCarryOver    WarningCode = "carry-over"
+	CodeChanged      WarningCode = "changed"
+	CodeMissing      WarningCode = "missing"
+	CodeRetaken      WarningCode = "retaken"
+	CodeFixedCount   WarningCode = "fixed-count"
+	CodeOrderMatters WarningCode = "order-matters"
 	CodeFailed       WarningCode = "failed" // a failure that belongs to no setting
 	CodeNameless     WarningCode = "nameless"
 	CodeNoMetric     WarningCode = "no-metric"
@@ -76,7 +82,7 @@ type SearchCut struct {
 	Before int    `json:"before"`
 }
 
-// SearchFailed says that a search went no further than a value that failed.
+// SearchFailed says that a search went no further than a value that failed, above one that worked.
 type SearchFailed struct {
 	Axis   string `json:"axis"`
 	Value  int    `json:"value"`
@@ -89,6 +95,44 @@ type NotInBase struct {
 	Revision string `json:"revision"`
 }
 
+// NotInNew lists the benchmarks or studies that only the old side of a comparison has.
+type NotInNew struct {
+	Names []string `json:"names"`
+}
+
+// FixedCount says that a count was given for benchmarks that may use RunParallel, which then batches badly.
+type FixedCount struct{}
+
+// CarryOver says that a setting runs at another speed after itself than after
+// others. The sweep started afresh, and times each setting only after itself.
+type CarryOver struct {
+	Setting Setting `json:"setting"`
+	Ratio   float64 `json:"ratio"` // its cost after itself over that after others
+}
+
+// OrderMatters is like CarryOver, for fixed rounds that could not start afresh. Nothing can be said with confidence.
+type OrderMatters CarryOver
+
+// Changed says that a resumed sweep's new samples disagree with the old, which are left out.
+type Changed struct {
+	Setting Setting `json:"setting"`
+	Against Setting `json:"against,omitempty"` // nil if it is the setting's own cost that changed
+	Ratio   float64 `json:"ratio"`             // new cost over old
+	Rounds  int     `json:"rounds"`            // that are left out
+}
+
+// Retaken counts the runs that outside load disturbed, and that were taken again.
+type Retaken struct {
+	Runs   int `json:"runs"`
+	Stolen int `json:"stolen"` // of them by the hypervisor, more than by other processes
+}
+
+func (NotInNew) Code() WarningCode        { return CodeMissing }
+func (FixedCount) Code() WarningCode      { return CodeFixedCount }
+func (CarryOver) Code() WarningCode       { return CodeCarryOver }
+func (OrderMatters) Code() WarningCode    { return CodeOrderMatters }
+func (Changed) Code() WarningCode         { return CodeChanged }
+func (Retaken) Code() WarningCode         { return CodeRetaken }
 func (w SavedWarning) Code() WarningCode  { return w.Kind }
 func (AxisGuessed) Code() WarningCode     { return CodeAxisGuessed }
 func (ProcsGuessed) Code() WarningCode    { return CodeAxisGuessed }

@@ -27,8 +27,18 @@ type Target interface {
 	Run(ctx context.Context, s study.Setting, timeout time.Duration) (study.Sample, error)
 	// Stop ends what Start began.
 	Stop() error
-	// Close cleans up, and ends every process that is still running.
+	// Close cleans up, unless ctx is cancelled, and ends every process that is still running.
 	Close(ctx context.Context) error
+}
+
+// A FileUser is a target that can say which files its runs may execute or read,
+// so that a sweep is not resumed after one has changed.
+type FileUser interface{ Files() []File }
+
+// A File is one that a command names. It need not exist.
+type File struct {
+	Name string // as the command has it
+	Path string
 }
 
 // Stateless is embedded in a target for the steps of its life in which it has nothing to do.
@@ -55,6 +65,10 @@ type Workspace struct {
 type Layout struct {
 	Studies []Study
 	Code    []string // digests that change whenever the code does; nil if that is not known
+
+	// Overall, if set, is the time for all the studies. What their own budgets
+	// leave of it goes to the claims that are still open.
+	Overall time.Duration
 }
 
 // A Study is a plan with the target that carries it out, and what was learnt in laying it out.

@@ -9,8 +9,8 @@
 // only, so each test is held to 1/k of the allowed error.
 //
 // The guarantee assumes that the log ratio of two settings within a round is
-// spread symmetrically about its true value. Retiring a setting that trails by
-// far is a shortcut outside the guarantee, checked by simulation in package sim.
+// spread symmetrically about its true value. A setting that trails by far
+// is retired without a bet; retire.go says what that adds to the error.
 package race
 
 import (
@@ -30,6 +30,7 @@ const softness = 0.5
 type Race struct {
 	tolerance float64
 	alpha     float64 // the error allowed to each setting's test
+	looks     int     // the runs that make a retirement final
 	runners   []runner
 	rounds    int
 	ranked    int // rounds that the runners' gaps cover
@@ -45,6 +46,8 @@ type runner struct {
 	duels    []duel // against each rival
 	out      bool
 	retired  bool
+	latest   int       // the latest round that it ran in
+	untimed  []float64 // log costs in the runs that only warmed it up
 	gaps     []float64 // log ratios to the incumbent, sorted
 	gap      float64   // their median; NaN with no shared round
 }
@@ -55,18 +58,21 @@ type duel struct {
 	cleared        bool // the bet on being within the tolerance has been won
 }
 
+func newDuel() duel { return duel{within: stats.NewBet(), behind: stats.NewBet()} }
+
 // Replay returns the race that the study's samples amount to.
 func Replay(st *study.Record) *Race {
 	k := len(st.Points)
 	r := &Race{
 		tolerance: st.Rule.Tolerance,
 		alpha:     (1 - st.Rule.Confidence) / float64(max(k, 1)),
+		looks:     looksFor(st.Rule.Confidence),
 		runners:   make([]runner, k),
 	}
 	for i := range r.runners {
 		p := &st.Points[i]
 		r.runners[i].excluded = excluded(st, p)
-		r.runners[i].duels = slices.Repeat([]duel{{within: stats.NewBet(), behind: stats.NewBet()}}, k)
+		r.runners[i].duels = slices.Repeat([]duel{newDuel()}, k)
 	}
 	r.advance(st)
 	return r
@@ -97,10 +103,22 @@ func (r *Race) advance(st *study.Record) {
 			if n := len(c.sorted); !c.excluded && n < len(p.Rounds) && p.Rounds[n] == r.rounds {
 				cost = math.Log(st.Objective.Cost(p.Column(st.Objective.Unit)[n]))
 				ran = append(ran, i)
+				c.latest = r.rounds
 			}
 			c.costs = append(c.costs, cost)
 		}
 		r.play(ran)
+		for _, i := range ran {
+			if r.runners[i].warmingUp() {
+				r.forget(i)
+			}
+		}
+	}
+	for i := range r.runners {
+		c := &r.runners[i]
+		for _, value := range st.Points[i].Untimed[len(c.untimed):] {
+			c.untimed = append(c.untimed, math.Log(st.Objective.Cost(value)))
+		}
 	}
 	r.rank()
 }
@@ -122,7 +140,9 @@ func (r *Race) play(ran []int) {
 				continue
 			}
 			ratio := cost - r.runners[j].costs[r.rounds-1]
-			band := softness * math.Sqrt(variance[a]+variance[b])
+			// The steadier of the two bounds the band. A wide one would discount the wins of a setting
+			// with two modes, and count its losses in full.
+			band := softness * math.Sqrt(min(variance[a]+variance[b], 4*min(variance[a], variance[b])))
 			if !d.cleared {
 				d.within.Play(outcome(full-ratio, band))
 				d.cleared = d.within.Wealth() >= 1/r.alpha
@@ -133,6 +153,34 @@ func (r *Race) play(ran []int) {
 		}
 		c.out = c.out || r.meanBehind(i) >= 1/r.alpha
 		c.sorted = insert(c.sorted, cost)
+	}
+}
+
+// history returns a setting's log costs in the order taken.
+func (c *runner) history() []float64 { return slices.DeleteFunc(slices.Clone(c.costs), math.IsNaN) }
+
+// warmingUp reports whether a setting has been getting faster since its first
+// run, and still is: its latest runs beat those just before, and its first by far.
+func (c *runner) warmingUp() bool {
+	const (
+		window  = 3  // runs, whose median ignores one wild one
+		settled = 30 // runs, after which a start is taken to be over
+		gain    = 0.05
+	)
+	if n := len(c.sorted); n < 2*window || n > settled {
+		return false
+	}
+	costs := c.history()
+	earlier, latest := costs[len(costs)-2*window:len(costs)-window], costs[len(costs)-window:]
+	before, now := stats.Median(earlier), stats.Median(latest)
+	return now < slices.Min(earlier) && before-now > gain && costs[0]-now > 4*gain
+}
+
+// forget calls off the bets on setting i, which were on a speed that it has left behind.
+func (r *Race) forget(i int) {
+	r.runners[i].out = false
+	for j := range r.runners {
+		r.runners[i].duels[j], r.runners[j].duels[i] = newDuel(), newDuel()
 	}
 }
 
@@ -178,8 +226,6 @@ func (r *Race) rank() {
 	if incumbent != r.incumbent {
 		r.incumbent, r.ranked = incumbent, 0
 	}
-	always := math.Log1p(max(0.15, 3*r.tolerance))
-	typically := math.Log1p(max(0.25, 5*r.tolerance))
 	for i := range r.runners {
 		c := &r.runners[i]
 		switch {
@@ -193,7 +239,7 @@ func (r *Race) rank() {
 			}
 		}
 		c.gap = stats.Quantile(c.gaps, 0.5)
-		c.retired = len(c.gaps) >= 3 && c.gaps[0] > always && c.gap > typically
+		c.retired = r.trails(i)
 	}
 	r.ranked = r.rounds
 }

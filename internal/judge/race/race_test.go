@@ -1,7 +1,6 @@
 package race
 
 import (
-	"slices"
 	"testing"
 
 	"github.com/sweetspot/sweetspot/internal/study"
@@ -46,10 +45,26 @@ func TestALateFailureVoidsWhatTheSettingProved(t *testing.T) {
 	}
 }
 
-func TestRetiredSettingsRerunEveryFourthRoundUnlessTwiceAsSlow(t *testing.T) {
-	for n, want := range map[int][]bool{2: {true, true, true, true}, 3: {false, true, true, true}, 4: {false, false, true, true}} {
-		if got := Replay(rounds(n, 3, 1.5, 1, 1)).Needs(); !slices.Equal(got, want) {
-			t.Errorf("after %d rounds: got %v, want %v", n, got, want)
+func TestARetiredSettingRestsUntilTheRaceHasDoubledInLength(t *testing.T) {
+	rec := rounds(3, 3, 1, 1)
+	for round := 4; round <= 6; round++ {
+		r := Replay(rec)
+		if !r.Retired(0) || !r.Provisional(0) || r.Needs()[0] || r.Due(0) != (round == 6) {
+			t.Errorf("before round %d: retired %v, due %v", round, r.Retired(0), r.Due(0))
 		}
+		for _, i := range []int{1, 2} {
+			rec.Points[i].Add(study.Sample{Round: round, Readings: study.Timed(1.2).Readings})
+		}
+	}
+	if Replay(rounds(6, 9, 1)).Provisional(0) {
+		t.Error("six runs do not make a retirement final")
+	}
+}
+
+func TestOneFastRunKeepsASettingInTheRace(t *testing.T) {
+	rec := rounds(3, 3, 1)
+	rec.Points[0].Untimed = []float64{0.9}
+	if Replay(rec).Retired(0) {
+		t.Error("it is retired")
 	}
 }

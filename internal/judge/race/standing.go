@@ -9,10 +9,6 @@ import (
 // Incumbent returns the setting with the best median, or -1 if none has a sample.
 func (r *Race) Incumbent() int { return r.incumbent }
 
-// Retired reports whether setting i trailed the incumbent by so much, in every
-// round, that it is treated as out.
-func (r *Race) Retired(i int) bool { return r.runners[i].retired }
-
 // Close reports whether setting i's median ratio to the incumbent is within the tolerance.
 func (r *Race) Close(i int) bool { return r.runners[i].gap <= math.Log1p(r.tolerance) }
 
@@ -52,7 +48,9 @@ func (r *Race) good(i int) bool {
 }
 
 // contests reports whether rival j still stands between setting i and being good.
-func (r *Race) contests(i, j int) bool { return r.rival(i, j) && !r.runners[i].duels[j].cleared }
+func (r *Race) contests(i, j int) bool {
+	return r.rival(i, j) && !r.runners[i].duels[j].cleared
+}
 
 func (r *Race) rival(i, j int) bool {
 	return i != j && !r.runners[j].excluded && !r.runners[j].retired
@@ -76,7 +74,7 @@ func (r *Race) Margin(i int) float64 {
 }
 
 // Needs returns, for each setting, whether an open comparison needs it in the
-// next round. None is needed once the race is decided.
+// next round. None is needed once the race is decided. Retired settings are not among them: see Due.
 func (r *Race) Needs() []bool {
 	needs := make([]bool, len(r.runners))
 	if _, decided := r.Choice(); decided {
@@ -84,7 +82,7 @@ func (r *Race) Needs() []bool {
 	}
 	for i := range r.runners {
 		c := &r.runners[i]
-		needs[i] = !c.excluded && (i == r.incumbent || len(c.sorted) < 3) || r.Recheck(i)
+		needs[i] = !c.excluded && (i == r.incumbent || len(c.sorted) < trailingRounds)
 	}
 	// The candidates are the settings still in, up to the first that looks sure to stay in.
 	for i := range r.runners {
@@ -107,11 +105,4 @@ func (r *Race) Needs() []bool {
 		}
 	}
 	return needs
-}
-
-// Recheck reports whether retired setting i is due another chance in the next
-// round. It gets one every fourth round, unless it is over twice as slow.
-func (r *Race) Recheck(i int) bool {
-	c := &r.runners[i]
-	return c.retired && c.gap <= math.Ln2 && (r.rounds+1)%4 == 0
 }

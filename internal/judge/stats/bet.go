@@ -26,13 +26,7 @@ func (b *Bet) Wealth() float64 { return (b[0] + b[1] + b[2]) / 3 }
 // winsNeeded returns how many of n rounds a Bet must win outright to reach the
 // wealth 1/alpha, or n+1 if it cannot.
 func winsNeeded(n int, alpha float64) int {
-	return firstTrue(n+1, func(wins int) bool {
-		var b Bet
-		for i, x := range stakes {
-			b[i] = math.Exp(float64(wins)*math.Log1p(x) + float64(n-wins)*math.Log1p(-x))
-		}
-		return b.Wealth() >= 1/alpha
-	})
+	return firstTrue(n+1, func(wins int) bool { return wealthAfter(wins, n-wins) >= 1/alpha })
 }
 
 // UpperBound returns a value that the median exceeds with a chance of at most
@@ -56,4 +50,27 @@ func RunningInterval(values []float64, confidence float64) *Interval {
 	}
 	sorted := Sorted(values)
 	return &Interval{sorted[n-w], sorted[w-1]}
+}
+
+// RunningP returns a two-sided p-value for ratios whose median is 1, which stays
+// valid although sampling stopped when it looked small. It agrees with RunningInterval.
+func RunningP(ratios []float64) float64 {
+	below, above := 0, 0
+	for _, r := range ratios {
+		if r < 1 {
+			below++
+		} else if r > 1 {
+			above++
+		}
+	}
+	return min(1, 2/wealthAfter(max(below, above), min(below, above)))
+}
+
+// wealthAfter returns a Bet's wealth after so many outright wins and losses.
+func wealthAfter(wins, losses int) float64 {
+	var b Bet
+	for i, x := range stakes {
+		b[i] = math.Exp(float64(wins)*math.Log1p(x) + float64(losses)*math.Log1p(-x))
+	}
+	return b.Wealth()
 }

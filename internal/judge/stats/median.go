@@ -59,19 +59,6 @@ func MedianInterval(values []float64, confidence float64) *Interval {
 	return &Interval{sorted[r-1], sorted[n-r]}
 }
 
-// SignTest returns the two-sided p-value for ratios whose median is 1.
-func SignTest(ratios []float64) float64 {
-	below, above := 0, 0
-	for _, r := range ratios {
-		if r < 1 {
-			below++
-		} else if r > 1 {
-			above++
-		}
-	}
-	return min(1, 2*binomialCDF(min(below, above), below+above))
-}
-
 // binomialCDF returns the chance of at most k heads in n tosses of a fair coin.
 func binomialCDF(k, n int) float64 {
 	if k >= n {

@@ -4,6 +4,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"reflect"
+	"slices"
 	"testing"
 )
 
@@ -69,8 +70,19 @@ func TestRatioIntervalCovers(t *testing.T) {
 	}
 }
 
-func TestSignTest(t *testing.T) {
-	if got := SignTest([]float64{2, 2, 2, 2, 2, 2, 1}); math.Abs(got-2.0/64) > 1e-12 {
-		t.Errorf("six wins and a tie: p = %v", got)
+func TestThePValueAllowsForStoppingWhenItIsSmall(t *testing.T) {
+	rng := rand.New(rand.NewPCG(1, 2))
+	alarms := 0
+	for range 1000 {
+		var ratios []float64
+		for len(ratios) < 200 && RunningP(ratios) > 0.05 {
+			ratios = append(ratios, math.Exp(rng.NormFloat64()))
+		}
+		if RunningP(ratios) <= 0.05 {
+			alarms++
+		}
+	}
+	if seven := RunningP(slices.Repeat([]float64{2}, 7)); alarms > 50 || seven > 0.05 {
+		t.Errorf("%d false alarms in 1000, and p = %v for seven wins", alarms, seven)
 	}
 }

@@ -160,7 +160,8 @@ func (e end) measure(r Request) (study.Sample, error) {
 		trips += batch
 		return nil
 	})
-	sample.Readings = append(sample.Readings, study.Reading{Unit: Switches, Value: float64(threadSwitches()-before) / float64(max(trips, 1))})
+	perTrip := float64(threadSwitches()-before) / float64(max(trips, 1))
+	sample.Readings = append(sample.Readings, study.Reading{Unit: Switches, Value: perTrip})
 	return sample, err
 }
 

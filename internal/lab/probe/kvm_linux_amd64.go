@@ -73,7 +73,8 @@ func (g *guest) mapPage(fd, flags int) []byte {
 func boot() (*guest, error) {
 	kvm, err := syscall.Open("/dev/kvm", syscall.O_RDWR|syscall.O_CLOEXEC, 0)
 	if err != nil {
-		_, err = unavailable("/dev/kvm cannot be opened (%v); enable virtualization, and give this user access, as through the kvm group", err)
+		_, err = unavailable("/dev/kvm cannot be opened (%v); "+
+			"enable virtualization, and give this user access, as through the kvm group", err)
 		return nil, err
 	}
 	g := &guest{fds: []int{kvm}}
@@ -91,7 +92,8 @@ func boot() (*guest, error) {
 	g.state = g.mapPage(g.vcpu, syscall.MAP_SHARED)
 	if err := g.run(); err != nil {
 		g.close()
-		_, err = unavailable("KVM would not run the guest (%v); inside another virtual machine, enable nested virtualization", err)
+		_, err = unavailable("KVM would not run the guest (%v); "+
+			"inside another virtual machine, enable nested virtualization", err)
 		return nil, err
 	}
 	return g, nil

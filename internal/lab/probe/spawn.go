@@ -138,7 +138,8 @@ func growth(before memory, n int) (study.Sample, error) {
 	}
 	sample := study.NewSample(Resident, (after.resident-before.resident)/float64(n))
 	if after.reserved > before.reserved {
-		sample.Readings = append(sample.Readings, study.Reading{Unit: Reserved, Value: (after.reserved - before.reserved) / float64(n)})
+		each := (after.reserved - before.reserved) / float64(n)
+		sample.Readings = append(sample.Readings, study.Reading{Unit: Reserved, Value: each})
 	}
 	return sample, nil
 }

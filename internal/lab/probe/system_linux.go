@@ -37,5 +37,6 @@ func readMemory() memory {
 
 // adviseHugePages keeps page-table walks out of the chase, where the kernel agrees.
 func adviseHugePages(nodes []node) {
-	unix.Madvise(unsafe.Slice((*byte)(unsafe.Pointer(&nodes[0])), len(nodes)*int(unsafe.Sizeof(node{}))), unix.MADV_HUGEPAGE)
+	memory := unsafe.Slice((*byte)(unsafe.Pointer(&nodes[0])), len(nodes)*int(unsafe.Sizeof(node{})))
+	unix.Madvise(memory, unix.MADV_HUGEPAGE)
 }

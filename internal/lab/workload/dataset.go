@@ -38,7 +38,8 @@ func Generate(ctx context.Context, dir string, total int) error {
 		if err := os.MkdirAll(filepath.Join(dir, kind), 0o777); err != nil {
 			return err
 		}
-		file, err := os.OpenFile(filepath.Join(dir, kind, fmt.Sprintf("%03d.%s", i, kind)), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+		name := filepath.Join(dir, kind, fmt.Sprintf("%03d.%s", i, kind))
+		file, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 		if err != nil {
 			return err
 		}

@@ -8,8 +8,11 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
+	"io/fs"
 	"os"
 
+	"github.com/sweetspot/sweetspot/internal/measure/filelock"
 	"github.com/sweetspot/sweetspot/internal/study"
 )
 
@@ -28,8 +31,9 @@ type Header struct {
 
 // A Writer appends to a journal. Each record is one write, so a killed process loses at most the last.
 type Writer struct {
-	file  *os.File
-	index map[string]int // of each study in the journal, by its key
+	file    *os.File
+	created bool           // the file was not there before
+	index   map[string]int // of each study in the journal, by its key
 }
 
 // key tells a journal's studies apart.
@@ -37,57 +41,77 @@ func key(plan study.Plan) string { return plan.Name + "\x00" + plan.By.Key() }
 
 // Create starts a journal in a file that is new or empty.
 func Create(path string, h Header) (*Writer, error) {
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
+	const flags = os.O_WRONLY | os.O_CREATE | os.O_APPEND
+	w, err := open(path, flags|os.O_EXCL)
+	if err == nil {
+		w.created = true
+	} else if errors.Is(err, fs.ErrExist) {
+		w, err = open(path, flags)
+	}
 	if err != nil {
 		return nil, fmt.Errorf("cannot write the journal: %w; choose another place with -journal", err)
 	}
-	if info, err := file.Stat(); err == nil && info.Size() > 0 {
-		file.Close()
+	if info, err := w.file.Stat(); err == nil && info.Size() > 0 {
+		w.Close()
 		return nil, fmt.Errorf("%s already exists; add -resume to continue it, or choose another -journal", path)
 	}
 	h.Format = Format
-	w := &Writer{file: file, index: map[string]int{}}
 	if err := w.writeLine(json.Marshal(h)); err != nil {
-		file.Close()
+		w.Discard()
 		return nil, err
 	}
 	return w, nil
 }
 
+// open opens a journal for this process alone, until it closes it or ends.
+func open(path string, flags int) (*Writer, error) {
+	file, err := os.OpenFile(path, flags, 0o600)
+	if err != nil {
+		return nil, err
+	}
+	// A device such as /dev/null is anyone's.
+	if info, err := file.Stat(); err == nil && info.Mode().IsRegular() && !filelock.Try(file) {
+		file.Close()
+		return nil, fmt.Errorf("another sweetspot is writing to %s, and has not ended", path)
+	}
+	return &Writer{file: file, index: map[string]int{}}, nil
+}
+
 // Reopen reads a journal and opens it for appending, without its torn last line if it has one.
 func Reopen(path string) (*Writer, *Journal, error) {
-	data, err := os.ReadFile(path)
+	w, err := open(path, os.O_RDWR|os.O_APPEND)
 	if err != nil {
 		return nil, nil, fmt.Errorf("cannot resume: %w; check -journal, or leave out -resume", err)
 	}
-	j, err := Parse(data)
+	j, err := w.readAndMend()
 	if err != nil {
+		w.Close()
 		return nil, nil, fmt.Errorf("%s: %w", path, err)
 	}
-	if j.Torn {
-		data = data[:bytes.LastIndexByte(data, '\n')+1]
-		err = os.Truncate(path, int64(len(data)))
-	}
-	file, openErr := os.OpenFile(path, os.O_WRONLY|os.O_APPEND, 0)
-	err = errors.Join(err, openErr)
-	if err == nil && !bytes.HasSuffix(data, []byte("\n")) {
-		_, err = file.WriteString("\n")
-	}
-	if err != nil {
-		file.Close()
-		return nil, nil, fmt.Errorf("cannot write the journal: %w", err)
-	}
-	w := &Writer{file: file, index: map[string]int{}}
-	for i, st := range j.Studies {
-		w.index[key(st.Plan)] = i
+	for i, rec := range j.Studies {
+		w.index[key(rec.Plan)] = i
 	}
 	return w, j, nil
 }
 
-// Path returns the journal's file name.
-func (w *Writer) Path() string { return w.file.Name() }
+// readAndMend reads the file, and leaves it ending in a whole line.
+func (w *Writer) readAndMend() (*Journal, error) {
+	data, err := io.ReadAll(w.file)
+	if err != nil {
+		return nil, err
+	}
+	j, err := Parse(data)
+	switch {
+	case err != nil:
+	case j.Torn:
+		err = os.Truncate(w.file.Name(), int64(bytes.LastIndexByte(data, '\n')+1))
+	case !bytes.HasSuffix(data, []byte("\n")):
+		_, err = w.file.WriteString("\n")
+	}
+	return j, err
+}
 
-// Describe records a study's description, its settings, and those known to fail. It comes before the
+// Describe records a study's description and settings. It comes before the
 // study's other lines, and again whenever the description changes.
 func (w *Writer) Describe(st *study.Record) error {
 	if _, ok := w.index[key(st.Plan)]; !ok {
@@ -97,21 +121,43 @@ func (w *Writer) Describe(st *study.Record) error {
 	for i := range st.Points {
 		r.Settings = append(r.Settings, st.Points[i].Setting)
 	}
-	err := w.write(st, r)
-	for _, p := range st.Points {
-		if p.Failure != nil && err == nil {
-			err = w.Sample(st, p.Setting, study.Sample{Failure: p.Failure})
-		}
-	}
-	return err
+	return w.write(st, r)
 }
 
-// Sample records one run, whether it succeeded or failed.
+// Sample records one run, whatever came of it.
 func (w *Writer) Sample(st *study.Record, at study.Setting, s study.Sample) error {
-	if s.Failure != nil {
-		return w.write(st, line{Setting: at, Failure: s.Failure})
+	l := line{Setting: at}
+	switch f := s.Failure; {
+	case f != nil && (f.Final || f.Unavailable):
+		l.Failure = f
+	case f != nil:
+		l.FailedRun = f
+	case s.Untimed:
+		l.Untimed = s.Readings[0].Value
+	default:
+		l.Sample = encodeSample(s, st.Objective)
 	}
-	return w.write(st, line{Setting: at, Sample: encodeSample(s, st.Objective)})
+	return w.write(st, l)
+}
+
+// Pardon records that a setting which was dropped is tried again.
+func (w *Writer) Pardon(st *study.Record, at study.Setting) error {
+	return w.write(st, line{Setting: at, Pardoned: true})
+}
+
+// Warn records a warning that arose after the study was described.
+func (w *Writer) Warn(st *study.Record, warning study.Warning) error {
+	return w.write(st, line{Warning: new(encodeWarning(warning))})
+}
+
+// Restart records that the samples up to a round are left out. Their lines stay.
+func (w *Writer) Restart(st *study.Record, after int) error {
+	return w.write(st, line{RestartAfter: after})
+}
+
+// Fingerprints records which files were run and read.
+func (w *Writer) Fingerprints(st *study.Record) error {
+	return w.write(st, line{Fingerprints: st.Fingerprints})
 }
 
 // Stopped records why sampling ended.
@@ -137,3 +183,15 @@ func (w *Writer) writeLine(text []byte, err error) error {
 
 // Close closes the journal's file.
 func (w *Writer) Close() error { return w.file.Close() }
+
+// Discard undoes Create. It removes only a file that Create made: one that was
+// there, or that a link led to, is left empty as it was.
+func (w *Writer) Discard() error {
+	err := w.Close()
+	if w.created {
+		os.Remove(w.file.Name())
+	} else {
+		os.Truncate(w.file.Name(), 0) // a device refuses, which is as well
+	}
+	return err
+}

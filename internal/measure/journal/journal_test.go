@@ -29,7 +29,7 @@ func written(t *testing.T) string {
 	}
 	st := study.NewRecord(sim.Plan(2))
 	at := st.Points[0].Setting
-	if err := errors.Join(w.Describe(st), w.Sample(st, st.Points[1].Setting, study.Sample{Failure: &study.Failure{Reason: "crash"}}),
+	if err := errors.Join(w.Describe(st), w.Sample(st, st.Points[1].Setting, study.Sample{Failure: &study.Failure{Reason: "crash", Final: true}}),
 		w.Sample(st, at, timed(1, 0.5)), w.Sample(st, at, timed(2, 0.25)), w.Close()); err != nil {
 		t.Fatal(err)
 	}
@@ -96,4 +96,21 @@ func TestTheStateDirectoryKeepsTheLast50(t *testing.T) {
 	if latest, err := Latest(nil); len(entries) != 50 || latest != path {
 		t.Errorf("%d journals, of which the latest is %s (%v), want %s", len(entries), latest, err, path)
 	}
+}
+
+func TestOnlyOneProcessWritesToAJournal(t *testing.T) {
+	path := written(t)
+	first, _, err := Reopen(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if _, _, err := Reopen(path); err == nil || !strings.Contains(err.Error(), "another sweetspot") {
+		t.Errorf("a second resume got %v", err)
+	}
+	first.Close()
+	again, _, err := Reopen(path)
+	if err != nil {
+		t.Fatalf("after the first had ended: %v", err)
+	}
+	again.Close()
 }

@@ -12,9 +12,17 @@ type line struct {
 	Begin    *description    `json:"begin,omitempty"`
 	Settings []study.Setting `json:"settings,omitempty"`
 
-	Setting study.Setting  `json:"setting,omitempty"`
-	Sample  *sample        `json:"sample,omitempty"`
-	Failure *study.Failure `json:"failure,omitempty"`
+	Setting   study.Setting  `json:"setting,omitempty"`
+	Sample    *sample        `json:"sample,omitempty"`
+	Untimed   float64        `json:"untimed,omitempty"`    // the objective, in a run that only warmed up
+	FailedRun *study.Failure `json:"failed_run,omitempty"` // after which the setting was tried again
+	Failure   *study.Failure `json:"failure,omitempty"`    // after which it was dropped
+	Pardoned  bool           `json:"pardoned,omitempty"`   // it is tried again, with a clean slate
+
+	// RestartAfter leaves out the samples up to that round. The later rounds count from 1 again.
+	RestartAfter int                 `json:"restart_after,omitempty"`
+	Warning      *warning            `json:"warning,omitempty"`
+	Fingerprints []study.Fingerprint `json:"fingerprints,omitempty"`
 
 	Stopped  study.Stop      `json:"stopped,omitempty"`
 	Evidence *study.Evidence `json:"evidence,omitempty"`

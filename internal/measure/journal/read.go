@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"math"
 	"regexp"
 
 	"github.com/sweetspot/sweetspot/internal/study"
@@ -69,39 +68,62 @@ func Parse(data []byte) (*Journal, error) {
 	return j, nil
 }
 
-func (j *Journal) apply(r line) error {
-	if r.Begin != nil {
-		return j.describe(r)
+func (j *Journal) apply(l line) error {
+	if l.Begin != nil {
+		return j.describe(l)
 	}
-	if r.Study < 0 || r.Study >= len(j.Studies) {
+	if l.Study < 0 || l.Study >= len(j.Studies) {
 		return errors.New("it belongs to no study")
 	}
-	st := j.Studies[r.Study]
-	if r.Stopped != "" {
-		st.Stopped = r.Stopped
+	rec := j.Studies[l.Study]
+	switch {
+	case l.Stopped != "":
+		rec.Stopped = l.Stopped
+	case l.Evidence != nil:
+		rec.Evidence = l.Evidence
+	case l.Fingerprints != nil:
+		rec.Fingerprints = l.Fingerprints
+	case l.Warning != nil:
+		rec.Warnings = append(rec.Warnings, l.Warning.decode())
+	case l.RestartAfter > 0:
+		*rec = *rec.After(l.RestartAfter)
+	case l.Sample != nil || l.Untimed != 0 || l.FailedRun != nil || l.Failure != nil || l.Pardoned:
+		return applyToPoint(rec, l)
 	}
-	if r.Evidence != nil {
-		st.Evidence = r.Evidence
-	}
-	if r.Sample == nil && r.Failure == nil {
-		return nil
-	}
-	p := st.Find(r.Setting)
-	if p == nil || !p.Setting.Equal(r.Setting) {
-		return fmt.Errorf("the study has no setting %s", r.Setting)
-	}
-	if r.Failure != nil {
-		p.Failure = r.Failure
-		return nil
-	}
-	s := *r.Sample
-	if !(s.Value > 0) || math.IsInf(s.Value, 0) || s.Round < 1 || s.Round > study.MaxRound ||
-		len(p.Rounds) > 0 && s.Round <= p.Rounds[len(p.Rounds)-1] {
-		return errors.New("its value or round is impossible")
-	}
-	p.Add(s.decode(st.Objective))
-	st.Stopped = study.Interrupted // until a later record says otherwise
 	return nil
+}
+
+func applyToPoint(rec *study.Record, l line) error {
+	p := rec.Find(l.Setting)
+	if p == nil || !p.Setting.Equal(l.Setting) {
+		return fmt.Errorf("the study has no setting %s", l.Setting)
+	}
+	switch {
+	case l.Pardoned:
+		p.Pardon()
+	case l.Failure != nil:
+		l.Failure.Final = true
+		p.Add(study.Sample{Failure: l.Failure})
+	case l.FailedRun != nil:
+		p.Add(study.Sample{Failure: l.FailedRun})
+	case l.Untimed > 0:
+		p.Untimed = append(p.Untimed, l.Untimed)
+	case l.Sample == nil || !l.Sample.canFollow(p):
+		return errors.New("its value or round is impossible")
+	default:
+		p.Add(l.Sample.decode(rec.Objective))
+		rec.Stopped = study.Interrupted // until a later line says otherwise
+	}
+	return nil
+}
+
+// canFollow reports whether the sample could be p's next.
+func (s *sample) canFollow(p *study.Point) bool {
+	latest := 0
+	if p.N > 0 {
+		latest = p.Rounds[p.N-1]
+	}
+	return study.Usable(s.Value) && s.Round > latest && s.Round <= study.MaxRound
 }
 
 func (j *Journal) describe(r line) error {
@@ -114,7 +136,9 @@ func (j *Journal) describe(r line) error {
 	case r.Study == len(j.Studies):
 		j.Studies = append(j.Studies, st)
 	case r.Study >= 0 && r.Study < len(j.Studies):
-		st.Inherit(j.Studies[r.Study])
+		if old := j.Studies[r.Study]; old.LastRound() > 0 {
+			st.Inherit(old)
+		}
 		j.Studies[r.Study] = st
 	default:
 		return errors.New("it belongs to no study")

@@ -13,6 +13,8 @@ const (
 	Searching  Phase = "searching"
 	WarmingUp  Phase = "warming up"
 	Racing     Phase = "round"
+	Checking   Phase = "checking the order at"
+	Waiting    Phase = "waiting for other work to pause"
 	Explaining Phase = "profiling"
 )
 
@@ -44,14 +46,14 @@ func (s *Sweep) roundProgress(rec *study.Record, points []int, round, done int) 
 	if s.Progress == nil {
 		return p
 	}
-	for _, q := range s.Questions {
+	for _, q := range s.questions {
 		if q, ok := q.(leading); ok {
 			p.Leader = q.Leader(rec)
 		}
 	}
 	var perRound time.Duration
 	for _, i := range points {
-		perRound += s.took[i]
+		perRound += s.points[i].took
 	}
 	if perRound > 0 {
 		p.Total = longest(rec.Effort, s.elapsed(), perRound, round, done)

@@ -1,11 +1,13 @@
 package sweep
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"math"
 	"slices"
 	"strconv"
+	"time"
 
 	"github.com/sweetspot/sweetspot/internal/judge/stats"
 	"github.com/sweetspot/sweetspot/internal/study"
@@ -14,6 +16,12 @@ import (
 const (
 	searchLimit = 1024 // the largest value that a search tries
 	probeRuns   = 3    // runs whose median stands for a value during the search
+
+	// Past the values that the machine's size suggests, a search goes on while a run is cheap,
+	// for a while, unless more has done so much harm that yet more might swamp the machine.
+	cheapRun    = time.Second
+	farTime     = 10 * time.Second
+	harmfulCost = 4 // times the best
 )
 
 // Search returns a plan with values for the axis that had none. Its own runs
@@ -24,8 +32,10 @@ func (s *Sweep) Search(ctx context.Context, plan study.Plan) (study.Plan, []stud
 	axis := plan.Searched()
 	at := slices.IndexFunc(plan.Axes, func(a study.Axis) bool { return a.Name == axis })
 	others := slices.Delete(slices.Clone(plan.Axes), at, at+1)
-	h := &search{sweep: s, plan: plan, axis: axis, others: study.Grid(others), costs: map[int]float64{}}
-	h.limit = searchLimit
+	h := &search{
+		sweep: s, plan: plan, axis: axis, others: study.Grid(others),
+		limit: searchLimit, costs: map[int]float64{}, failures: map[int]string{},
+	}
 	if axis == study.Cores {
 		h.limit = plan.Machine.CPUs
 	}
@@ -36,15 +46,9 @@ func (s *Sweep) Search(ctx context.Context, plan study.Plan) (study.Plan, []stud
 	if err != nil && ctx.Err() == nil {
 		return plan, nil, err
 	}
-	values := h.values()
-	if len(values) == 0 {
-		values = []int{1} // let the sweep report why it fails
-	}
 	axes := slices.Clone(plan.Axes)
-	for _, v := range values {
-		axes[at].Values = append(axes[at].Values, strconv.Itoa(v))
-	}
-	return plan.WithAxes(axes...), h.warnings, nil
+	axes[at].Values, axes[at].SearchedTo = h.finalists(), h.largest
+	return plan.WithAxes(axes...), append(h.warnings, h.ceiling()...), nil
 }
 
 type search struct {
@@ -53,45 +57,96 @@ type search struct {
 	axis   string
 	others []study.Setting
 	limit  int
-	costs  map[int]float64 // of each value tried, at its best among the other axes
 
+	costs    map[int]float64 // of each value worth keeping, at its best among the other axes; +Inf if it failed
+	failures map[int]string  // why
+	largest  int             // that was tried
+	lastRun  time.Duration
 	warnings []study.Warning
 }
 
+// values returns those with a cost, in ascending order.
 func (h *search) values() []int { return slices.Sorted(maps.Keys(h.costs)) }
 
-// best returns the value with the lowest cost.
-func (h *search) best() int {
-	best := 0
-	for _, v := range h.values() {
-		if best == 0 || h.costs[v] < h.costs[best] {
-			best = v
-		}
+func (h *search) failed(v int) bool { return math.IsInf(h.costs[v], 1) }
+
+// bestCost returns +Inf if nothing has worked.
+func (h *search) bestCost() float64 {
+	best := math.Inf(1)
+	for _, cost := range h.costs {
+		best = min(best, cost)
 	}
 	return best
+}
+
+// finalists returns the values that worked. If none did, it returns 1, for the sweep to report why.
+func (h *search) finalists() []string {
+	var values []string
+	for _, v := range slices.DeleteFunc(h.values(), h.failed) {
+		values = append(values, strconv.Itoa(v))
+	}
+	if values == nil {
+		return []string{"1"}
+	}
+	return values
+}
+
+// ceiling warns of the first failure above the largest value that worked.
+func (h *search) ceiling() []study.Warning {
+	values := h.values()
+	for i := len(values) - 1; i > 0 && h.failed(values[i]); i-- {
+		if !h.failed(values[i-1]) {
+			return []study.Warning{study.SearchFailed{Axis: h.axis, Value: values[i], Reason: h.failures[values[i]]}}
+		}
+	}
+	return nil
 }
 
 // mayGoOn keeps half of a budget, and room in the study, for the race.
 func (h *search) mayGoOn() bool {
 	budget := h.plan.Effort.Budget
-	return (len(h.costs)+1)*len(h.others) <= study.MaxSettings &&
-		(budget == 0 || len(h.costs) < 2 || h.sweep.elapsed() < budget/2)
+	hasRoom := (len(h.costs)+1)*len(h.others) <= study.MaxSettings
+	hasTime := budget == 0 || len(h.costs) < 2 || h.sweep.elapsed() < budget/2
+	return hasRoom && hasTime
 }
 
 // double goes to four times the CPU count whatever it sees, since real curves
-// dip before they climb, and further while the largest value still gains.
+// dip before they climb. It goes further while the largest value still gains,
+// or runs are cheap. A failure ends it only once some value has worked.
 func (h *search) double(ctx context.Context) error {
+	var farSince time.Time // when it went on only because runs are cheap
 	for v := 1; ; v = min(2*v, h.limit) {
+		far := !farSince.IsZero()
 		if !h.mayGoOn() {
-			h.warnings = append(h.warnings, study.SearchCut{Axis: h.axis, Before: v})
+			if !far {
+				h.warnings = append(h.warnings, study.SearchCut{Axis: h.axis, Before: v})
+			}
 			return nil
 		}
-		before := h.costs[v/2]
-		if ok, err := h.probe(ctx, v); !ok {
+		best, before := h.bestCost(), h.costs[v/2]
+		if far {
+			before = best
+		}
+		if err := h.probe(ctx, v, far); err != nil {
 			return err
 		}
-		gains := h.costs[v]*(1+h.plan.Rule.Tolerance/2) < before
-		if v >= h.limit || v >= 4*h.plan.Machine.CPUs && !gains {
+		cost := h.costs[v]
+		gains := cost*(1+h.plan.Rule.Tolerance/2) < before
+		if far && gains {
+			farSince = time.Time{}
+		} else if far && !h.failed(v) {
+			delete(h.costs, v) // racing it would only slow the answer
+		}
+		if v >= h.limit || h.failed(v) && !math.IsInf(best, 1) {
+			return nil
+		}
+		if v < 4*h.plan.Machine.CPUs || gains {
+			continue
+		}
+		if !far {
+			farSince = h.sweep.Now()
+		}
+		if h.lastRun > cheapRun || h.sweep.Now().Sub(farSince) > farTime || cost > harmfulCost*best {
 			return nil
 		}
 	}
@@ -99,71 +154,71 @@ func (h *search) double(ctx context.Context) error {
 
 // refine bisects on both sides of a peak, then below the smallest value within the tolerance.
 func (h *search) refine(ctx context.Context) error {
-	for h.mayGoOn() {
-		v := h.nextGuess()
-		if v == 0 {
-			break
-		}
-		if ok, err := h.probe(ctx, v); !ok {
+	for v := h.nextGuess(); v != 0 && h.mayGoOn(); v = h.nextGuess() {
+		if err := h.probe(ctx, v, false); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
+// nextGuess returns the next value to probe, or zero.
 func (h *search) nextGuess() int {
-	values := h.values()
-	if len(values) < 2 {
+	values, best, tolerance := h.values(), h.bestCost(), h.plan.Rule.Tolerance
+	if math.IsInf(best, 1) {
 		return 0
 	}
-	top := slices.Index(values, h.best())
-	near := func(v int) bool { return h.costs[v] <= h.costs[values[top]]*(1+h.plan.Rule.Tolerance) }
-	between := func(i int) int { // a value in the gap below values[i], unless the gap is under an eighth
-		if i <= 0 || i >= len(values) || values[i]-values[i-1] <= max(1, values[i-1]/8) {
+	near := func(v int) bool { return h.costs[v] <= best*(1+tolerance) }
+	// below returns a value in the gap below values[i], unless that gap is narrow already.
+	below := func(i int) int {
+		if i <= 0 || i >= len(values) {
 			return 0
 		}
-		return (values[i-1] + values[i]) / 2
+		low, high := values[i-1], values[i]
+		narrow := low / 8
+		if h.failed(high) { // the gain may go on right up to the failure
+			narrow = int(float64(low) * tolerance / 2)
+		}
+		if high-low <= max(1, narrow) {
+			return 0
+		}
+		return (low + high) / 2
 	}
+	top := slices.IndexFunc(values, func(v int) bool { return h.costs[v] == best })
 	if top+1 < len(values) && !near(values[top+1]) {
-		if v := between(top + 1); v != 0 {
-			return v
-		}
-		if v := between(top); v != 0 {
+		if v := cmp.Or(below(top+1), below(top)); v != 0 {
 			return v
 		}
 	}
-	return between(slices.IndexFunc(values, near))
+	return below(slices.IndexFunc(values, near))
 }
 
-// probe measures one value, and reports whether it ran within the limits.
-func (h *search) probe(ctx context.Context, v int) (bool, error) {
-	best := math.Inf(1)
-	var failure *study.Failure
+// probe measures one value. With glance, it stops after a first run that is no better than the best so far.
+func (h *search) probe(ctx context.Context, v int, glance bool) error {
+	best, cost := h.bestCost(), math.Inf(1)
 	for _, other := range h.others {
 		p := study.Point{Setting: other.With(h.axis, strconv.Itoa(v))}
-		for p.N < probeRuns && p.Failure == nil {
+		median := func() float64 { return h.plan.Objective.Cost(stats.Median(p.Values(h.plan.Objective.Unit))) }
+		var t tries
+		for p.N < probeRuns && p.Failure == nil && !(glance && p.N > 0 && median() >= best) {
 			h.sweep.notify(Progress{Phase: Searching, Setting: p.Setting})
-			sample, err := h.sweep.run(ctx, &h.plan, p.Setting)
+			before := h.sweep.Now()
+			sample, err := h.sweep.persist(ctx, &h.plan, p.Setting, &t, func(study.Sample) error { return nil })
 			if err != nil {
-				return false, err
+				return err
 			}
+			h.lastRun = h.sweep.Now().Sub(before)
 			p.Add(sample)
 			if p.Failure == nil && h.plan.Breaks(&p) {
 				p.Failure = &study.Failure{Reason: "it went over -max-memory"}
 			}
 		}
 		if p.Failure != nil {
-			failure = p.Failure
-			continue
+			h.failures[v] = p.Failure.Reason
+		} else {
+			cost = min(cost, median())
 		}
-		best = min(best, h.plan.Objective.Cost(stats.Median(p.Values(h.plan.Objective.Unit))))
 	}
-	if math.IsInf(best, 1) {
-		if v > 1 {
-			h.warnings = append(h.warnings, study.SearchFailed{Axis: h.axis, Value: v, Reason: failure.Reason})
-		}
-		return false, nil
-	}
-	h.costs[v] = best
-	return true, nil
+	h.costs[v], h.largest = cost, max(h.largest, v)
+	return nil
 }

@@ -1,12 +1,13 @@
 // Package sweep runs a study's settings in interleaved rounds, until its
-// questions are answered or its budget ends. It sees a target and a clock, and
-// knows nothing of processes, files or reports, nor of what the questions are.
+// questions are answered or its budget ends. It guards the samples against what
+// real programs do: stray failures, runs that slow the next, and bursts of
+// outside load. It sees a target and a clock, and knows nothing of processes,
+// files or reports.
 package sweep
 
 import (
 	"context"
 	"errors"
-	"fmt"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -19,52 +20,120 @@ import (
 
 // A Sweep is the means to sample one study.
 type Sweep struct {
-	Target    target.Target // already open
-	Questions []judge.Question
-	Seed      uint64 // of the order within rounds
-	Now       func() time.Time
+	Target target.Target // already open
+	Scope  judge.Scope
+	Seed   uint64 // of the order within rounds
+	Now    func() time.Time
 
-	// The callbacks are optional, and are called only between runs.
-	Sampled  func(study.Setting, study.Sample) error // with every sample that is kept, failed or not
-	Progress func(Progress)
+	// These are optional, and are called only between runs.
+	Log        Log
+	Progress   func(Progress)
+	Neighbours *Neighbours
+
+	questions []judge.Question
+	points    []pointState
+	order     *order
+	previous  int // the point that ran last, or none
+	retakes   retakes
 
 	start   time.Time
-	slowest time.Duration   // of the runs that succeeded
-	took    []time.Duration // by each point's latest run
+	slowest time.Duration // of the runs that succeeded
 }
 
-// Run adds samples to rec, carrying on from any that it has, and says in it why
-// it stopped. Cancelling ctx is not an error: rec keeps what was measured.
+// A Log is told of each change to the record, as it is made.
+type Log interface {
+	Sample(rec *study.Record, at study.Setting, s study.Sample) error
+	Warn(rec *study.Record, w study.Warning) error
+	// Restart says that rec now starts after the given round.
+	Restart(rec *study.Record, after int) error
+}
+
+// pointState is what this sweep, and not an earlier one, has seen of a point.
+type pointState struct {
+	tries   tries
+	warm    bool
+	timed   int           // runs
+	took    time.Duration // by its latest turn
+	follows succession
+}
+
+// none stands for no point.
+const none = -1
+
+// Run adds samples to rec, and says in it why it stopped. If rec has samples, it
+// first checks that they are of the same work. Cancelling ctx is not an error:
+// rec keeps what was measured.
 func (s *Sweep) Run(ctx context.Context, rec *study.Record) error {
-	stop, err := s.rounds(ctx, rec)
-	if err != nil {
-		stop = study.Interrupted
+	s.begin()
+	s.points, s.previous = make([]pointState, len(rec.Points)), none
+	for i, p := range rec.Points {
+		s.points[i].tries = tries{succeeded: p.N, failed: p.FailedRuns}
 	}
-	rec.Stopped = stop
+	s.order = newOrder(len(rec.Points), rand.New(rand.NewPCG(s.Seed, uint64(rec.LastRound()))))
+	rec.Stopped = study.Interrupted // until it ends otherwise
+	err := s.checkEarlier(ctx, rec)
+	if err == nil {
+		s.questions = judge.Questions(rec.Plan, s.Scope)
+		err = s.rounds(ctx, rec, rec.Effort)
+	}
+	return errors.Join(ignoreCancel(ctx, err), s.finishChecks(rec))
+}
+
+// Extend follows Run with more rounds, for the given questions alone and with an effort of its own.
+func (s *Sweep) Extend(ctx context.Context, rec *study.Record, questions []judge.Question, more study.Effort) error {
+	s.start, s.questions = s.Now(), questions
+	stopped := rec.Stopped // which describes the plan's own questions
+	err := s.rounds(ctx, rec, more)
+	rec.Stopped = stopped
+	return ignoreCancel(ctx, err)
+}
+
+func ignoreCancel(ctx context.Context, err error) error {
 	if ctx.Err() != nil {
 		return nil
 	}
 	return err
 }
 
-func (s *Sweep) rounds(ctx context.Context, rec *study.Record) (study.Stop, error) {
-	s.begin()
-	s.took = make([]time.Duration, len(rec.Points))
-	if err := s.warmUp(ctx, rec); err != nil {
-		return "", err
+// checkEarlier takes a few rounds, and leaves out the samples of an earlier sweep that disagree with them.
+func (s *Sweep) checkEarlier(ctx context.Context, rec *study.Record) error {
+	q := judge.SameWork{Before: rec.LastRound()}
+	if q.Before == 0 {
+		return nil
 	}
+	s.questions = []judge.Question{q}
+	err := s.rounds(ctx, rec, rec.Effort)
+	rec.Stopped = study.Interrupted
+	if changed := q.Answer(rec); changed != nil {
+		err = errors.Join(s.restart(rec, q.Before, *changed), err)
+	}
+	return err
+}
+
+// rounds goes on until the questions are answered, or the effort is spent.
+func (s *Sweep) rounds(ctx context.Context, rec *study.Record, effort study.Effort) error {
 	for done := 0; ; done++ {
+		restarted, err := s.checkCarryOver(ctx, rec)
+		if err != nil {
+			return err
+		}
+		if restarted {
+			done, s.questions = 0, judge.Questions(rec.Plan, s.Scope)
+		}
 		points := s.needed(rec)
 		switch {
-		case len(points) == 0 && rec.Effort.Rounds > 0:
-			return study.Rounds, nil
+		case len(points) == 0 && effort.Rounds > 0:
+			rec.Stopped = study.Rounds
+			return nil
 		case len(points) == 0:
-			return study.Decided, nil
-		case done > 0 && spent(rec.Effort, s.elapsed(), done):
-			return study.Budget, nil
+			rec.Stopped = study.Decided
+			return nil
+		case done > 0 && spent(effort, s.elapsed(), done):
+			rec.Stopped = study.Budget
+			return nil
 		}
 		if err := s.round(ctx, rec, points, done); err != nil {
-			return "", err
+			return err
 		}
 	}
 }
@@ -77,7 +146,7 @@ func (s *Sweep) needed(rec *study.Record) []int {
 			needs[i] = rec.Points[i].N < fixed
 		}
 	} else {
-		for _, q := range s.Questions {
+		for _, q := range s.questions {
 			q.Needs(rec, needs)
 		}
 	}
@@ -90,101 +159,121 @@ func (s *Sweep) needed(rec *study.Record) []int {
 	return points
 }
 
-// warmUp runs from the smallest setting, so that a target can take that one as its reference.
-func (s *Sweep) warmUp(ctx context.Context, rec *study.Record) error {
-	points := s.needed(rec)
-	if len(points) == 0 {
-		return nil
+// round times each of the points once.
+func (s *Sweep) round(ctx context.Context, rec *study.Record, points []int, done int) error {
+	round := rec.LastRound() + 1
+	progress := s.roundProgress(rec, points, round, done)
+	// Settings warm up from the smallest, so that a target can take that one as its reference.
+	cold := func(i int) bool { return !s.points[i].warm && rec.Effort.Warmup > 0 }
+	if !slices.ContainsFunc(points, cold) {
+		s.order.arrange(points, s.opener(rec))
 	}
-	if base := rec.Baseline(); base >= 0 && points[0] != base {
-		points = slices.Insert(points, 0, base)
-	}
-	for range rec.Effort.Warmup {
-		for _, i := range points {
-			if rec.Points[i].Failure != nil {
-				continue
-			}
-			s.notify(Progress{Phase: WarmingUp, Setting: rec.Points[i].Setting})
-			sample, err := s.runPoint(ctx, rec, i)
-			if err == nil && sample.Failure != nil {
-				err = s.keep(rec, i, sample) // only the timing is discarded
-			}
-			if err != nil {
-				return err
-			}
+	for _, i := range points {
+		if err := s.warmUp(ctx, rec, i); err != nil {
+			return err
+		}
+		s.notify(progress)
+		if err := s.turn(ctx, rec, i, round); err != nil {
+			return err
 		}
 	}
 	return nil
 }
 
-// round runs each of the points once, in an order that the seed and the round's number fix.
-func (s *Sweep) round(ctx context.Context, rec *study.Record, points []int, done int) error {
-	round := rec.LastRound() + 1
-	rng := rand.New(rand.NewPCG(s.Seed, uint64(round)))
-	rng.Shuffle(len(points), func(i, j int) { points[i], points[j] = points[j], points[i] })
-	progress := s.roundProgress(rec, points, round, done)
-	for _, i := range points {
-		s.notify(progress)
-		sample, err := s.runPoint(ctx, rec, i)
-		if err != nil {
-			return err
-		}
-		sample.Round = round
-		if err := s.keep(rec, i, sample); err != nil {
+// warmUp gives a point its discarded runs, just before its first timed one.
+func (s *Sweep) warmUp(ctx context.Context, rec *study.Record, i int) error {
+	if s.points[i].warm {
+		return nil
+	}
+	s.points[i].warm = true
+	for range rec.Effort.Warmup {
+		s.notify(Progress{Phase: WarmingUp, Setting: rec.Points[i].Setting})
+		if err := s.untimed(ctx, rec, i); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// turn takes point i's sample of a round, unless the setting is dropped on the way.
+func (s *Sweep) turn(ctx context.Context, rec *study.Record, i, round int) error {
+	state := &s.points[i]
+	for {
+		before := s.Now()
+		if s.needsLeadIn(rec, i, round) {
+			if err := s.untimed(ctx, rec, i); err != nil {
+				return err
+			}
+		}
+		previous := s.previous
+		sample, ok, err := s.succeed(ctx, rec, i)
+		if !ok {
+			return err
+		}
+		state.took = s.Now().Sub(before)
+		if s.shouldRetake(ctx, rec, sample, state.took) {
+			continue
+		}
+		state.timed++
+		state.follows.add(previous, i, logCost(rec, sample))
+		sample.Round = round
+		return s.keep(rec, i, sample)
+	}
+}
+
+// untimed runs point i once, and keeps only its objective.
+func (s *Sweep) untimed(ctx context.Context, rec *study.Record, i int) error {
+	sample, ok, err := s.succeed(ctx, rec, i)
+	if !ok {
+		return err
+	}
+	value, _ := sample.Value(rec.Objective.Unit)
+	sample = study.NewSample(rec.Objective.Unit, value)
+	sample.Untimed = true
+	return s.keep(rec, i, sample)
+}
+
+// logCost returns a sample's objective on a log scale on which lower is better.
+func logCost(rec *study.Record, sample study.Sample) float64 {
+	value, _ := sample.Value(rec.Objective.Unit)
+	return math.Log(rec.Objective.Cost(value))
 }
 
 // keep adds a sample to point i.
 func (s *Sweep) keep(rec *study.Record, i int, sample study.Sample) error {
 	rec.Points[i].Add(sample)
-	if s.Sampled == nil {
+	if s.Log == nil {
 		return nil
 	}
-	return s.Sampled(rec.Points[i].Setting, sample)
+	return s.Log.Sample(rec, rec.Points[i].Setting, sample)
 }
 
-func (s *Sweep) runPoint(ctx context.Context, rec *study.Record, i int) (study.Sample, error) {
-	before := s.Now()
-	sample, err := s.run(ctx, &rec.Plan, rec.Points[i].Setting)
-	s.took[i] = s.Now().Sub(before)
-	return sample, err
-}
-
-// run takes one sample. A failure of the setting's own is that sample's outcome, and no error.
-func (s *Sweep) run(ctx context.Context, plan *study.Plan, setting study.Setting) (study.Sample, error) {
-	if err := ctx.Err(); err != nil {
-		return study.Sample{}, err
-	}
-	timeout, before := s.timeout(plan.Effort), s.Now()
-	var sample study.Sample
-	err := s.Target.Start(ctx, setting, timeout)
-	if err == nil {
-		sample, err = s.Target.Run(ctx, setting, timeout)
-	}
-	if err := s.Target.Stop(); err != nil {
-		return study.Sample{}, err
-	}
-	if err == nil {
-		err = checkObjective(sample, plan.Objective)
-	}
-	// A run that fails as the sweep is interrupted was probably ended by that.
-	if failure, ok := errors.AsType[*study.Failure](err); ok && ctx.Err() == nil {
-		return study.Sample{Failure: failure}, nil
-	}
-	if err == nil {
-		s.slowest = max(s.slowest, s.Now().Sub(before))
-	}
-	return sample, err
-}
-
-// checkObjective fails a sample whose ratios to others would mean nothing.
-func checkObjective(sample study.Sample, objective study.Metric) error {
-	value, _ := sample.Value(objective.Unit)
-	if value > 0 && !math.IsInf(value, 0) {
+func (s *Sweep) warn(rec *study.Record, w study.Warning) error {
+	rec.Warnings = append(slices.Clip(rec.Warnings), w)
+	if s.Log == nil {
 		return nil
 	}
-	return &study.Failure{Reason: fmt.Sprintf("measured %g; a metric must be positive and finite", value)}
+	return s.Log.Warn(rec, w)
+}
+
+// restart leaves out the samples up to the given round, and says why.
+func (s *Sweep) restart(rec *study.Record, after int, why study.Warning) error {
+	*rec = *rec.After(after)
+	if s.Log != nil {
+		if err := s.Log.Restart(rec, after); err != nil {
+			return err
+		}
+	}
+	return s.warn(rec, why)
+}
+
+// finishChecks gives the warnings that need the whole sweep.
+func (s *Sweep) finishChecks(rec *study.Record) error {
+	var errs []error
+	for _, w := range []study.Warning{s.orderMatters(rec), s.retakes.warning()} {
+		if w != nil && !study.HasWarning(rec.Warnings, w.Code()) {
+			errs = append(errs, s.warn(rec, w))
+		}
+	}
+	return errors.Join(errs...)
 }

@@ -30,12 +30,6 @@ func Describe() study.Machine {
 	return m
 }
 
-// Load is a reading of counters that only grow. Only differences mean anything.
-type Load struct {
-	Busy      float64 // CPU seconds used on the usable CPUs by anyone, the hypervisor included
-	Throttled float64 // seconds for which the quota has held the cgroup back
-}
-
 // formatCPUs writes ascending CPU numbers as the kernel does: "0-3,8".
 func formatCPUs(cpus []int) string {
 	var parts []string

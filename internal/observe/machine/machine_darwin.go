@@ -15,4 +15,8 @@ func describe(m *study.Machine) {
 	memory, _ := unix.SysctlUint64("hw.memsize")
 	cores, _ := unix.SysctlUint32("hw.physicalcpu")
 	m.Memory, m.Cores, m.Threads = int64(memory), int(cores), m.CPUs
+	// Level 0 is the fastest kind of core. An Intel Mac has no other.
+	if fast, err := unix.SysctlUint32("hw.perflevel0.physicalcpu"); err == nil && fast < cores {
+		m.SlowCores = int(cores - fast)
+	}
 }

@@ -6,13 +6,14 @@ import (
 	"os"
 	"strings"
 	"sync"
+	"time"
 
 	"golang.org/x/sys/unix"
 
 	"github.com/sweetspot/sweetspot/internal/study"
 )
 
-var host = sysfs{os.DirFS("/")}
+var host = sysfs{"/"}
 
 // usable is the affinity with which the process started.
 var usable = sync.OnceValue(func() []int {
@@ -28,6 +29,8 @@ var usable = sync.OnceValue(func() []int {
 	return cpus
 })
 
+var layout = sync.OnceValue(func() topology { return host.topology(usable()) })
+
 var quota = sync.OnceValues(host.quota)
 
 func describe(m *study.Machine) {
@@ -36,19 +39,25 @@ func describe(m *study.Machine) {
 	m.Memory = 1024 * int64(number(strings.TrimSuffix(host.field("proc/meminfo", "MemTotal"), " kB")))
 	m.Kernel = host.text("proc/sys/kernel/osrelease")
 	m.Affinity = formatCPUs(usable())
-	_, m.Cores = host.spread(usable())
+	m.Cores, m.SlowCores = layout().cores, layout().slow
 	m.Quota, _ = quota()
+	if order := layout().order; len(order) > 0 {
+		sizes := host.caches(order[0])
+		m.L1, m.L2, m.L3 = cmp.Or(sizes[1], m.L1), cmp.Or(sizes[2], m.L2), cmp.Or(sizes[3], m.L3)
+	}
 }
 
 // ReadLoad reads the load counters.
 func ReadLoad() Load {
 	_, dir := quota()
-	return host.load(usable(), dir)
+	l := host.load(usable(), dir)
+	l.At = time.Now()
+	return l
 }
 
-// PickCPUs returns n of the usable CPUs, on distinct physical cores first.
+// PickCPUs returns n of the usable CPUs, on distinct physical cores first, and of those the fast ones.
 func PickCPUs(n int) ([]int, error) {
-	order, _ := host.spread(usable())
+	order := layout().order
 	if n < 1 || n > len(order) {
 		return nil, fmt.Errorf("this process may use 1 to %d CPUs, not %d", len(order), n)
 	}

@@ -83,7 +83,8 @@ type Claim struct {
 	ID         string         `json:"id"`
 	Experiment string         `json:"experiment"`
 	Claim      string         `json:"claim"`
-	Measured   string         `json:"measured"` // the figures, or why there are none
+	Measured   string         `json:"measured"`         // the figures, or why there are none
+	Figure     string         `json:"figure,omitempty"` // the one that decides it, in a word or two
 	Criterion  string         `json:"criterion"`
 	Quoted     string         `json:"quoted,omitempty"` // what write-ups report from other machines
 	Outcome    result.Outcome `json:"outcome"`

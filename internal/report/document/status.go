@@ -18,7 +18,7 @@ func (r *Report) Failed() bool {
 // failed reports whether a run failed, or every setting took too much memory.
 // A setting that the platform rules out is no fault.
 func (s Study) failed() bool {
-	faulty := func(p result.Point) bool { return p.Failure != nil && !p.Failure.Unavailable }
+	faulty := func(p result.Point) bool { return p.FailedRuns > 0 || p.Failure != nil && !p.Failure.Unavailable }
 	fits := func(p result.Point) bool { return !p.OverMemory }
 	return slices.ContainsFunc(s.Warnings, isFailure) ||
 		slices.ContainsFunc(s.Points, faulty) ||

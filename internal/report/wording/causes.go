@@ -25,12 +25,19 @@ func (a *account) coresBusy(d explain.CoresBusy) {
 		a.because("all %g cores are busy.", d.Cores)
 	case explain.OnlyCore:
 		a.because("the only core is busy.")
+	case explain.WaitingForSlow:
+		a.because("the last workers run on slow cores.")
+		a.Advice = "Equal shares end later there, which is no fault of the code. " +
+			"Many small pieces would let the fast cores take more."
 	case explain.MoreToGive:
 		a.Summary = fmt.Sprintf("Nothing stops it yet: it keeps all %g of the cores that it was given busy.", d.Cores)
 		a.Advice = "Extend the range to find the limit."
 	case explain.LessWork:
 		a.Summary = "Nothing stops it yet: the cores are all busy, and it gains by doing less work."
 		a.Advice = "Extend the range to find the limit."
+	}
+	if d.Slow > 0 {
+		a.show("The machine has %d fast cores and %d slow ones, so beyond %[1]d each adds less.", d.Fast, d.Slow)
 	}
 	if d.Physical > 0 {
 		a.show("The %d CPUs are threads of %d physical cores, so beyond %[2]d each adds little.", d.Threads, d.Physical)

@@ -1,6 +1,7 @@
 package wording
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -15,7 +16,7 @@ import (
 func claim(c result.Claim) document.Claim {
 	return document.Claim{
 		ID: c.ID, Experiment: c.Experiment, Claim: c.Text, Quoted: c.Quoted, Outcome: c.Outcome,
-		Measured: measured(c), Criterion: criteria(c.Tests),
+		Measured: measured(c), Figure: deciding(c), Criterion: criteria(c.Tests),
 	}
 }
 
@@ -35,6 +36,22 @@ func measured(c result.Claim) string {
 		figures = append(figures, strings.TrimSpace(t.Label+" "+figure))
 	}
 	return strings.Join(figures, ", ")
+}
+
+// deciding gives the figure that is nearest to breaking the claim, or furthest past that. It is "" if there is none.
+func deciding(c result.Claim) string {
+	if c.Obstacle != nil || slices.ContainsFunc(c.Tests, func(t result.Tested) bool { return t.Rounds == 0 }) {
+		return ""
+	}
+	if c.Tests[0].Unit != "" { // they are different quantities, so none stands for the rest
+		return list(c.Tests, func(t result.Tested) string { return tested(t, t.Value) })
+	}
+	leeway := func(t result.Tested) float64 { return min(t.Value/t.Low, t.High/t.Value) }
+	worst := slices.MinFunc(c.Tests, func(a, b result.Tested) int { return cmp.Compare(leeway(a), leeway(b)) })
+	if len(c.Tests) > 1 {
+		return tested(worst, worst.Value) + " at worst"
+	}
+	return tested(worst, worst.Value)
 }
 
 func obstacle(o *result.Obstacle) string {

@@ -2,6 +2,7 @@ package wording
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/sweetspot/sweetspot/internal/english"
@@ -72,24 +73,38 @@ func moveSummary(m result.Move) string {
 }
 
 func gateSummary(g result.Gate) string {
-	var fault, cases string
-	switch g.Name {
-	case result.FailSlower:
-		fault = "more than " + quantity.ExactPercent(g.Limit) + " slower"
-		cases = list(g.Cases, func(c result.GateCase) string {
-			return fmt.Sprintf("%s (%s)", strings.TrimSpace(c.Study+" "+c.Setting.String()), quantity.Change(c.Ratio))
-		})
-	case result.MinSpeedup:
+	cases := list(g.Cases, func(c result.GateCase) string { return gateCase(g.Name, c) })
+	fault := "more than " + quantity.ExactPercent(g.Limit) + " slower"
+	if g.Name == result.MinSpeedup {
 		fault = fmt.Sprintf("short of a %g× speedup", g.Limit)
-		cases = list(g.Cases, func(c result.GateCase) string { return c.Study + " (" + quantity.Ratio(c.Ratio) + ")" })
 	}
+	lacking := func(c result.GateCase) bool { return c.Ratio == 0 }
 	switch {
+	case g.Name == result.FailMissing && g.Outcome == result.Fails:
+		return "The new side lacks " + cases + "."
+	case g.Name == result.FailMissing:
+		return "The new side has all that the old has."
 	case len(g.Cases) == 0:
 		return "Nothing was measured that this gate could judge."
 	case g.Outcome == result.Fails:
 		return fmt.Sprintf("Shown to be %s: %s.", fault, cases)
-	case g.Outcome == result.Undecided:
-		return fmt.Sprintf("Can't tell whether %s: %s. More samples would settle it.", fault, cases)
+	case g.Outcome == result.Holds:
+		return fmt.Sprintf("Nothing is %s.", fault)
+	case slices.ContainsFunc(g.Cases, lacking):
+		return fmt.Sprintf("Can't tell whether %s: %s. To fail on what is missing, add -fail-missing.", fault, cases)
 	}
-	return fmt.Sprintf("Nothing is %s.", fault)
+	return fmt.Sprintf("Can't tell whether %s: %s. More samples would settle it.", fault, cases)
+}
+
+func gateCase(gate string, c result.GateCase) string {
+	name := strings.TrimSpace(c.Study + " " + c.Setting.String())
+	switch {
+	case gate == result.FailMissing:
+		return name
+	case c.Ratio == 0:
+		return name + " (missing from the new side)"
+	case gate == result.MinSpeedup:
+		return name + " (" + quantity.Ratio(c.Ratio) + ")"
+	}
+	return name + " (" + quantity.Change(c.Ratio) + ")"
 }

@@ -53,6 +53,9 @@ func limit(l *result.Limit) *document.Limit {
 		a.sharedLine()
 	case explain.MemoryBound:
 		a.memoryBound(d)
+	case explain.Crowded:
+		a.Summary = "Other work disturbed the runs that would show why it stops scaling."
+		a.Advice = "Measure again when the machine is quiet."
 	case explain.Unexplained:
 		a.unexplained(d)
 	default:

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sweetspot/sweetspot/internal/english"
 	"github.com/sweetspot/sweetspot/internal/quantity"
 	"github.com/sweetspot/sweetspot/internal/result"
 	"github.com/sweetspot/sweetspot/internal/study"
@@ -37,12 +38,16 @@ func recommendation(s *result.Study) string {
 	best := "the best"
 	if slices.ContainsFunc(s.Points, func(p result.Point) bool { return p.OverMemory }) {
 		best += " that fits in " + quantity.Bytes(float64(v.MaxMemory))
+	} else if slices.ContainsFunc(s.Points, dropped) {
+		best += " that did not fail"
 	}
 	within := fmt.Sprintf("within %s of %s", quantity.ExactPercent(v.Tolerance), best)
 	sure := fmt.Sprintf(" (%s confidence).", quantity.ExactPercent(v.Confidence))
 	switch {
 	case v.Confident:
 		return "Use " + choice + within + sure
+	case study.HasWarning(s.Warnings, study.CodeOrderMatters):
+		return "Can't tell: one run changes the speed of the next. By the medians alone, use " + choice + within + "."
 	case v.Margin == nil:
 		return "Can't tell yet. By the medians alone, use " + choice + within +
 			". There are too few samples to be sure of that."
@@ -55,6 +60,8 @@ func recommendation(s *result.Study) string {
 	}
 	return "Can't tell yet. The best guess is " + choice + within + sure
 }
+
+func dropped(p result.Point) bool { return p.Failure != nil && !p.Failure.Unavailable }
 
 // gainOverBaseline returns a clause that leads up to the next, or "" if the gain would print as 1.00×.
 func gainOverBaseline(s *result.Study) string {
@@ -90,6 +97,10 @@ func withUnit(value float64, m study.Metric) string {
 func remarks(s *result.Study) []string {
 	v := s.Verdict
 	var lines []string
+	if p := s.Points.Find(v.SweetSpot); v.SweetSpot != nil && p.FailedRuns > 0 {
+		lines = append(lines, fmt.Sprintf("But it failed %s in %d runs: see below. A failed run is in no timing.",
+			english.Times(p.FailedRuns), p.FailedRuns+p.N))
+	}
 	if len(v.Alternatives) > 0 {
 		others := list(v.Alternatives, study.Setting.String)
 		lines = append(lines, "As good by the medians, and smaller on another axis: "+others+".")
@@ -119,6 +130,12 @@ func remark(r result.Remark) string {
 			harm = "More does harm"
 		}
 		return fmt.Sprintf("%s: %s=%s is %s slower.", harm, r.At.Axis, r.At.Value, quantity.Times(r.Slower))
+	case result.MeanDiffers:
+		return fmt.Sprintf("The mean would choose differently: %d of the sweet spot's %d runs were slow, so on "+
+			"average %s is %s faster. Prefer it if the total over many runs is what counts.",
+			r.SlowRuns, r.Runs, r.Better, quantity.Times(r.Ratio))
+	case result.Searched:
+		return fmt.Sprintf("The search looked as far as %s=%d, and says nothing of larger values.", r.Axis, r.To)
 	case result.UpAndDown:
 		return fmt.Sprintf("The curve goes up and down along %s, so values between these may differ too.", r.Axis)
 	case result.Thrifty:

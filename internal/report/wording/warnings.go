@@ -1,9 +1,11 @@
 package wording
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/sweetspot/sweetspot/internal/english"
 	"github.com/sweetspot/sweetspot/internal/quantity"
@@ -57,13 +59,32 @@ func warning(w study.Warning) string {
 	case study.SearchFailed:
 		return fmt.Sprintf("The search ended at %s=%d, which failed: %s. "+
 			"If that is a limit which can be lifted, lift it and search again.", w.Axis, w.Value, w.Reason)
+	case study.NotInNew:
+		return "The new side lacks " + english.List(w.Names) + ", which the old has. Restore it, or accept the loss."
+	case study.FixedCount:
+		return "With a count for -benchtime, RunParallel takes a shared counter on almost every iteration, which " +
+			"swamps operations under a microsecond. If this benchmark uses it, give -benchtime a time."
+	case study.CarryOver:
+		return afterItself(w) + " So the sweep started again, and timed each setting only after a run of its " +
+			"own. If that is not how it will be used, clear what a run leaves behind with -prepare."
+	case study.OrderMatters:
+		return afterItself(study.CarryOver(w)) + " So these timings depend on their order. Leave out -rounds, and " +
+			"each setting is timed after a run of its own; or clear what a run leaves behind with -prepare."
+	case study.Changed:
+		return changed(w)
+	case study.Retaken:
+		if 2*w.Stolen > w.Runs {
+			return fmt.Sprintf("The host took CPU time from this virtual machine during %d runs, "+
+				"which were taken again.", w.Runs)
+		}
+		return fmt.Sprintf("Other processes crowded the CPUs during %d runs, which were taken again. "+
+			"It goes faster on a quiet machine.", w.Runs)
 	case study.NotInBase:
 		return fmt.Sprintf("%s does not exist at %s, so it is measured but not compared.", w.Function, w.Revision)
 
 	// From judging a study.
 	case result.OutsideLoad:
-		return fmt.Sprintf("Other work kept %.1f of the %d CPUs busy during the runs, which hurts the larger "+
-			"settings most. Unless that work is part of the test, stop it and measure again.", w.Busy, w.CPUs)
+		return outsideLoad(w)
 	case result.UnderQuota:
 		return fmt.Sprintf("A cgroup quota allows %.3g of the %d CPUs, so the answer holds only under that quota. "+
 			"Raise it to see what the machine can do.", w.Quota, w.CPUs)
@@ -101,6 +122,42 @@ func warning(w study.Warning) string {
 			"change. sweetspot bench -base interleaves them, which cancels it."
 	}
 	panic(fmt.Sprintf("the warning %T has no wording", w))
+}
+
+// outsideLoad tells other processes, which can be stopped, from the hypervisor, which cannot.
+func outsideLoad(w result.OutsideLoad) string {
+	var parts []string
+	if w.Busy > 0 {
+		parts = append(parts, fmt.Sprintf("Other processes kept %.1f of the %d CPUs busy during the runs, which hurts "+
+			"the larger settings most. Unless they are part of the test, stop them and measure again.", w.Busy, w.CPUs))
+	}
+	if w.Stolen > 0 {
+		parts = append(parts, fmt.Sprintf("The host took %s of the runs' CPU time from this virtual machine. "+
+			"Nothing in it can prevent that: measure at another time, or on dedicated cores.", quantity.Percent(w.Stolen)))
+	}
+	return strings.Join(parts, " ")
+}
+
+// slowerOrFaster words a ratio of costs: "2.0× slower".
+func slowerOrFaster(ratio float64) string {
+	if ratio < 1 {
+		return quantity.Times(1/ratio) + " faster"
+	}
+	return quantity.Times(ratio) + " slower"
+}
+
+func afterItself(w study.CarryOver) string {
+	return fmt.Sprintf("One run changes the speed of the next: %s is %s after itself than after another setting.",
+		w.Setting, slowerOrFaster(w.Ratio))
+}
+
+func changed(w study.Changed) string {
+	what := cmp.Or(w.Setting.String(), "it") + " is now " + slowerOrFaster(w.Ratio)
+	if w.Against != nil {
+		what += " beside " + w.Against.String()
+	}
+	return fmt.Sprintf("The new samples disagree with the journal's: %s. The program, its input or the machine has "+
+		"changed, so the %s from before -resume are left out.", what, english.Plural(w.Rounds, "round"))
 }
 
 // LoneParts lists what only one side of a comparison has.

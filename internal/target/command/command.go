@@ -64,7 +64,8 @@ func (t *Target) hook(ctx context.Context, flag, text string, s study.Setting, t
 		return nil
 	}
 	r, err := t.hooks.Run(ctx, proc.Spec{
-		Args: script(text, s), Env: scriptEnv(s), Timeout: timeout, Show: t.config.ShowOutput, Linger: true,
+		Args: script(text, s), Env: scriptEnv(text, s),
+		Timeout: timeout, Show: t.config.ShowOutput, Linger: true,
 	})
 	if err != nil {
 		return err
@@ -87,8 +88,8 @@ func (t *Target) Run(ctx context.Context, setting study.Setting, timeout time.Du
 		Args: c.argv(s), Env: target.Environ(s), Stdin: target.Expand(c.Input, s), CPUs: cpus,
 		Timeout: timeout, Show: c.ShowOutput, Digest: c.SameOutput,
 	}
-	if c.Shell {
-		spec.Env = scriptEnv(s)
+	if text, ok := c.shellText(); ok {
+		spec.Env = scriptEnv(text, s)
 	}
 	if c.Metric != nil {
 		spec.Keep = []string{c.Metric.String()}
@@ -113,14 +114,16 @@ func (t *Target) Run(ctx context.Context, setting study.Setting, timeout time.Du
 	return sample, err
 }
 
+// compareOutput drops a setting at once if its output differs: a wrong result is no stray failure.
 func (t *Target) compareOutput(s study.Setting, digest string) error {
 	switch {
 	case t.digest == "":
 		t.reference, t.digest = s, digest
 	case digest != t.digest && s.Equal(t.reference):
-		return &study.Failure{Reason: "its stdout differs from one run to the next; make it repeatable, or drop -same-output"}
+		reason := "its stdout differs from one run to the next; make it repeatable, or drop -same-output"
+		return &study.Failure{Reason: reason, Final: true}
 	case digest != t.digest:
-		return &study.Failure{Reason: fmt.Sprintf("its stdout (%s) differs from that of %s (%s); "+
+		return &study.Failure{Final: true, Reason: fmt.Sprintf("its stdout (%s) differs from that of %s (%s); "+
 			"if only the order varies, sort it", digest, t.reference, t.digest)}
 	}
 	return nil

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -36,6 +37,14 @@ func (c Config) check(axes, by []study.Axis) error {
 	perRun := append(slices.Clone(c.Args), c.Input, c.Prepare)
 	if err := target.CheckUse(slices.Concat(axes, by), append(perRun, c.Setup, c.Cleanup)); err != nil {
 		return err
+	}
+	for _, a := range slices.Concat(axes, by) {
+		text, _ := c.shellText()
+		for _, script := range []string{text, c.Setup, c.Prepare, c.Cleanup} {
+			if err := checkHereDocuments(script, a); err != nil {
+				return err
+			}
+		}
 	}
 	for _, a := range axes {
 		if target.Mentions(c.Setup+c.Cleanup, a.Name) {
@@ -79,7 +88,23 @@ func (c Config) argv(s study.Setting) []string {
 	if c.Shell {
 		return script(strings.Join(c.Args, " "), s)
 	}
-	return target.ExpandAll(c.Args, s)
+	args := target.ExpandAll(c.Args, s)
+	if text, ok := c.shellText(); ok {
+		args[2] = substitute(text, s, asItIs)
+	}
+	return args
+}
+
+// shellText returns the script that the command gives to a shell, by -shell or as in sh -c SCRIPT.
+func (c Config) shellText() (string, bool) {
+	if c.Shell {
+		return strings.Join(c.Args, " "), true
+	}
+	isShell := slices.Contains([]string{"sh", "bash", "dash", "ksh", "zsh"}, filepath.Base(c.Args[0]))
+	if isShell && len(c.Args) > 2 && strings.HasPrefix(c.Args[1], "-") && strings.HasSuffix(c.Args[1], "c") {
+		return c.Args[2], true
+	}
+	return "", false
 }
 
 // title returns the command as one would type it.

@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -16,8 +17,6 @@ import (
 	"slices"
 	"strings"
 	"time"
-
-	"github.com/sweetspot/sweetspot/internal/target"
 )
 
 // A Package is a package that has benchmarks.
@@ -31,14 +30,20 @@ type Package struct {
 	Benchmarks []string `json:"-"` // the functions that its test files declare
 	Binary     string   `json:"-"`
 	GoVersion  string   `json:"-"`
-	Commit     string   `json:"-"` // if it is from a revision
-	workDir    string   // where the go command finds it
+
+	workDir      string // where the go command finds it
+	runDir       string // where its benchmarks run, if not in Dir
+	digest       string // of its binary
+	runsParallel bool   // its binary holds RunParallel
 }
 
 // A Builder finds and compiles packages.
 type Builder struct {
 	Temp  string   // a folder for binaries and checkouts, which the caller removes
 	Flags []string // for go build
+
+	overlay   overlay              // in place of an -overlay among the flags
+	revisions map[string]*revision // by repository
 }
 
 // tool runs a program and returns its output. An error holds what it printed on stderr.
@@ -88,7 +93,8 @@ func (b *Builder) List(ctx context.Context, pattern string) ([]*Package, error) 
 }
 
 func (b *Builder) list(ctx context.Context, dir, pattern string) ([]*Package, error) {
-	out, err := b.goTool(ctx, dir, slices.Concat([]string{"list", "-json=ImportPath,Dir,Module,TestGoFiles,XTestGoFiles"}, b.Flags, []string{"--", pattern})...)
+	list := []string{"list", "-json=ImportPath,Dir,Module,TestGoFiles,XTestGoFiles"}
+	out, err := b.goTool(ctx, dir, slices.Concat(list, b.Flags, b.overlay.flags(), []string{"--", pattern})...)
 	if err != nil {
 		hint := ""
 		if root, _, _ := strings.Cut(pattern, "/"); strings.Contains(strings.Trim(root, "."), ".") {
@@ -103,7 +109,7 @@ func (b *Builder) list(ctx context.Context, dir, pattern string) ([]*Package, er
 			return nil, err
 		}
 		for _, name := range slices.Concat(p.TestGoFiles, p.XTestGoFiles) {
-			source, err := os.ReadFile(filepath.Join(p.Dir, name))
+			source, err := os.ReadFile(b.overlay.actual(filepath.Join(p.Dir, name)))
 			if err != nil {
 				return nil, err
 			}
@@ -140,57 +146,19 @@ func (b *Builder) Compile(ctx context.Context, p *Package) error {
 		return err
 	}
 	p.Binary = filepath.Join(dir, "bench.test.exe")
-	args := slices.Concat([]string{"test", "-c", "-vet=off", "-o", p.Binary}, b.Flags, []string{p.ImportPath})
+	compile := []string{"test", "-c", "-vet=off", "-o", p.Binary}
+	args := slices.Concat(compile, b.Flags, b.overlay.flags(), []string{p.ImportPath})
 	if _, err := b.goTool(ctx, p.workDir, args...); err != nil {
 		return fmt.Errorf("%s does not compile:\n%w", p.ImportPath, err)
 	}
+	binary, err := os.ReadFile(p.Binary)
+	if err != nil {
+		return err
+	}
+	p.digest = fmt.Sprintf("%x", sha256.Sum256(binary))
+	// The linker drops what is never called. A function's name stays even in a stripped binary.
+	p.runsParallel = bytes.Contains(binary, []byte("testing.(*B).RunParallel"))
 	version, err := b.goTool(ctx, p.workDir, "env", "GOVERSION")
 	p.GoVersion = strings.TrimSpace(string(version))
 	return err
-}
-
-// AtRevision returns the package as it is at a git revision, or nil if it has
-// no benchmarks there. The revision is written out through an index of its
-// own, so the working tree and the repository stay as they are.
-func (b *Builder) AtRevision(ctx context.Context, p *Package, ref string) (*Package, error) {
-	git := func(dir string, env []string, args ...string) (string, error) {
-		out, err := tool(ctx, dir, env, append([]string{"git"}, args...)...)
-		return strings.TrimSpace(string(out)), err
-	}
-	place, err := git(p.Dir, nil, "rev-parse", "--show-toplevel", "--show-prefix")
-	if err != nil {
-		return nil, fmt.Errorf("-base needs %s to be in a git repository: %w", p.ImportPath, err)
-	}
-	top, prefix, _ := strings.Cut(place, "\n")
-	commit, err := git(top, nil, "rev-parse", "--verify", "--quiet", "--end-of-options", ref+"^{commit}")
-	if err != nil {
-		return nil, cmp.Or(ctx.Err(), target.Refuse(fmt.Errorf("-base %s: git knows no such revision; in a shallow clone, fetch it first", ref)))
-	}
-	tree := filepath.Join(b.Temp, commit)
-	if _, err := os.Stat(tree); err != nil {
-		index := []string{"GIT_INDEX_FILE=" + tree + ".index"}
-		_, err = git(top, index, "read-tree", commit)
-		if err == nil {
-			_, err = git(top, index, "checkout-index", "--all", "--prefix="+tree+"/")
-		}
-		if err != nil {
-			return nil, fmt.Errorf("cannot write out %s: %w", ref, err)
-		}
-	}
-	dir := filepath.Join(tree, prefix)
-	if tests, _ := filepath.Glob(filepath.Join(dir, "*_test.go")); len(tests) == 0 {
-		return nil, nil
-	}
-	packages, err := b.list(ctx, dir, ".")
-	if err == nil && len(packages) > 0 {
-		err = b.Compile(ctx, packages[0])
-		if err == nil {
-			packages[0].Commit = commit
-			return packages[0], nil
-		}
-	}
-	if err != nil {
-		return nil, fmt.Errorf("at %s: %w", ref, err)
-	}
-	return nil, nil
 }

@@ -1,6 +1,7 @@
 package gobench
 
 import (
+	"cmp"
 	"context"
 	"regexp"
 	"slices"
@@ -21,6 +22,7 @@ type Runner struct {
 	ShowOutput bool
 
 	launcher *proc.Launcher
+	goFlags  []string // those of GOFLAGS that go test would pass on
 }
 
 // An invocation is one process of a test binary.
@@ -48,13 +50,14 @@ type measured struct {
 }
 
 // The lines of a binary's output that are kept: results, and signs of trouble.
+// A result's figures follow a tab, and are padded only if they are short.
 const (
 	resultLines = iota
 	troubleLines
 )
 
 var keep = []string{
-	resultLines:  `Benchmark|\d\t +\S+ \S`,
+	resultLines:  `Benchmark|\d\t *\S+ \S`,
 	troubleLines: `^(panic|fatal error|SIGQUIT|goroutine \d+ |flag provided but not defined)|--- (FAIL|SKIP)|\.go:\d+`,
 }
 
@@ -69,16 +72,14 @@ func (r *Runner) invoke(ctx context.Context, in invocation) (*outcome, error) {
 	args := slices.Concat([]string{
 		in.pkg.Binary, "-test.run=^$", "-test.bench=" + in.pattern, "-test.benchtime=" + in.benchtime,
 		"-test.cpu=" + procs, "-test.count=1", "-test.benchmem",
-	}, in.flags, target.ExpandAll(r.Args, in.setting))
+	}, r.goFlags, in.flags, target.ExpandAll(r.Args, in.setting))
 	res, err := r.launcher.Run(ctx, proc.Spec{
-		Args: args, Dir: in.pkg.Dir, CPUs: cpus, Timeout: in.timeout, Keep: keep, Dump: true, Show: r.ShowOutput,
+		Args: args, Dir: cmp.Or(in.pkg.runDir, in.pkg.Dir), CPUs: cpus, Timeout: in.timeout,
+		Keep: keep, Dump: true, Show: r.ShowOutput,
 		Env: slices.Concat(target.Environ(in.setting), []string{"GOMAXPROCS=" + procs}, in.env),
 	})
 	if err != nil {
 		return nil, err
-	}
-	if res.Kept == nil {
-		res.Kept = make([][]string, len(keep)) // it never started
 	}
 	o := &outcome{Result: res}
 	plain := func(name string) string {
@@ -94,7 +95,7 @@ func (r *Runner) invoke(ctx context.Context, in invocation) (*outcome, error) {
 			return nil
 		},
 	}
-	for _, line := range res.Kept[resultLines] {
+	for _, line := range res.Kept[resultLines].Stdout {
 		parser.Line([]byte(line)) // fails only if the callback does
 	}
 	return o, nil
@@ -130,7 +131,7 @@ func (o *outcome) failure(pkg *Package) *study.Failure {
 	if o.Fault == "" && len(o.failed) == 0 {
 		return nil
 	}
-	lines := o.Kept[troubleLines]
+	lines := o.Kept[troubleLines].All()
 	crash := slices.IndexFunc(lines, crashLine.MatchString)
 	if crash < 0 && len(o.failed) > 0 {
 		lines = slices.DeleteFunc(slices.Clone(lines), verdict.MatchString)
@@ -138,7 +139,7 @@ func (o *outcome) failure(pkg *Package) *study.Failure {
 	} else if crash < 0 {
 		return o.Failure()
 	}
-	f := &study.Failure{Reason: lines[crash]}
+	f := &study.Failure{Reason: lines[crash], TimedOut: o.TimedOut}
 	if strings.HasPrefix(f.Reason, "SIGQUIT") {
 		f.Reason = o.Fault
 	}

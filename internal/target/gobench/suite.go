@@ -3,16 +3,10 @@ package gobench
 import (
 	"cmp"
 	"context"
-	"crypto/sha256"
-	"fmt"
-	"os"
 	"path"
 	"slices"
-	"strconv"
-	"strings"
 	"time"
 
-	"github.com/sweetspot/sweetspot/internal/english"
 	"github.com/sweetspot/sweetspot/internal/ingest/benchtext"
 	"github.com/sweetspot/sweetspot/internal/study"
 	"github.com/sweetspot/sweetspot/internal/target"
@@ -31,11 +25,12 @@ type Suite struct {
 	Benchtime Benchtime
 	Template  study.Plan // what every plan starts from
 
+	// What laying out has found so far.
+	studies []target.Study
+	all     []benchtext.Family
 	digests []string // of the code that was built
+	gone    []string // benchmarks that only the base has
 }
-
-// profileTime gives a CPU profile about 150 samples for each busy core.
-const profileTime = 1500 * time.Millisecond
 
 // LayOut compiles the packages, and returns a study for each family of matching benchmarks and each workload.
 func (s *Suite) LayOut(ctx context.Context, w target.Workspace) (target.Layout, error) {
@@ -54,39 +49,63 @@ func (s *Suite) find(ctx context.Context) ([]target.Study, error) {
 	if err != nil {
 		return nil, target.Refuse(err)
 	}
+	s.Runner.goFlags, err = s.Builder.settleFlags(ctx)
+	if err != nil {
+		return nil, err
+	}
 	packages, names, err := s.selectPackages(ctx, pattern)
 	if err != nil {
 		return nil, err
 	}
-	var studies []target.Study
-	var all []benchtext.Family
 	for _, pkg := range packages {
-		old, err := s.build(ctx, pkg)
-		if err != nil {
+		prefix := ""
+		if len(packages) > 1 {
+			prefix = qualifier(pkg, packages) + "."
+		}
+		if err := s.addPackage(ctx, pkg, pattern, prefix); err != nil {
 			return nil, err
 		}
-		for _, by := range study.Grid(s.By) {
-			found, err := s.Runner.Discover(ctx, pkg, pattern, slices.Concat(by, s.probeSetting()), s.timeout())
-			if err != nil {
-				return nil, err
-			}
-			for _, f := range s.families(found) {
-				all = append(all, f)
-				if len(packages) > 1 {
-					f.Name = qualifier(pkg, packages) + "." + f.Name
-				}
-				st, err := s.study(f, found, &Target{Package: pkg, Base: old, By: by})
-				if err != nil {
-					return nil, target.Refuse(err)
-				}
-				studies = append(studies, st)
-			}
-		}
 	}
-	if len(studies) == 0 {
+	if len(s.studies) == 0 {
 		return nil, s.noMatch(ctx, pattern, packages, names)
 	}
-	return studies, target.Refuse(cmp.Or(benchtext.CheckKeys(all, s.Keys), s.checkUse(all)))
+	s.noteGonePackages(ctx, pattern, packages)
+	if len(s.gone) > 0 {
+		s.studies[0].Warnings = append(s.studies[0].Warnings, study.NotInNew{Names: s.gone})
+	}
+	return s.studies, target.Refuse(cmp.Or(benchtext.CheckKeys(s.all, s.Keys), s.checkUse(s.all)))
+}
+
+// addPackage builds a package, and adds its studies, whose names start with prefix.
+func (s *Suite) addPackage(ctx context.Context, pkg *Package, pattern Pattern, prefix string) error {
+	if err := s.Builder.Compile(ctx, pkg); err != nil {
+		return err
+	}
+	s.digests = append(s.digests, pkg.digest)
+	old, err := s.buildBase(ctx, pkg)
+	if err != nil {
+		return err
+	}
+	for _, by := range study.Grid(s.By) {
+		at := slices.Concat(by, s.probeSetting())
+		found, err := s.Runner.Discover(ctx, pkg, pattern, at, s.timeout())
+		if err != nil {
+			return err
+		}
+		if old != nil {
+			s.noteGone(ctx, old, pattern, at, namesOf(found), prefix)
+		}
+		for _, f := range s.families(found) {
+			s.all = append(s.all, f)
+			f.Name = prefix + f.Name
+			st, err := s.study(f, found, &Target{Package: pkg, Base: old, By: by, Names: namesOf(found)})
+			if err != nil {
+				return target.Refuse(err)
+			}
+			s.studies = append(s.studies, st)
+		}
+	}
+	return nil
 }
 
 // timeout is that of the run which finds a benchmark.
@@ -124,47 +143,6 @@ func (s *Suite) noMatch(ctx context.Context, pattern Pattern, packages []*Packag
 	return target.Refuse(pattern.NoMatch(s.Bench, names))
 }
 
-// build compiles a package, and returns it as it was at the base revision, if it was.
-func (s *Suite) build(ctx context.Context, pkg *Package) (*Package, error) {
-	if err := s.Builder.Compile(ctx, pkg); err != nil {
-		return nil, err
-	}
-	binary, err := os.ReadFile(pkg.Binary)
-	if err != nil {
-		return nil, err
-	}
-	s.digests = append(s.digests, fmt.Sprintf("%x", sha256.Sum256(binary)))
-	if s.Base == "" {
-		return nil, nil
-	}
-	old, err := s.Builder.AtRevision(ctx, pkg, s.Base)
-	if old != nil {
-		s.digests = append(s.digests, old.Commit)
-	}
-	return old, err
-}
-
-// probeSetting is the setting at which benchmarks are found: the first of each axis, on all CPUs.
-func (s *Suite) probeSetting() (at study.Setting) {
-	for _, a := range s.Axes {
-		at = at.With(a.Name, append(slices.Clip(a.Values), "1")[0])
-	}
-	return at.Without(study.Procs).Without(study.Cores)
-}
-
-// sweptAxes returns the user's axes, or else GOMAXPROCS from 1 to the CPU count.
-func (s *Suite) sweptAxes() []study.Axis {
-	if len(s.Axes) > 0 || slices.ContainsFunc(s.By, func(a study.Axis) bool { return a.Name == study.Procs }) {
-		return s.Axes
-	}
-	procs := study.Axis{Name: study.Procs}
-	for n := 1; n < s.Runner.Procs; n *= 2 {
-		procs.Values = append(procs.Values, strconv.Itoa(n))
-	}
-	procs.Values = append(procs.Values, strconv.Itoa(s.Runner.Procs))
-	return []study.Axis{procs}
-}
-
 func namesOf(found []Found) (names []string) {
 	for _, f := range found {
 		names = append(names, f.Name)
@@ -199,81 +177,4 @@ func (s *Suite) checkUse(families []benchtext.Family) error {
 
 func indexOf(axes []study.Axis, name string) int {
 	return slices.IndexFunc(axes, func(a study.Axis) bool { return a.Name == name })
-}
-
-// study plans one family, and completes the target that runs it.
-func (s *Suite) study(f benchtext.Family, found []Found, t *Target) (target.Study, error) {
-	axes, err := s.axes(f)
-	if err != nil {
-		return target.Study{}, err
-	}
-	t.Runner, t.Members, t.Unit, t.Benchtime = &s.Runner, f.Members, s.Template.Objective.Unit, s.Benchtime
-	st := target.Study{Target: t, Failures: map[string]*study.Failure{}}
-	st.Notes, st.Warnings = f.Remarks()
-
-	plan := s.Template
-	function, _, _ := strings.Cut(f.Members[0].Name, "/")
-	if t.Base != nil && slices.Contains(t.Base.Benchmarks, function) {
-		plan.Kind = study.Versus
-		axes = append(axes, study.RevisionAxis())
-	} else if s.Base != "" {
-		t.Base = nil
-		st.Warnings = append(st.Warnings, study.NotInBase{Function: function, Revision: s.Base})
-	}
-	if n := study.CountSettings(axes); n > study.MaxSettings {
-		return st, fmt.Errorf("%s has %.0f settings, over the limit of %d; narrow -bench, or use fewer values",
-			f.Name, n, study.MaxSettings)
-	}
-	plan = plan.WithAxes(axes...)
-	plan.Name, plan.By, plan.Source, plan.ProfileTime = f.Name, t.By, study.Benchmark, profileTime
-	plan.Machine.Go = t.Package.GoVersion
-	plan.Effort.Warmup = max(plan.Effort.Warmup, 1) // which finds the iteration count
-	for _, setting := range study.Grid(plan.Axes) {
-		if name := t.member(setting); name != "" {
-			plan.Settings = append(plan.Settings, setting)
-			st.Failures[setting.Key()] = s.knownFailure(found, name, setting)
-		}
-	}
-	st.Plan = plan
-	return st, nil
-}
-
-// axes crosses a family's own axes with the user's. One of the user's that is also in the names picks among its values.
-func (s *Suite) axes(f benchtext.Family) ([]study.Axis, error) {
-	axes := slices.Clone(f.Axes)
-	for _, a := range s.sweptAxes() {
-		i := indexOf(axes, a.Name)
-		if i < 0 {
-			axes = append(axes, a)
-			continue
-		}
-		if len(s.Axes) == 0 || len(a.Values) == 0 {
-			continue // the user chose no values
-		}
-		for _, value := range a.Values {
-			if !slices.Contains(axes[i].Values, value) {
-				return nil, fmt.Errorf("-p %s=%s: the names of %s have only %s",
-					a.Name, value, f.Name, english.List(axes[i].Values))
-			}
-		}
-		axes[i] = a
-	}
-	return axes, nil
-}
-
-// knownFailure returns what finding the named benchmark showed of a setting, or nil.
-// A crash may belong to the one setting at which it was found, so only a skip rules the others out.
-func (s *Suite) knownFailure(found []Found, name string, at study.Setting) *study.Failure {
-	failure := found[slices.IndexFunc(found, func(f Found) bool { return f.Name == name })].Failure
-	if failure != nil && at.Contains(s.probeSetting()) && (failure.Unavailable || s.atAllCPUs(at)) {
-		return failure
-	}
-	return nil
-}
-
-// atAllCPUs reports whether a setting is of the new code, with as many threads as it had when it was found.
-func (s *Suite) atAllCPUs(at study.Setting) bool {
-	procs := at.Get(study.Procs)
-	allThreads := procs == "" || procs == strconv.Itoa(s.Runner.Procs)
-	return at.Get(study.Revision) != study.Old && at.Get(study.Cores) == "" && allThreads
 }

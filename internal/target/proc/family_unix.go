@@ -4,26 +4,89 @@ package proc
 
 import (
 	"os"
+	"os/exec"
+	"os/signal"
 	"runtime"
+	"strconv"
+	"sync/atomic"
 	"syscall"
 	"time"
 )
 
 // A family is a process with its descendants.
-type family struct{ group int }
+type family struct {
+	group   int         // also the process's id
+	stopped atomic.Bool // by touching the terminal
+}
 
-func ownGroup() *syscall.SysProcAttr { return &syscall.SysProcAttr{Setpgid: true} }
+// OwnGroup returns the attributes of a process that signals to its parent's group do not reach.
+func OwnGroup() *syscall.SysProcAttr { return &syscall.SysProcAttr{Setpgid: true} }
 
-func newFamily(p *os.Process) *family { return &family{p.Pid} }
+func newFamily(p *os.Process) *family { return &family{group: p.Pid} }
 
 func (f *family) signal(sig syscall.Signal) { syscall.Kill(-f.group, sig) }
 
-// account adds the usage of the process, and of the descendants that it waited for.
-func (f *family) account(state *os.ProcessState, r *Result) {
-	if usage, ok := state.SysUsage().(*syscall.Rusage); ok {
-		add(r, usage)
+// wait returns when the process has ended. It adds to r how that went, and the usage
+// of the descendants that have been waited for. Orphans are reaped as they end.
+func (f *family) wait(cmd *exec.Cmd, r *Result) {
+	defer cmd.Process.Release()
+	for {
+		var status syscall.WaitStatus
+		var usage syscall.Rusage
+		pid, err := syscall.Wait4(-1, &status, syscall.WUNTRACED, &usage)
+		switch {
+		case err == syscall.EINTR:
+		case err != nil:
+			r.Fault = "it could not be waited for: " + err.Error()
+			return
+		case status.Stopped():
+			if byTerminal(status.StopSignal()) {
+				f.endStopped(pid)
+			}
+		case pid == f.group:
+			add(r, &usage)
+			r.Fault = fault(status)
+			return
+		default:
+			add(r, &usage)
+		}
 	}
 }
+
+// fault words a status as package os does, or returns "" for success.
+func fault(status syscall.WaitStatus) string {
+	switch {
+	case status.Signaled() && status.CoreDump():
+		return "signal: " + status.Signal().String() + " (core dumped)"
+	case status.Signaled():
+		return "signal: " + status.Signal().String()
+	case status.ExitStatus() != 0:
+		return "exit status " + strconv.Itoa(status.ExitStatus())
+	}
+	return ""
+}
+
+// byTerminal reports whether a signal is one that stops a background process when it touches the terminal.
+func byTerminal(sig syscall.Signal) bool { return sig == syscall.SIGTTIN || sig == syscall.SIGTTOU }
+
+// endStopped ends a family that would otherwise wait for the terminal for ever.
+func (f *family) endStopped(pid int) {
+	f.stopped.Store(true)
+	f.signal(syscall.SIGKILL)
+	syscall.Kill(pid, syscall.SIGKILL)
+}
+
+// endIfStopped finds what wait cannot: a descendant that stopped alone, as one under timeout(1) does.
+func (f *family) endIfStopped() {
+	if pid := stoppedDescendant(f.group); pid != 0 {
+		f.endStopped(pid)
+	}
+}
+
+func (f *family) wantedTerminal() bool { return f.stopped.Load() }
+
+// notifyOrphans makes c receive whenever an adopted process ends.
+func notifyOrphans(c chan<- os.Signal) { signal.Notify(c, syscall.SIGCHLD) }
 
 func add(r *Result, usage *syscall.Rusage) {
 	rss := int64(usage.Maxrss)
@@ -57,8 +120,11 @@ func (f *family) end(r *Result) {
 	}
 }
 
-// alive reaps the adopted descendants that have ended, and reports whether any remain.
-func (f *family) alive(r *Result) bool {
+// alive reports whether any descendant remains.
+func (f *family) alive(r *Result) bool { return reap(r) || syscall.Kill(-f.group, 0) == nil }
+
+// reap adds the usage of the adopted descendants that have ended, and reports whether others remain.
+func reap(r *Result) bool {
 	for {
 		var usage syscall.Rusage
 		pid, err := syscall.Wait4(-1, nil, syscall.WNOHANG, &usage)
@@ -66,7 +132,7 @@ func (f *family) alive(r *Result) bool {
 		case pid > 0:
 			add(r, &usage)
 		case err != syscall.EINTR:
-			return err == nil || syscall.Kill(-f.group, 0) == nil
+			return err == nil
 		}
 	}
 }

@@ -2,6 +2,7 @@ package proc
 
 import (
 	"os"
+	"os/exec"
 	"syscall"
 	"unsafe"
 
@@ -15,13 +16,21 @@ type family struct {
 	job     windows.Handle
 }
 
-func ownGroup() *syscall.SysProcAttr {
+// OwnGroup returns the attributes of a process that signals to its parent's group do not reach.
+func OwnGroup() *syscall.SysProcAttr {
 	return &syscall.SysProcAttr{CreationFlags: windows.CREATE_NEW_PROCESS_GROUP}
 }
 
-func childAttr() *syscall.SysProcAttr { return ownGroup() }
+func childAttr() *syscall.SysProcAttr { return OwnGroup() }
 func adoptOrphans()                   {}
 func shrink()                         {}
+
+// Windows has no zombies, and stops no process for touching the console.
+
+func notifyOrphans(chan<- os.Signal) {}
+func reap(*Result) bool              { return false }
+func (*family) endIfStopped()        {}
+func (*family) wantedTerminal() bool { return false }
 
 func newFamily(p *os.Process) *family {
 	f := &family{process: p}
@@ -64,8 +73,14 @@ func (f *family) accounting() (a jobAccounting, ok bool) {
 	return a, ok
 }
 
-// account adds CPU time. Windows keeps no peak resident size for a job, so none is given.
-func (f *family) account(state *os.ProcessState, r *Result) {
+// wait returns when the process has ended, and adds to r how that went and its CPU time.
+// Windows keeps no peak resident size for a job, so none is given.
+func (f *family) wait(cmd *exec.Cmd, r *Result) {
+	cmd.Wait() // the outcome is in its state
+	state := cmd.ProcessState
+	if !state.Success() {
+		r.Fault = state.String()
+	}
 	r.Usage.User, r.Usage.System = state.UserTime().Seconds(), state.SystemTime().Seconds()
 	if a, ok := f.accounting(); ok {
 		r.Usage.User, r.Usage.System = float64(a.user)/1e7, float64(a.kernel)/1e7

@@ -1,6 +1,7 @@
 package proc
 
 import (
+	"cmp"
 	"context"
 	"encoding/gob"
 	"fmt"
@@ -12,6 +13,7 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/sweetspot/sweetspot/internal/interrupt"
 	"github.com/sweetspot/sweetspot/internal/observe/machine"
 )
 
@@ -23,7 +25,7 @@ const grace = 500 * time.Millisecond
 func Serve(requests io.Reader, replies, stderr io.Writer) error {
 	runtime.LockOSThread() // affinity and the parent-death signal belong to a thread
 	adoptOrphans()
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGPIPE)
+	ctx, stop := signal.NotifyContext(context.Background(), append(interrupt.Signals(), syscall.SIGPIPE)...)
 	defer stop()
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
@@ -40,12 +42,14 @@ func Serve(requests io.Reader, replies, stderr io.Writer) error {
 		}
 	}()
 
-	h := helper{stderr: stderr}
+	h := helper{stderr: stderr, orphanEnded: make(chan os.Signal, 1)}
 	defer h.endLingering()
 	for enc := gob.NewEncoder(replies); ; {
 		select {
 		case <-ctx.Done():
 			return nil
+		case <-h.orphanEnded:
+			reap(new(Result))
 		case spec := <-specs:
 			result, err := h.run(ctx, spec)
 			if err != nil {
@@ -64,6 +68,8 @@ func Serve(requests io.Reader, replies, stderr io.Writer) error {
 type helper struct {
 	stderr    io.Writer
 	lingering []*family
+
+	orphanEnded chan os.Signal // between runs, once something lingers
 }
 
 func (h *helper) endLingering() {
@@ -72,6 +78,7 @@ func (h *helper) endLingering() {
 	}
 }
 
+// run starts a process, waits for it, and accounts for it. An error means that it could not be started.
 func (h *helper) run(ctx context.Context, spec Spec) (*Result, error) {
 	cmd := exec.Command(spec.Args[0], spec.Args[1:]...)
 	cmd.Dir, cmd.SysProcAttr = spec.Dir, childAttr()
@@ -81,62 +88,72 @@ func (h *helper) run(ctx context.Context, spec Spec) (*Result, error) {
 		return nil, err
 	}
 	defer out.closeWriters()
-	cmd.Stdout, cmd.Stderr = out.stdout.file, out.stderr.file
-	input := spec.Stdin
-	if input == "" {
-		input = os.DevNull
-	}
-	stdin, err := os.Open(input)
+	stdin, err := os.Open(cmp.Or(spec.Stdin, os.DevNull))
 	if err != nil {
 		return nil, err
 	}
 	defer stdin.Close()
-	cmd.Stdin = stdin
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = stdin, out.stdout.file, out.stderr.file
 
 	shrink()
-	before := machine.ReadLoad()
-	ownUser, ownSystem := machine.CPUTime()
+	before, helperBefore := machine.ReadLoad(), ownCPU()
 	if spec.CPUs != nil {
 		if err := machine.Pin(spec.CPUs...); err != nil {
 			return nil, err
 		}
 		defer machine.Pin()
 	}
+	r, f, err := timed(ctx, cmd, spec)
+	if err != nil {
+		return nil, err
+	}
+	h.settle(f, r, spec.Linger)
+	machine.Account(&r.Usage, before, machine.ReadLoad(), r.Usage.CPU()+ownCPU()-helperBefore)
+	out.finish(r, spec.Linger)
+	return r, nil
+}
 
+func ownCPU() float64 {
+	user, system := machine.CPUTime()
+	return user + system
+}
+
+// timed runs cmd to its end. What it leaves behind is still running.
+func timed(ctx context.Context, cmd *exec.Cmd, spec Spec) (*Result, *family, error) {
+	r := new(Result)
 	start := time.Now()
 	if err := cmd.Start(); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	f := newFamily(cmd.Process)
 	stopWatching := watch(ctx, f, spec)
-	cmd.Wait() // the outcome is in cmd.ProcessState
+	f.wait(cmd, r)
 	elapsed := time.Since(start).Seconds()
-
-	r := new(Result)
 	r.Usage.Wall, r.Usage.Elapsed, r.Usage.Ops = elapsed, elapsed, 1
-	switch r.TimedOut = stopWatching(); {
+	r.TimedOut = stopWatching()
+	switch {
+	case f.wantedTerminal():
+		r.Fault, r.Hopeless = terminalFault, true
 	case r.TimedOut:
 		r.Fault = fmt.Sprintf("still running after %v, so it was ended; raise -timeout if it needs longer", spec.Timeout)
-	case !cmd.ProcessState.Success():
-		r.Fault = cmd.ProcessState.String()
 	}
-	f.account(cmd.ProcessState, r)
-	if spec.Linger && r.Fault == "" {
-		h.lingering = append(h.lingering, f)
-	} else if !spec.Linger || len(h.lingering) == 0 {
-		f.end(r)
-	} else {
-		f.signal(syscall.SIGKILL) // spare what earlier runs left
-	}
+	return r, f, nil
+}
 
-	after := machine.ReadLoad()
-	user, system := machine.CPUTime()
-	r.Usage.Throttled = after.Throttled - before.Throttled
-	if after.Busy > 0 {
-		r.Usage.Outside = after.Busy - before.Busy - r.Usage.CPU() - (user - ownUser) - (system - ownSystem)
+const terminalFault = "it tried to read or set up the terminal, which a measured run cannot have, and was ended; " +
+	"answer any prompt beforehand (as with sudo -v), or use the program's flag for running unattended"
+
+// settle ends what a run left behind, unless that may linger.
+func (h *helper) settle(f *family, r *Result, linger bool) {
+	switch {
+	case linger && r.Fault == "":
+		h.lingering = append(h.lingering, f)
+		notifyOrphans(h.orphanEnded)
+	case linger && len(h.lingering) > 0:
+		f.signal(syscall.SIGKILL) // spare what earlier runs left
+	default:
+		f.end(r)
 	}
-	out.finish(r, spec.Linger)
-	return r, nil
 }
 
 // watch ends a family when ctx is cancelled or its time is up. The returned
@@ -144,23 +161,16 @@ func (h *helper) run(ctx context.Context, spec Spec) (*Result, error) {
 func watch(ctx context.Context, f *family, spec Spec) func() bool {
 	done, timedOut := make(chan struct{}), make(chan bool, 1)
 	go func() {
-		var deadline <-chan time.Time
-		if spec.Timeout > 0 {
-			deadline = time.After(spec.Timeout)
-		}
-		sig, late := syscall.SIGTERM, false
+		ended, late := awaitEnd(ctx, f, spec.Timeout, done)
 		defer func() { timedOut <- late }()
-		select {
-		case <-done:
+		if ended {
 			return
-		case <-ctx.Done():
-		case <-deadline:
-			late = true
-			if spec.Dump {
-				sig = syscall.SIGQUIT
-			}
 		}
-		f.signal(sig)
+		if late && spec.Dump {
+			f.signal(syscall.SIGQUIT)
+		} else {
+			f.signal(syscall.SIGTERM)
+		}
 		select {
 		case <-done:
 		case <-time.After(grace):
@@ -170,5 +180,26 @@ func watch(ctx context.Context, f *family, spec Spec) func() bool {
 	return func() bool {
 		close(done)
 		return <-timedOut
+	}
+}
+
+// awaitEnd waits for done, for ctx or for the timeout, if there is one.
+func awaitEnd(ctx context.Context, f *family, timeout time.Duration, done <-chan struct{}) (ended, late bool) {
+	const lookEvery = time.Second // seldom enough to cost a run nothing
+	var deadline <-chan time.Time
+	if timeout > 0 {
+		deadline = time.After(timeout)
+	}
+	for look := time.Tick(lookEvery); ; {
+		select {
+		case <-done:
+			return true, false
+		case <-ctx.Done():
+			return false, false
+		case <-deadline:
+			return false, true
+		case <-look:
+			f.endIfStopped()
+		}
 	}
 }

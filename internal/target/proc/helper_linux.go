@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"runtime/debug"
 	"strconv"
+	"strings"
 	"syscall"
 
 	"golang.org/x/sys/unix"
@@ -25,15 +26,47 @@ func orphans() []int {
 	var pids []int
 	stats, _ := filepath.Glob("/proc/[0-9]*/stat")
 	for _, name := range stats {
-		stat, _ := os.ReadFile(name)
-		// The fields after the parenthesised name are the state and the parent.
-		fields := bytes.Fields(stat[bytes.LastIndexByte(stat, ')')+1:])
-		if len(fields) > 1 && string(fields[1]) == strconv.Itoa(os.Getpid()) {
+		fields := statFields(name)
+		if len(fields) > parentField && fields[parentField] == strconv.Itoa(os.Getpid()) {
 			pid, _ := strconv.Atoi(filepath.Base(filepath.Dir(name)))
 			pids = append(pids, pid)
 		}
 	}
 	return pids
+}
+
+// Positions in a process's stat file, after its parenthesised name.
+const (
+	stateField    = 0
+	parentField   = 1
+	terminalField = 4
+	exitField     = 49 // for a stopped process, the signal that stopped it
+)
+
+func statFields(path string) []string {
+	stat, _ := os.ReadFile(path) // the process may have ended
+	return strings.Fields(string(stat[bytes.LastIndexByte(stat, ')')+1:]))
+}
+
+// stoppedDescendant returns a process at or below pid that the terminal has stopped, or zero.
+func stoppedDescendant(pid int) int {
+	fields := statFields(fmt.Sprintf("/proc/%d/stat", pid))
+	if len(fields) <= exitField || fields[terminalField] == "0" {
+		return 0 // with no terminal, nothing below it has ours
+	}
+	sig, _ := strconv.Atoi(fields[exitField])
+	if fields[stateField] == "T" && byTerminal(syscall.Signal(sig)) {
+		return pid
+	}
+	// Only the main thread's children are followed, which keeps a look cheap however many threads there are.
+	children, _ := os.ReadFile(fmt.Sprintf("/proc/%d/task/%[1]d/children", pid))
+	for field := range strings.FieldsSeq(string(children)) {
+		child, _ := strconv.Atoi(field)
+		if stopped := stoppedDescendant(child); stopped != 0 {
+			return stopped
+		}
+	}
+	return 0
 }
 
 // residentLimit is the size above which the helper gives memory back.

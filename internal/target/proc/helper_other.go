@@ -6,7 +6,8 @@ import "syscall"
 
 // Outside Linux a descendant is found only while it stays in the process group.
 
-func childAttr() *syscall.SysProcAttr { return ownGroup() }
+func childAttr() *syscall.SysProcAttr { return OwnGroup() }
 func adoptOrphans()                   {}
 func orphans() []int                  { return nil }
+func stoppedDescendant(int) int       { return 0 }
 func shrink()                         {}

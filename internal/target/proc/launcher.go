@@ -15,6 +15,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"slices"
 	"time"
 
 	"github.com/sweetspot/sweetspot/internal/study"
@@ -45,17 +46,24 @@ type Result struct {
 	Usage    study.Usage
 	Fault    string // why the run failed; empty if it did not
 	TimedOut bool
-	Tail     string     // the end of its stderr, or of its stdout if that is all there is and it was read
-	Digest   string     // of its stdout, if asked for
-	Kept     [][]string // the latest lines that matched each of Spec.Keep
+	Hopeless bool    // another try would fail alike
+	Tail     string  // the end of its stderr, or of its stdout if that is all there is and it was read
+	Digest   string  // of its stdout, if asked for
+	Kept     []Lines // the latest that matched each of Spec.Keep
 }
+
+// Lines are kept apart by stream, since the order in which two pipes are read is chance.
+type Lines struct{ Stdout, Stderr []string }
+
+// All returns the lines of stdout, and then those of stderr.
+func (l Lines) All() []string { return slices.Concat(l.Stdout, l.Stderr) }
 
 // Failure returns the run's failure, or nil if it succeeded.
 func (r *Result) Failure() *study.Failure {
 	if r.Fault == "" {
 		return nil
 	}
-	return &study.Failure{Reason: r.Fault, Output: r.Tail}
+	return &study.Failure{Reason: r.Fault, Output: r.Tail, TimedOut: r.TimedOut, Final: r.Hopeless}
 }
 
 // A Launcher runs processes one at a time. Its zero value is ready for use.
@@ -91,6 +99,9 @@ func (l *Launcher) Run(ctx context.Context, spec Spec) (*Result, error) {
 		exit := l.Close()
 		return nil, cmp.Or(ctx.Err(), fmt.Errorf("the launcher process ended unexpectedly: %w", errors.Join(err, exit)))
 	}
+	if result.Kept == nil { // it never started
+		result.Kept = make([]Lines, len(spec.Keep))
+	}
 	return &result, nil
 }
 
@@ -101,7 +112,7 @@ func (l *Launcher) start() error {
 	}
 	cmd := exec.Command(self, HelperArg)
 	cmd.Stderr = l.Stderr
-	cmd.SysProcAttr = ownGroup() // so that Ctrl-C reaches this program alone
+	cmd.SysProcAttr = OwnGroup() // so that Ctrl-C reaches this program alone
 	requests, err := cmd.StdinPipe()
 	if err != nil {
 		return err

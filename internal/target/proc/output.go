@@ -19,7 +19,8 @@ const (
 	tailBytes = 2048
 	tailLines = 12
 	lineBytes = 16 << 10 // of a longer line, both ends are kept
-	keptBytes = 1 << 20  // for each pattern
+	keptBytes = 1 << 20  // for each pattern and stream
+	lineCost  = 16       // bytes that a kept line takes beyond its text
 )
 
 // An output reads both of a run's streams.
@@ -30,8 +31,6 @@ type output struct {
 	mu       sync.Mutex
 	show     io.Writer
 	patterns []*regexp.Regexp
-	kept     [][]string
-	sizes    []int
 }
 
 type stream struct {
@@ -39,13 +38,19 @@ type stream struct {
 	tail []byte
 	line []byte // the unfinished last line
 
+	kept  [][]string // for each pattern
+	sizes []int      // of those, in bytes
+
 	digest     bool
 	length     int64
 	ieee, cast uint32
 }
 
 func newOutput(spec Spec, show io.Writer) (*output, error) {
-	o := &output{kept: make([][]string, len(spec.Keep)), sizes: make([]int, len(spec.Keep))}
+	o := new(output)
+	for _, s := range []*stream{&o.stdout, &o.stderr} {
+		s.kept, s.sizes = make([][]string, len(spec.Keep)), make([]int, len(spec.Keep))
+	}
 	o.stdout.digest = spec.Digest
 	if spec.Show {
 		o.show = show
@@ -127,9 +132,11 @@ func (o *output) endLine(s *stream) {
 		if len(line) == 0 || !re.Match(line) {
 			continue
 		}
-		o.kept[i] = append(o.kept[i], string(line))
-		for o.sizes[i] += len(line) + 16; o.sizes[i] > keptBytes; o.kept[i] = o.kept[i][1:] {
-			o.sizes[i] -= len(o.kept[i][0]) + 16
+		s.kept[i] = append(s.kept[i], string(line))
+		s.sizes[i] += len(line) + lineCost
+		for s.sizes[i] > keptBytes {
+			s.sizes[i] -= len(s.kept[i][0]) + lineCost
+			s.kept[i] = s.kept[i][1:]
 		}
 	}
 	s.line = s.line[:0]
@@ -161,7 +168,10 @@ func (o *output) finish(r *Result, linger bool) {
 	defer o.mu.Unlock()
 	o.endLine(&o.stderr)
 	o.endLine(&o.stdout)
-	r.Kept, o.patterns = o.kept, nil
+	for i := range o.patterns {
+		r.Kept = append(r.Kept, Lines{o.stdout.kept[i], o.stderr.kept[i]})
+	}
+	o.patterns = nil
 	r.Tail = cmp.Or(lastLines(o.stderr.tail), lastLines(o.stdout.tail))
 	if s := &o.stdout; s.digest {
 		r.Digest = fmt.Sprintf("%d bytes, checksum %08x%08x", s.length, s.ieee, s.cast)

@@ -46,7 +46,7 @@ func TestPeakMemoryIsTheCommandsOwn(t *testing.T) {
 func TestFloodsOfOutputCostNoMemory(t *testing.T) {
 	r := shell(t, Spec{Digest: true, Keep: []string{"VmHWM"}}, "head -c 200M /dev/zero; head -c 200M /dev/zero >&2; echo; grep VmHWM /proc/$PPID/status; echo end >&2")
 	var kib int
-	if fmt.Sscanf(r.Kept[0][0], "VmHWM: %d", &kib); kib == 0 || kib<<10 > ballast/2 || len(r.Tail) > 8<<10 || !strings.HasSuffix(r.Tail, "end") {
+	if fmt.Sscanf(r.Kept[0].Stdout[0], "VmHWM: %d", &kib); kib == 0 || kib<<10 > ballast/2 || len(r.Tail) > 8<<10 || !strings.HasSuffix(r.Tail, "end") {
 		t.Errorf("the helper held %d KiB, and kept a tail of %d bytes", kib, len(r.Tail))
 	}
 }
@@ -60,8 +60,15 @@ func TestCPUTimeCoversDescendants(t *testing.T) {
 
 func TestADaemonIsFlaggedAndEnded(t *testing.T) {
 	r := shell(t, Spec{Keep: []string{`^\d+$`}}, `{ setsid sh -c 'echo $$; exec sleep 60 >/dev/null' & } | head -n 1`)
-	pid, _ := strconv.Atoi(r.Kept[0][0])
+	pid, _ := strconv.Atoi(r.Kept[0].Stdout[0])
 	if err := syscall.Kill(pid, 0); err != syscall.ESRCH || !r.Usage.Leftover {
 		t.Errorf("process %d: %v, with %+v", pid, err, r.Usage)
+	}
+}
+
+func TestOrphansAreReapedWhileTheRunGoesOn(t *testing.T) {
+	const script = `orphan=$(sh -c 'true & echo $!'); for _ in $(seq 100); do [ -e /proc/$orphan ] || exit 0; sleep 0.1; done; exit 1`
+	if r := shell(t, Spec{}, script); r.Fault != "" {
+		t.Errorf("the orphan stayed a zombie: %s", r.Fault)
 	}
 }

@@ -4,10 +4,8 @@ package sim
 
 import (
 	"context"
-	"fmt"
 	"math"
 	"math/rand/v2"
-	"slices"
 	"strconv"
 	"time"
 
@@ -16,67 +14,6 @@ import (
 	"github.com/sweetspot/sweetspot/internal/study"
 	"github.com/sweetspot/sweetspot/internal/target"
 )
-
-// BestTime is the true time of a curve's best setting, in seconds.
-const BestTime = 0.025
-
-// A Curve gives the relative time at each position x, from 0 for the smallest setting to 1 for the largest.
-type Curve struct {
-	Name    string
-	NearTie bool
-	at      func(x float64) float64
-}
-
-// Curves returns the shapes that real sweeps take, and near-ties around the tolerance.
-func Curves() []Curve {
-	// Steps are a sixth apart, so that seven settings double the workers each time.
-	step := func(x float64) float64 { return math.Floor(6*x + 1e-9) }
-	scaling := func(x, knee float64) float64 { return math.Pow(1.8, max(0, knee-step(x))) }
-	curves := []Curve{
-		{Name: "flat", at: func(x float64) float64 { return 1 }},
-		{Name: "worse", at: func(x float64) float64 { return math.Pow(1.15, 6*x) }},
-		{Name: "plateau", at: func(x float64) float64 { return scaling(x, 3) }},
-		{Name: "peak", at: func(x float64) float64 { return math.Pow(1.3, math.Abs(6*x-3)) }},
-		{Name: "cliff", at: func(x float64) float64 {
-			if step(x) > 3 {
-				return 3
-			}
-			return math.Pow(1.5, 3-6*x)
-		}},
-		{Name: "valley", at: func(x float64) float64 { return math.Pow(1.25, min(6*x, 4-6*x)) }},
-		{Name: "rising", at: func(x float64) float64 { return math.Pow(1.3, -6*x) }},
-	}
-	for _, gap := range []float64{2, 4, 6, 8} {
-		curves = append(curves, Curve{fmt.Sprintf("tie-%g%%", gap), true, func(x float64) float64 {
-			if step(x) == 2 {
-				return 1 + gap/100
-			}
-			return scaling(x, 2)
-		}})
-	}
-	return curves
-}
-
-// Times returns the true time of each of k settings, in seconds.
-func (c Curve) Times(k int) []float64 {
-	times := make([]float64, k)
-	for i := range times {
-		times[i] = c.at(float64(i) / float64(k-1))
-	}
-	best := slices.Min(times)
-	for i := range times {
-		times[i] *= BestTime / best
-	}
-	return times
-}
-
-// Right reports whether choice is within the tolerance of the best, with no
-// smaller setting within half of it.
-func Right(times []float64, choice int, tolerance float64) bool {
-	best := slices.Min(times)
-	return choice >= 0 && times[choice] <= best*(1+tolerance) &&
-		!slices.ContainsFunc(times[:choice], func(t float64) bool { return t <= best*(1+tolerance/2) })
-}
 
 // Drift returns the factor by which a machine is slowed at the given time: up
 // to 10% either way, over a period of 20 s.
@@ -93,6 +30,8 @@ type Target struct {
 	rng     *rand.Rand
 	phase   float64
 	Elapsed time.Duration
+
+	inBurst func(seconds float64) bool // nil if the machine has no other work
 }
 
 // NewTarget returns a target with the given true times and relative noise.
@@ -115,8 +54,21 @@ func (t *Target) Run(_ context.Context, s study.Setting, _ time.Duration) (study
 			v *= 1.2 + 1.8*t.rng.Float64()
 		}
 	}
+	sample := study.Timed(v)
+	// The kernel's coarse count misses one disturbed run in four.
+	if t.crowded() && t.rng.IntN(4) > 0 {
+		sample.Usage = &study.Usage{Crowded: true}
+	}
 	t.Elapsed += time.Duration(v * float64(time.Second))
-	return study.Timed(v), nil
+	return sample, nil
+}
+
+func (t *Target) crowded() bool { return t.inBurst != nil && t.inBurst(t.Elapsed.Seconds()) }
+
+// Busy is the target's side of sweep.Neighbours.
+func (t *Target) Busy(context.Context) bool {
+	t.Elapsed += 100 * time.Millisecond
+	return t.crowded()
 }
 
 // Plan returns a plan for the settings n=0 to n=k-1.
@@ -139,33 +91,43 @@ func Lookup(times []float64) func(study.Setting) (float64, error) {
 // A Tally counts how sweeps ended.
 type Tally struct {
 	Sweeps, Right, Confident, ConfidentWrong int
+	Rounds                                   int           // in all
 	Elapsed                                  time.Duration // on the fake clock, in all
 }
 
 // Sweeps runs n seeded sweeps of the given true times, with the default effort.
-// It asks the questions that a live command asks, and scores the answer that its report would give.
 func Sweeps(times []float64, noise float64, n int) (Tally, error) {
-	tally := Tally{Sweeps: n}
-	plan := Plan(len(times))
-	plan.Effort.Warmup = 1
+	var tally Tally
 	for seed := range uint64(n) {
-		rec, t := study.NewRecord(plan), NewTarget(seed, noise, Lookup(times))
-		s := sweep.Sweep{Target: t, Now: t.Now, Seed: seed, Questions: judge.Questions(plan, judge.Scope{})}
-		if err := s.Run(context.Background(), rec); err != nil {
+		if err := tally.sweep(NewTarget(seed, noise, Lookup(times)), times, seed); err != nil {
 			return tally, err
 		}
-		d := new(judge.SweetSpot).Answer(rec)
-		right := Right(times, d.Choice, plan.Rule.Tolerance)
-		if right {
-			tally.Right++
-		}
-		if d.Confident {
-			tally.Confident++
-		}
-		if d.Confident && !right {
-			tally.ConfidentWrong++
-		}
-		tally.Elapsed += t.Elapsed
 	}
 	return tally, nil
+}
+
+// sweep asks the questions that a live command asks, and scores the answer that its report would give.
+func (tally *Tally) sweep(t *Target, truth []float64, seed uint64) error {
+	plan := Plan(len(truth))
+	plan.Effort.Warmup = 1
+	rec := study.NewRecord(plan)
+	s := sweep.Sweep{Target: t, Now: t.Now, Seed: seed, Neighbours: &sweep.Neighbours{Busy: t.Busy}}
+	if err := s.Run(context.Background(), rec); err != nil {
+		return err
+	}
+	d := new(judge.SweetSpot).Answer(rec)
+	right := Right(truth, d.Choice, plan.Rule.Tolerance)
+	tally.Sweeps++
+	if right {
+		tally.Right++
+	}
+	if d.Confident {
+		tally.Confident++
+	}
+	if d.Confident && !right {
+		tally.ConfidentWrong++
+	}
+	tally.Rounds += rec.LastRound()
+	tally.Elapsed += t.Elapsed
+	return nil
 }

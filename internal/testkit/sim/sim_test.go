@@ -31,3 +31,16 @@ func TestKnownAnswers(t *testing.T) {
 		})
 	}
 }
+
+// This is the quick version of the benchmark command's "troubles" suite.
+func TestNoTroubleMakesItSureAndWrong(t *testing.T) {
+	for _, trouble := range Troubles() {
+		t.Run(trouble.Name, func(t *testing.T) {
+			t.Parallel()
+			tally, err := trouble.Sweeps(0.03, 105)
+			if err != nil || tally.ConfidentWrong > 1 || tally.Right < 100 {
+				t.Errorf("got %+v, %v", tally, err)
+			}
+		})
+	}
+}

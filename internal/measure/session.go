@@ -1,0 +1,194 @@
+package measure
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/sweetspot/sweetspot/internal/judge"
+	"github.com/sweetspot/sweetspot/internal/measure/journal"
+	"github.com/sweetspot/sweetspot/internal/measure/sweep"
+	"github.com/sweetspot/sweetspot/internal/study"
+	"github.com/sweetspot/sweetspot/internal/target"
+)
+
+// A session measures studies one after another, into one journal.
+type session struct {
+	Request
+	listener   Listener
+	temp       tempFolder
+	neighbours sweep.Neighbours
+
+	journal *journal.Writer
+	resumed *journal.Journal // nil unless continuing
+
+	scope    judge.Scope
+	overall  time.Duration // the layout's
+	index    int           // of the current study
+	reported bool          // some part had something in it
+	observed int           // studies so far, by which their files are numbered
+}
+
+// A batch is one study, or the studies of one group, from their first Open to their last Close.
+type batch struct {
+	part Part
+	jobs []*job
+}
+
+// A job is a study whose target has been opened.
+type job struct {
+	target.Study
+	index  int
+	record *study.Record // nil until its settings are known
+	sweep  *sweep.Sweep
+}
+
+func (s *session) measureAll(ctx context.Context, layout target.Layout) (err error) {
+	plans := make([]study.Plan, len(layout.Studies))
+	for i, st := range layout.Studies {
+		plans[i] = st.Plan
+	}
+	s.scope, s.overall = judge.ScopeOf(plans), layout.Overall
+	s.listener.Begin(s.Origin, plans)
+	deadline := s.Now().Add(layout.Overall)
+	var waiting []*batch // for more time
+	for next := 0; next < len(plans) && err == nil && ctx.Err() == nil; {
+		b := &batch{part: Part{Index: next, Group: plans[next].Group}}
+		for end := batchEnd(plans, next); next < end && err == nil && ctx.Err() == nil; next++ {
+			err = s.measure(ctx, b, &job{Study: layout.Studies[next], index: next})
+		}
+		if s.overall > 0 && len(b.open()) > 0 {
+			waiting = append(waiting, b)
+		} else {
+			err = errors.Join(err, s.finish(ctx, b))
+		}
+	}
+	if err == nil {
+		err = s.settleClaims(ctx, waiting, deadline)
+	}
+	for _, b := range waiting {
+		err = errors.Join(err, s.finish(ctx, b))
+	}
+	return err
+}
+
+// batchEnd returns the position after the batch that starts at first.
+func batchEnd(plans []study.Plan, first int) int {
+	end := first + 1
+	for group := plans[first].Group; group != "" && end < len(plans) && plans[end].Group == group; {
+		end++
+	}
+	return end
+}
+
+// finish hands a batch on, and only then cleans up, which may be slow.
+func (s *session) finish(ctx context.Context, b *batch) error {
+	s.reported = s.reported || len(b.part.Records) > 0 || b.part.SetupError != nil
+	s.listener.Part(b.part)
+	if ctx.Err() != nil {
+		ctx = s.Abort // the first interruption leads to the clean-up, and the second ends it
+	}
+	var errs []error
+	for _, j := range b.jobs {
+		errs = append(errs, j.Target.Close(ctx))
+	}
+	return errors.Join(errs...)
+}
+
+// measure adds one study to a batch.
+func (s *session) measure(ctx context.Context, b *batch, j *job) error {
+	s.index = j.index
+	b.jobs = append(b.jobs, j)
+	files := watchFiles(j.Target)
+	notes, err := j.Target.Open(ctx)
+	if err != nil && j.Plan.Group != "" && ctx.Err() == nil {
+		b.part.SetupError = err
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	j.Notes = slices.Concat(j.Notes, notes)
+	files.fingerprint()
+	log := &fileLog{Writer: s.journal, files: files}
+	j.sweep = &sweep.Sweep{
+		Target: j.Target, Scope: s.scope, Seed: s.Origin.Seed, Now: s.Now,
+		Log: log, Progress: s.notify, Neighbours: &s.neighbours,
+	}
+	if err := s.startRecord(ctx, j, files); err != nil {
+		return err
+	}
+	err = s.fill(ctx, j, log)
+	if err == nil || j.record.LastRound() > 0 {
+		b.part.Records = append(b.part.Records, j.record)
+	}
+	return err
+}
+
+func (s *session) notify(p sweep.Progress) { s.listener.Progress(s.index, p) }
+
+// startRecord gives a job its record, with its settings known and whatever the journal has of it.
+func (s *session) startRecord(ctx context.Context, j *job, files *watchedFiles) error {
+	old, err := s.earlier(j.Plan, files)
+	if err != nil {
+		return target.Refuse(err)
+	}
+	plan, warnings := j.Plan, j.Warnings
+	switch {
+	case old != nil && plan.Searched() != "":
+		plan = plan.WithAxes(old.Axes...)
+	case plan.Searched() != "":
+		var found []study.Warning
+		plan, found, err = j.sweep.Search(ctx, plan)
+		if err != nil {
+			return err
+		}
+		warnings = slices.Concat(warnings, found)
+	}
+	rec := study.NewRecord(plan)
+	rec.Notes, rec.Warnings = j.Notes, warnings
+	if old != nil {
+		if err := inherit(rec, old); err != nil {
+			return err
+		}
+	}
+	j.record = rec
+	return errors.Join(s.journal.Describe(rec), s.pardon(rec), s.addKnownFailures(j))
+}
+
+// addKnownFailures records the runs that failed while the study was laid out.
+func (s *session) addKnownFailures(j *job) error {
+	for i := range j.record.Points {
+		p := &j.record.Points[i]
+		if f := j.Failures[p.Setting.Key()]; f != nil {
+			p.Add(study.Sample{Failure: f})
+			if err := s.journal.Sample(j.record, p.Setting, study.Sample{Failure: f}); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// fill takes a job's samples, and then its evidence.
+func (s *session) fill(ctx context.Context, j *job, log *fileLog) error {
+	rec := j.record
+	roundsBefore := rec.LastRound()
+	if err := errors.Join(j.sweep.Run(ctx, rec), log.saveFingerprints(rec)); err != nil {
+		return err
+	}
+	if s.overall > 0 {
+		if err := j.firstTurn(ctx); err != nil {
+			return err
+		}
+	}
+	if err := s.journal.Stopped(rec); err != nil {
+		return err
+	}
+	alreadyExplained := rec.Evidence != nil && rec.LastRound() == roundsBefore
+	if ctx.Err() != nil || alreadyExplained {
+		return nil
+	}
+	return s.observe(ctx, rec, j.Target)
+}

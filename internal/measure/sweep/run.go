@@ -1,0 +1,110 @@
+package sweep
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/sweetspot/sweetspot/internal/study"
+)
+
+// tries counts a setting's runs, to tell one that always fails from one that did once.
+type tries struct {
+	succeeded, failed int
+	streak            int // failures since the last success, where a timeout counts for two
+}
+
+const (
+	// A setting that fails one run in ten fails its first three once in a thousand sweeps.
+	firstStreak = 3
+	// One that has worked gets longer, since every round is another chance for a streak.
+	laterStreak = 6
+	// unreliable is the fewest failures from which a setting that fails more often than not is dropped.
+	unreliable = 5
+)
+
+// fail counts a failure, and reports whether the setting is to be dropped.
+func (t *tries) fail(f *study.Failure) bool {
+	t.failed++
+	t.streak++
+	if f.TimedOut {
+		t.streak++ // waiting for each is dear
+	}
+	limit := laterStreak
+	if t.succeeded == 0 {
+		limit = firstStreak
+	}
+	return f.Final || f.Unavailable || t.streak >= limit || t.failed >= unreliable && t.failed > t.succeeded
+}
+
+// persist runs a setting until it succeeds, or is to be dropped. It passes each
+// failure to failed, and returns the last run.
+func (s *Sweep) persist(
+	ctx context.Context, plan *study.Plan, setting study.Setting, t *tries, failed func(study.Sample) error,
+) (study.Sample, error) {
+	for {
+		sample, err := s.run(ctx, plan, setting)
+		if err != nil {
+			return sample, err
+		}
+		if sample.Failure == nil {
+			t.succeeded, t.streak = t.succeeded+1, 0
+			return sample, nil
+		}
+		failure := *sample.Failure
+		failure.Final = t.fail(&failure)
+		sample.Failure = &failure
+		if err := failed(sample); err != nil || failure.Final {
+			return sample, err
+		}
+	}
+}
+
+// succeed returns a run of point i that did not fail, and records those that
+// did. It reports false if there is an error, or the setting is dropped.
+func (s *Sweep) succeed(ctx context.Context, rec *study.Record, i int) (study.Sample, bool, error) {
+	p := &rec.Points[i]
+	if p.Failure != nil {
+		return study.Sample{}, false, nil
+	}
+	keep := func(failed study.Sample) error { return s.keep(rec, i, failed) }
+	sample, err := s.persist(ctx, &rec.Plan, p.Setting, &s.points[i].tries, keep)
+	s.previous = i
+	return sample, err == nil && sample.Failure == nil, err
+}
+
+// run takes one sample. A failure of the setting's own is that sample's outcome, and no error.
+func (s *Sweep) run(ctx context.Context, plan *study.Plan, setting study.Setting) (study.Sample, error) {
+	if err := ctx.Err(); err != nil {
+		return study.Sample{}, err
+	}
+	timeout, before := s.timeout(plan.Effort), s.Now()
+	var sample study.Sample
+	err := s.Target.Start(ctx, setting, timeout)
+	if err == nil {
+		sample, err = s.Target.Run(ctx, setting, timeout)
+	}
+	if err := s.Target.Stop(); err != nil {
+		return study.Sample{}, err
+	}
+	if err == nil {
+		err = checkObjective(sample, plan.Objective)
+	}
+	// A run that fails as the sweep is interrupted was probably ended by that.
+	if failure, ok := errors.AsType[*study.Failure](err); ok && ctx.Err() == nil {
+		return study.Sample{Failure: failure}, nil
+	}
+	if err == nil {
+		s.slowest = max(s.slowest, s.Now().Sub(before))
+	}
+	return sample, err
+}
+
+// checkObjective fails a sample whose ratios to others would mean nothing.
+func checkObjective(sample study.Sample, objective study.Metric) error {
+	value, _ := sample.Value(objective.Unit)
+	if study.Usable(value) {
+		return nil
+	}
+	return &study.Failure{Reason: fmt.Sprintf("measured %g; a metric must be positive and finite", value)}
+}

@@ -1,0 +1,57 @@
+package measure
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+
+	"github.com/sweetspot/sweetspot/internal/target/proc"
+)
+
+// A tempFolder holds binaries, data and profiles. It is made on first use, since a plain command needs none.
+type tempFolder struct {
+	dir     string
+	janitor *exec.Cmd
+	leash   io.Closer // the janitor's input, which must stay open
+}
+
+// janitorScript removes the folder $0 once its input ends, which kill -9 brings about too.
+// A build that is still running may write there for a little longer, so it looks again.
+const janitorScript = `trap '' HUP INT TERM; read -r _; for _ in 1 2 3; do rm -rf -- "$0"; sleep 1; done`
+
+// path returns the folder's absolute path, so that a run in another folder finds it too.
+func (t *tempFolder) path() (string, error) {
+	if t.dir != "" {
+		return t.dir, nil
+	}
+	dir, err := os.MkdirTemp("", "sweetspot")
+	if err == nil {
+		dir, err = filepath.Abs(dir)
+	}
+	if err != nil {
+		return "", fmt.Errorf("cannot make a temporary folder: %w; point TMPDIR at a writable one", err)
+	}
+	t.dir = dir
+	t.startJanitor()
+	return dir, nil
+}
+
+// startJanitor does nothing where there is no POSIX shell.
+func (t *tempFolder) startJanitor() {
+	cmd := exec.Command("/bin/sh", "-c", janitorScript, t.dir)
+	cmd.SysProcAttr = proc.OwnGroup() // or a signal to our whole group would end it too
+	leash, err := cmd.StdinPipe()
+	if err == nil && cmd.Start() == nil {
+		t.janitor, t.leash = cmd, leash
+	}
+}
+
+func (t *tempFolder) remove() {
+	os.RemoveAll(t.dir)
+	if t.janitor != nil {
+		t.janitor.Process.Kill()
+		t.janitor.Wait()
+	}
+}

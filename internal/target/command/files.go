@@ -1,0 +1,47 @@
+package command
+
+import (
+	"os"
+	"os/exec"
+	"strings"
+	"unicode"
+
+	"github.com/sweetspot/sweetspot/internal/target"
+)
+
+// mostFiles bounds the time that fingerprints take, for a command that names thousands.
+const mostFiles = 256
+
+// Files returns the programs and files that the command, its input and -prepare name.
+// It goes by their words, so it cannot see what a script imports, or what is in a folder.
+func (t *Target) Files() []target.File {
+	c := t.config
+	var files []target.File
+	seen := map[string]bool{"": true}
+	for _, s := range t.settings {
+		for _, text := range target.ExpandAll(append([]string{c.Input, c.Prepare}, c.Args...), s) {
+			for _, word := range append(strings.FieldsFunc(text, separatesWords), text) {
+				if !seen[word] && len(files) < mostFiles {
+					seen[word] = true
+					files = append(files, target.File{Name: word, Path: locate(word)})
+				}
+			}
+		}
+	}
+	return files
+}
+
+func separatesWords(r rune) bool {
+	return unicode.IsSpace(r) || strings.ContainsRune(`;|&<>()'"=`+"`", r)
+}
+
+// locate takes a word for a file here if there is one, and otherwise for a program on the PATH.
+func locate(word string) string {
+	if regular, err := os.Stat(word); err == nil && !regular.IsDir() {
+		return word
+	}
+	if program, err := exec.LookPath(word); err == nil {
+		return program
+	}
+	return word
+}
