@@ -34,7 +34,8 @@ func (b *bench) path(name string) string { return filepath.Join(b.temp, name) }
 
 func (b *bench) build() error {
 	_, ours := b.output("..", "go", "build", "-o", b.temp+"/", "./cmd/...")
-	_, peers := b.output("", "go", "build", "-o", b.temp+"/", "./plainpool", "./sleeper", "golang.org/x/perf/cmd/benchstat")
+	_, peers := b.output("", "go", "build", "-o", b.temp+"/",
+		"./plainpool", "./sleeper", "./spinner", "./troubled", "golang.org/x/perf/cmd/benchstat")
 	return cmp.Or(ours, peers)
 }
 
@@ -63,7 +64,7 @@ func (b *bench) output(dir string, args ...string) ([]byte, error) {
 	return out, err
 }
 
-// sweetspot runs a subcommand in dir, and returns its report. A broken gate is no error.
+// sweetspot runs a subcommand in dir, and returns its report. A broken gate or a failed run is no error, if there is one.
 func (b *bench) sweetspot(dir, command string, args ...string) (*document.Report, error) {
 	own := []string{b.path("sweetspot"), command, "-format", "json"}
 	b.sweeps++
@@ -72,7 +73,7 @@ func (b *bench) sweetspot(dir, command string, args ...string) (*document.Report
 		own = append(own, "-journal", name+".jsonl", "-o", name+".txt")
 	}
 	out, err := b.output(dir, append(own, args...)...)
-	if exit, ok := errors.AsType[*exec.ExitError](err); err != nil && (!ok || exit.ExitCode() != 3) {
+	if exit, ok := errors.AsType[*exec.ExitError](err); err != nil && (!ok || exit.ExitCode() == 2 || len(out) == 0) {
 		return nil, err
 	}
 	r := new(document.Report)

@@ -55,6 +55,12 @@ func known(b *bench) error {
 			}
 		}
 	}
+	for _, c := range cells {
+		if c.settings == 7 && c.noise == 0.03 && !c.curve.NearTie {
+			fmt.Printf("%-8s is decided in %.1f rounds and %.2f s\n",
+				c.curve.Name, share(c.Rounds, c.Sweeps), c.Elapsed.Seconds()/float64(c.Sweeps))
+		}
+	}
 	b.target(wrong <= 0.05, "confident and wrong, in the worst of %d cases: %.1f%% (at most 5%%)", len(cells), 100*wrong)
 	b.target(right >= 0.97, "right, in the worst case of 7 settings at 3%% noise: %.1f%% (at least 97%%)", 100*right)
 	b.target(confident >= 0.95, "confident there, apart from near-ties: %.1f%% (at least 95%%)", 100*confident)

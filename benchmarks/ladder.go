@@ -1,24 +1,18 @@
 package main
 
 import (
-	"bufio"
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"math"
-	"os/exec"
 	"regexp"
 	"slices"
 	"strconv"
-	"strings"
-	"time"
 
 	"github.com/sweetspot/sweetspot/internal/judge/stats"
 	"github.com/sweetspot/sweetspot/internal/lab/probe"
 	"github.com/sweetspot/sweetspot/internal/observe/machine"
 	"github.com/sweetspot/sweetspot/internal/quantity"
-	"github.com/sweetspot/sweetspot/internal/report/document"
 	"github.com/sweetspot/sweetspot/internal/study"
 )
 
@@ -112,41 +106,5 @@ func (b *bench) threeLadders() error {
 		}
 	}
 	b.target(unsteady == nil, "three runs agree within 25%% on %d of %d rungs %v", len(names)-len(unsteady), len(names), unsteady)
-	return nil
-}
-
-func lab(b *bench) error {
-	cmd := exec.CommandContext(b.ctx, b.path("sweetspot"), "lab", "-journal", b.path("lab.jsonl"))
-	out, err := cmd.StdoutPipe()
-	start := time.Now()
-	if err := cmp.Or(err, cmd.Start()); err != nil {
-		return err
-	}
-	var first time.Duration
-	for lines := bufio.NewScanner(out); lines.Scan(); {
-		if first == 0 && strings.HasPrefix(lines.Text(), "== ") {
-			first = time.Since(start)
-		} else if strings.HasPrefix(lines.Text(), "Of ") {
-			fmt.Println(lines.Text())
-		}
-	}
-	if err := cmd.Wait(); err != nil {
-		return err
-	}
-	took := time.Since(start)
-	text, err := b.output("", b.path("sweetspot"), "report", "-format", "json", b.path("lab.jsonl"))
-	var r document.Report
-	if err := cmp.Or(err, json.Unmarshal(text, &r)); err != nil {
-		return err
-	}
-	var peak int64
-	for _, s := range r.Studies {
-		for _, p := range s.Points {
-			peak = max(peak, p.PeakRSS)
-		}
-	}
-	b.target(first > 0 && first <= 10*time.Second, "the first result after %.1f s (within 10 s)", first.Seconds())
-	b.target(took <= 150*time.Second, "all %d experiments in %.0f s (about two minutes)", len(r.Experiments), took.Seconds())
-	b.target(peak < 1<<30, "the largest run peaks at %s (under 1 GiB)", quantity.Bytes(float64(peak)))
 	return nil
 }

@@ -32,15 +32,17 @@ type suite struct {
 
 var suites = []suite{
 	{"known", "simulated sweeps whose answer is known", nil, known},
+	{"troubles", "two modes, slow starts, carry-over, stray failures and outside load", nil, troubles},
 	{"hyperfine", "sweeps of real processes, beside hyperfine", []string{"hyperfine"}, sleepers},
 	{"overhead", "what the launcher adds to a run", []string{"hyperfine", "dd"}, overhead},
 	{"hasher", "hasher beside other ways to hash a tree", []string{"openssl", "rhash", "sha256deep", "sha256sum"}, hasher},
+	{"agreement", "real benchmarks, beside go test", nil, agreement},
 	{"identical", "seven sub-benchmarks, beside go test with benchstat", nil, identical},
 	{"gate", "bench -base on unchanged and on slower code", []string{"git"}, gate},
 	{"million", "a million result lines, beside benchstat", nil, million},
 	{"causes", "planted and real bottlenecks", nil, causes},
 	{"ladder", "the cost ladder, beside perf bench", []string{"perf"}, ladder},
-	{"lab", "the whole lab's time and memory", nil, lab},
+	{"lab", "the whole lab, alone and beside a bursty core", nil, lab},
 	{"pool", "pool beside errgroup, ants and conc", nil, pools},
 }
 
