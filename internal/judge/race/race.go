@@ -42,6 +42,7 @@ type Race struct {
 type runner struct {
 	excluded bool      // failed, or broke a requirement
 	costs    []float64 // log cost in each round; NaN if it did not run
+	history  []float64 // those of its own runs, in the order taken
 	sorted   []float64
 	duels    []duel // against each rival
 	out      bool
@@ -152,12 +153,9 @@ func (r *Race) play(ran []int) {
 			}
 		}
 		c.out = c.out || r.meanBehind(i) >= 1/r.alpha
-		c.sorted = insert(c.sorted, cost)
+		c.history, c.sorted = append(c.history, cost), insert(c.sorted, cost)
 	}
 }
-
-// history returns a setting's log costs in the order taken.
-func (c *runner) history() []float64 { return slices.DeleteFunc(slices.Clone(c.costs), math.IsNaN) }
 
 // warmingUp reports whether a setting has been getting faster since its first
 // run, and still is: its latest runs beat those just before, and its first by far.
@@ -170,7 +168,7 @@ func (c *runner) warmingUp() bool {
 	if n := len(c.sorted); n < 2*window || n > settled {
 		return false
 	}
-	costs := c.history()
+	costs := c.history
 	earlier, latest := costs[len(costs)-2*window:len(costs)-window], costs[len(costs)-window:]
 	before, now := stats.Median(earlier), stats.Median(latest)
 	return now < slices.Min(earlier) && before-now > gain && costs[0]-now > 4*gain

@@ -34,9 +34,8 @@ func (r *Race) trails(i int) bool {
 	behind := best - stats.Quantile(r.runners[r.incumbent].sorted, 0.5)
 	// It may have a faster mode, if its best run has made up half the way.
 	// It may be warming up, if it has made up a quarter since its first two.
-	costs := c.history()
 	twoModes := stats.Quantile(c.sorted, 0.5)-best > behind
-	gaining := min(costs[0], costs[1])-costs[len(costs)-1] > behind/3
+	gaining := min(c.history[0], c.history[1])-c.history[len(c.history)-1] > behind/3
 	if twoModes || gaining {
 		return false
 	}

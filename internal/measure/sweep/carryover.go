@@ -22,6 +22,7 @@ const secondLook = 6
 // A succession holds a point's log costs, by what ran before.
 type succession struct {
 	afterItself, afterOthers []float64
+	checkedAt                int // how many timed runs it had at the last check
 	tested                   bool
 }
 
@@ -94,6 +95,19 @@ func (f *succession) suspicion(margin float64) float64 {
 	return 0
 }
 
+// hasNewLooks reports whether a setting has had one of its early runs since the last call.
+// A check goes through every sample, so one in each round would slow a long sweep.
+func (s *Sweep) hasNewLooks() bool {
+	const first, last = 4, 12 // timed runs; by the last, a setting has had its looks
+	found := false
+	for i := range s.points {
+		p := &s.points[i]
+		found = found || p.timed != p.follows.checkedAt && p.timed >= first && p.timed <= last
+		p.follows.checkedAt = p.timed
+	}
+	return found
+}
+
 // checkCarryOver tests each point that has come under suspicion. It reports whether the sweep starts afresh.
 func (s *Sweep) checkCarryOver(ctx context.Context, rec *study.Record) (bool, error) {
 	if w := slices.IndexFunc(rec.Warnings, isOrderMatters); w >= 0 && rec.Effort.Rounds == 0 && !settled(rec) {
@@ -101,9 +115,7 @@ func (s *Sweep) checkCarryOver(ctx context.Context, rec *study.Record) (bool, er
 		found, _ := rec.Warnings[w].(study.OrderMatters)
 		return true, s.restart(rec, rec.LastRound(), study.CarryOver(found))
 	}
-	const firstCheck, lastCheck = 4, 12 // timed runs; by the last, a setting has had its looks
-	checking := func(p pointState) bool { return p.timed >= firstCheck && p.timed <= lastCheck }
-	if !mayCarryOver(rec) || rec.Effort.Rounds > 0 || !slices.ContainsFunc(s.points, checking) {
+	if !mayCarryOver(rec) || rec.Effort.Rounds > 0 || !s.hasNewLooks() {
 		return false, nil
 	}
 	margin := s.margin(rec)
