@@ -1,6 +1,7 @@
 package measure
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -11,7 +12,7 @@ import (
 	"github.com/sweetspot/sweetspot/internal/study"
 )
 
-// slice is how long one study samples before the next open one has its turn.
+// slice is how long one study samples before the next turn is given out.
 // Short turns spread a study over time, and so over the machine's moods.
 const slice = time.Second
 
@@ -42,22 +43,36 @@ func (b *batch) open() []*job {
 	return slices.DeleteFunc(slices.Clone(b.jobs), func(j *job) bool { return len(j.claimQuestions()) == 0 })
 }
 
-// settleClaims shares the time up to the deadline among the claims that are still open.
-func (s *session) settleClaims(ctx context.Context, batches []*batch, deadline time.Time) error {
-	var queue []*job
+// promise is in proportion to the claims that another second on the job would decide.
+// A claim that has stayed open for long is likely to need as long again.
+func (j *job) promise() float64 {
+	return float64(len(j.claimQuestions())) / (j.sweep.Sampled() + slice).Seconds()
+}
+
+// behind reports whether outside load has cost so much of the overall time that
+// the claims need all the rest. Profiles are then given up, unless the user keeps them.
+func (s *session) behind() bool {
+	const least = 5 * time.Second
+	return s.overall > 0 && s.Profiles == "" && s.neighbours.Lost() > max(least, s.overall/25)
+}
+
+// allowed returns the overall time, with what outside load took of it given back, up to a fifth.
+func (s *session) allowed() time.Duration { return s.overall + min(s.neighbours.Lost(), s.overall/5) }
+
+// settleClaims shares what is left of the time since start among the claims that are still open.
+func (s *session) settleClaims(ctx context.Context, batches []*batch, start time.Time) error {
+	var open []*job
 	for _, b := range batches {
-		queue = append(queue, b.open()...)
+		open = append(open, b.open()...)
 	}
-	for len(queue) > 0 && ctx.Err() == nil && s.Now().Before(deadline) {
-		j := queue[0]
-		queue, s.index = queue[1:], j.index
+	for len(open) > 0 && ctx.Err() == nil && s.Now().Sub(start) < s.allowed() {
+		j := slices.MaxFunc(open, func(a, b *job) int { return cmp.Compare(a.promise(), b.promise()) })
+		s.index = j.index
 		err := j.sweep.Extend(ctx, j.record, j.claimQuestions(), study.Effort{Budget: slice})
 		if err := errors.Join(err, s.journal.Stopped(j.record)); err != nil {
 			return err
 		}
-		if len(j.claimQuestions()) > 0 {
-			queue = append(queue, j)
-		}
+		open = slices.DeleteFunc(open, func(j *job) bool { return len(j.claimQuestions()) == 0 })
 	}
 	return nil
 }

@@ -267,6 +267,40 @@ func TestTimeLeftOverGoesToOpenClaims(t *testing.T) {
 	}
 }
 
+// A bursty target is crowded in every other second.
+type bursty struct{ *sim.Target }
+
+func (b bursty) crowded() bool { return b.Elapsed/time.Second%2 == 1 }
+
+func (b bursty) Run(ctx context.Context, at study.Setting, timeout time.Duration) (study.Sample, error) {
+	sample, err := b.Target.Run(ctx, at, timeout)
+	sample.Usage = &study.Usage{Crowded: b.crowded()}
+	return sample, err
+}
+
+func TestOutsideLoadStretchesTheOverallTimeByAFifth(t *testing.T) {
+	f := newFixture(t)
+	clock := bursty{sim.NewTarget(1, 0.05, sim.Lookup([]float64{0.04, 0.01}))}
+	onTheLine := study.Test{Slow: study.Setting{{Axis: "n", Value: "0"}}, Fast: study.Setting{{Axis: "n", Value: "1"}}}
+	onTheLine.Criterion = study.Criterion{Low: 4, High: 8}
+	plan := sim.Plan(2)
+	plan.Group, plan.Effort.Budget = "open", time.Millisecond
+	plan.Claims = []study.Claim{{Tests: []study.Test{onTheLine}}}
+	f.add(plan, 0).Target = clock.Target
+	f.studies[0].Target = clock
+	f.request.Now, f.overall = clock.Now, 20*time.Second
+	f.request.OthersBusy = func(context.Context) bool {
+		clock.Elapsed += 100 * time.Millisecond
+		return clock.crowded()
+	}
+	if err := f.run(t.Context()); err != nil {
+		t.Fatal(err)
+	}
+	if clock.Elapsed < 24*time.Second || clock.Elapsed > 26*time.Second {
+		t.Errorf("took %v; want 24 s, and at most one more turn", clock.Elapsed)
+	}
+}
+
 func TestTheJournalHoldsWhatARestartLeftOut(t *testing.T) {
 	f := newFixture(t)
 	first := f.add(sim.Plan(2), 0)

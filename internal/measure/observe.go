@@ -22,6 +22,10 @@ func (s *session) observe(ctx context.Context, rec *study.Record, t target.Targe
 	if !ok || !s.Explain || rec.ProfileTime == 0 {
 		return nil
 	}
+	if s.behind() {
+		rec.Evidence = &study.Evidence{Crowded: true}
+		return s.journal.Evidence(rec)
+	}
 	folder, err := s.profileFolder()
 	if err != nil {
 		return err

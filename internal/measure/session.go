@@ -51,7 +51,7 @@ func (s *session) measureAll(ctx context.Context, layout target.Layout) (err err
 	}
 	s.scope, s.overall = judge.ScopeOf(plans), layout.Overall
 	s.listener.Begin(s.Origin, plans)
-	deadline := s.Now().Add(layout.Overall)
+	start := s.Now()
 	var waiting []*batch // for more time
 	for next := 0; next < len(plans) && err == nil && ctx.Err() == nil; {
 		b := &batch{part: Part{Index: next, Group: plans[next].Group}}
@@ -65,7 +65,7 @@ func (s *session) measureAll(ctx context.Context, layout target.Layout) (err err
 		}
 	}
 	if err == nil {
-		err = s.settleClaims(ctx, waiting, deadline)
+		err = s.settleClaims(ctx, waiting, start)
 	}
 	for _, b := range waiting {
 		err = errors.Join(err, s.finish(ctx, b))

@@ -11,7 +11,7 @@ type Evidence struct {
 	// Missing says which evidence could not be had, and why.
 	Missing []string `json:"missing,omitempty"`
 
-	// Crowded says that outside load disturbed some run each time that it was taken.
+	// Crowded says that outside load disturbed some run each time that it was taken, or left no time for any.
 	Crowded bool `json:"crowded,omitempty"`
 }
 

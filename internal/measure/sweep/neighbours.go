@@ -26,7 +26,7 @@ const (
 	longestBurst = 5 * time.Second
 	// steadyFor is how long runs are then kept as they come.
 	steadyFor = time.Minute
-	// allowance is the time that may be lost beyond as much as was kept.
+	// allowance is the time that may be lost beyond twice as much as was kept.
 	allowance = 10 * time.Second
 	// ownDoing is how many runs in a row must be crowded, with the machine quiet
 	// after each, for the load to be the run's own: that of a server which it calls.
@@ -82,12 +82,15 @@ func (s *Sweep) shouldRetake(ctx context.Context, rec *study.Record, sample stud
 	return true
 }
 
-// affords reports whether so much more time may be lost. Steal gets a quarter
-// of the share, since each try costs a whole run, and the next is as likely to be robbed.
+// Lost returns the time that has gone on disturbed runs and on waiting.
+func (n *Neighbours) Lost() time.Duration { return n.lost }
+
+// affords reports whether so much more time may be lost. Steal gets far
+// less, since each try costs a whole run, and the next is as likely to be robbed.
 func (n *Neighbours) affords(more time.Duration, stolen bool) bool {
-	limit := n.kept + allowance
+	limit := 2*n.kept + allowance
 	if stolen {
-		limit /= 4
+		limit = (n.kept + allowance) / 4
 	}
 	return n.lost+more <= limit
 }

@@ -35,6 +35,7 @@ type Sweep struct {
 	order     *order
 	previous  int // the point that ran last, or none
 	retakes   retakes
+	sampled   time.Duration
 
 	start   time.Time
 	slowest time.Duration // of the runs that succeeded
@@ -87,6 +88,9 @@ func (s *Sweep) Extend(ctx context.Context, rec *study.Record, questions []judge
 	rec.Stopped = stopped
 	return ignoreCancel(ctx, err)
 }
+
+// Sampled returns the time that has gone on samples which were kept.
+func (s *Sweep) Sampled() time.Duration { return s.sampled }
 
 func ignoreCancel(ctx context.Context, err error) error {
 	if ctx.Err() != nil {
@@ -215,6 +219,7 @@ func (s *Sweep) turn(ctx context.Context, rec *study.Record, i, round int) error
 			continue
 		}
 		state.timed++
+		s.sampled += state.took
 		state.follows.add(previous, i, logCost(rec, sample))
 		sample.Round = round
 		return s.keep(rec, i, sample)
