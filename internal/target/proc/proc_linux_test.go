@@ -51,9 +51,11 @@ func TestFloodsOfOutputCostNoMemory(t *testing.T) {
 	}
 }
 
-// The descendant stops when the kernel has counted a second of its CPU time, however fast the machine is.
+// The descendant stops when the kernel has counted half a second of its CPU time, however fast the machine is.
+// A limit set by ulimit would not do: it goes by sampled ticks, which overcount on a busy machine.
 func TestCPUTimeCoversDescendants(t *testing.T) {
-	if r := shell(t, Spec{}, `sh -c 'ulimit -t 1; while :; do :; done'; true`); r.Usage.CPU() < 0.9 || r.Usage.Leftover {
+	const spin = `sh -c 'while read stat </proc/$$/stat; set -- $stat; [ $((${14} + ${15})) -lt 50 ]; do :; done'; true`
+	if r := shell(t, Spec{}, spin); r.Usage.CPU() < 0.45 || r.Usage.Leftover {
 		t.Errorf("got %+v", r.Usage)
 	}
 }
