@@ -172,7 +172,8 @@ func (b *bench) hasherMemory(dir string) error {
 		if err := b.once(c); err != nil {
 			return err
 		}
-		b.target(c.peak < 64<<20, "%s: a peak of %s, in %s (under 64 MiB)", c.name, quantity.Bytes(float64(c.peak)), quantity.Duration(c.median()))
+		b.target(c.peak < 64<<20, "%s: a peak of %s, in %s (under 64 MiB)",
+			c.name, quantity.Bytes(float64(c.peak)), quantity.Duration(c.median()))
 	}
 	return os.Remove(large)
 }

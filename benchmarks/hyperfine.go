@@ -87,13 +87,15 @@ func overhead(b *bench) error {
 		ours, theirs = append(ours, r.Studies[0].Points[0].Median), append(theirs, medians[0])
 	}
 	a, h := stats.Median(ours), stats.Median(theirs)
-	b.target(math.Abs(a-h) <= 0.3e-3, "true takes %s, and by hyperfine %s (within 0.3 ms)", quantity.Duration(a), quantity.Duration(h))
+	b.target(math.Abs(a-h) <= 0.3e-3, "true takes %s, and by hyperfine %s (within 0.3 ms)",
+		quantity.Duration(a), quantity.Duration(h))
 
 	r, err := b.sweetspot("", "run", "-p", "program=dd,true", "-rounds", "10", "--", "{program}", "if=/dev/zero", "of=/dev/null", "bs=500M", "count=1")
 	if err != nil {
 		return err
 	}
 	large, small := r.Studies[0].Points[0].PeakRSS, r.Studies[0].Points[1].PeakRSS
-	b.target(small < 10<<20 && large > 500e6, "its peak memory reads %s between runs of %s (under 10 MiB)", quantity.Bytes(float64(small)), quantity.Bytes(float64(large)))
+	b.target(small < 10<<20 && large > 500e6, "its peak memory reads %s between runs of %s (under 10 MiB)",
+		quantity.Bytes(float64(small)), quantity.Bytes(float64(large)))
 	return nil
 }

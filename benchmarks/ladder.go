@@ -73,8 +73,10 @@ func (b *bench) besidePerf() error {
 			}
 		}
 		ratio := stats.Median(ratios)
-		b.target(math.Abs(ratio-1) <= 0.25, "%s is %s, and by perf %s (from %s to %s): %.2f of it (within 25%%)", ref.cost, quantity.Duration(stats.Median(ours)),
-			quantity.Duration(stats.Median(theirs)), quantity.Duration(slices.Min(theirs)), quantity.Duration(slices.Max(theirs)), ratio)
+		b.target(math.Abs(ratio-1) <= 0.25, "%s is %s, and by perf %s (from %s to %s): %.2f of it (within 25%%)",
+			ref.cost, quantity.Duration(stats.Median(ours)),
+			quantity.Duration(stats.Median(theirs)),
+			quantity.Duration(slices.Min(theirs)), quantity.Duration(slices.Max(theirs)), ratio)
 	}
 	if counted == nil {
 		return errors.New("no exchange was measured")

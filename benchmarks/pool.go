@@ -122,7 +122,8 @@ func (b *bench) poolCosts(procs int) {
 
 	wait := func() error { time.Sleep(50 * time.Millisecond); return nil }
 	quick, slow := timed(ours(), 200, wait), timed(theirs(2), 200, wait)
-	b.target(slow >= 5*quick, "200 waits of 50 ms take %s: %.1f× sooner than with a limit of 2 (at least 5×)", quantity.Duration(quick), slow/quick)
+	b.target(slow >= 5*quick, "200 waits of 50 ms take %s: %.1f× sooner than with a limit of 2 (at least 5×)",
+		quantity.Duration(quick), slow/quick)
 
 	const tasks = 200_000
 	var own, rival []float64

@@ -34,6 +34,9 @@ type shift struct {
 
 func (s shift) ratio() float64 { return stats.Median(s.current) / stats.Median(s.old) }
 
+// size returns how far the quantity moved, in either direction, as a log ratio.
+func (s shift) size() float64 { return math.Abs(math.Log(s.ratio())) }
+
 // apart reports whether every value of one side is over factor times every value of the other.
 func (s shift) apart(factor float64) bool {
 	return s.current[0] > factor*s.old[len(s.old)-1] || s.old[0] > factor*s.current[len(s.current)-1]
@@ -80,7 +83,7 @@ func (q SameWork) Needs(rec *study.Record, needs []bool) {
 		needs[i] = needs[i] || taken < firstLook
 	}
 	for _, s := range q.shifts(rec) {
-		moved := math.Abs(math.Log(s.ratio())) > math.Log1p(2*rec.Rule.Tolerance)
+		moved := s.size() > math.Log1p(2*rec.Rule.Tolerance)
 		if s.against >= 0 && moved && taken < lastLook {
 			needs[s.point], needs[s.against] = true, true
 		}
@@ -103,8 +106,7 @@ func (q SameWork) Answer(rec *study.Record) *study.Changed {
 	if len(changed) == 0 {
 		return nil
 	}
-	size := func(s shift) float64 { return math.Abs(math.Log(s.ratio())) }
-	s := slices.MaxFunc(changed, func(a, b shift) int { return cmp.Compare(size(a), size(b)) })
+	s := slices.MaxFunc(changed, func(a, b shift) int { return cmp.Compare(a.size(), b.size()) })
 	w := &study.Changed{Setting: rec.Points[s.point].Setting, Ratio: s.ratio(), Rounds: q.Before}
 	if s.against >= 0 {
 		w.Against = rec.Points[s.against].Setting

@@ -286,7 +286,7 @@ func TestOutsideLoadStretchesTheOverallTimeByAFifth(t *testing.T) {
 	plan := sim.Plan(2)
 	plan.Group, plan.Effort.Budget = "open", time.Millisecond
 	plan.Claims = []study.Claim{{Tests: []study.Test{onTheLine}}}
-	f.add(plan, 0).Target = clock.Target
+	f.add(plan, 0)
 	f.studies[0].Target = clock
 	f.request.Now, f.overall = clock.Now, 20*time.Second
 	f.request.OthersBusy = func(context.Context) bool {

@@ -195,7 +195,8 @@ func (p *program) Write(data []byte) (int, error) {
 
 func (p *program) describe(s tree.Stats) string {
 	took := time.Since(p.start).Seconds()
-	return fmt.Sprintf("%s, %d bytes in %s, %.0f MB/s", english.Plural(int(s.Files), "file"), s.Bytes, quantity.Duration(took), float64(s.Bytes)/1e6/took)
+	return fmt.Sprintf("%s, %d bytes in %s, %.0f MB/s",
+		english.Plural(int(s.Files), "file"), s.Bytes, quantity.Duration(took), float64(s.Bytes)/1e6/took)
 }
 
 func (p *program) sumUp(s tree.Stats) {
