@@ -51,10 +51,10 @@ func plantedBottlenecks() ([]bottleneck, error) {
 	return all, nil
 }
 
-// blamed reports whether the first line that a limit shows is within two of a culprit.
-func (k bottleneck) blamed(l *document.Limit) bool {
-	return len(l.Where) > 0 && slices.ContainsFunc(k.culprits, func(c study.Location) bool {
-		at := l.Where[0]
+// blamed reports whether the first line shown is within two of a culprit.
+func (k bottleneck) blamed(where []study.Location) bool {
+	return len(where) > 0 && slices.ContainsFunc(k.culprits, func(c study.Location) bool {
+		at := where[0]
 		if c.Function != "" {
 			return strings.HasSuffix(at.Function, c.Function)
 		}
@@ -72,7 +72,8 @@ func (b *bench) diagnose(all []bottleneck, repeats int) (s score, err error) {
 		}
 		fmt.Printf("%-30s %-11s", k.name, k.cause)
 		for range b.repeats(repeats) {
-			r, err := b.sweetspot("", "bench", k.pkg, "-bench", "^Benchmark"+k.name+"$", "-p", "GOMAXPROCS=1,2", "-budget", "2s")
+			r, err := b.sweetspot("", "bench", k.pkg, "-bench", "^Benchmark"+k.name+"$", "-p", "GOMAXPROCS=1,2", "-budget", "2s",
+				"-forecast", "0")
 			if err != nil {
 				return s, err
 			}
@@ -85,8 +86,8 @@ func (b *bench) diagnose(all []bottleneck, repeats int) (s score, err error) {
 				outcome = string(l.Cause)
 			} else if k.culprits != nil {
 				s.lines++
-				count(&s.rightLines, k.blamed(l))
-				if !k.blamed(l) {
+				count(&s.rightLines, k.blamed(l.Where))
+				if !k.blamed(l.Where) {
 					outcome = "other-line"
 				}
 			}

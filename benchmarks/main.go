@@ -41,6 +41,7 @@ var suites = []suite{
 	{"gate", "bench -base on unchanged and on slower code", []string{"git"}, gate},
 	{"million", "a million result lines, beside benchstat", nil, million},
 	{"causes", "planted and real bottlenecks", nil, causes},
+	{"forecast", "forecasts for programs whose truth is known", nil, forecasts},
 	{"ladder", "the cost ladder, beside perf bench", []string{"perf"}, ladder},
 	{"lab", "the whole lab, alone and beside a bursty core", nil, lab},
 	{"pool", "pool beside errgroup, ants and conc", nil, pools},

@@ -25,6 +25,10 @@ func (a *app) benchCommand() *urfave.Command {
 		},
 		text(aboutWhat, "benchtime", "run each timed loop for this `TIME`, or a count such as 100x (default: 100ms)"),
 		text(aboutWhat, "base", "also build the git revision `REF`, and compare in interleaved rounds"),
+		&urfave.IntFlag{
+			Category: aboutAnswer, Name: "forecast", HideDefault: true,
+			Usage: "forecast the speedup on `N` cores; 0 for none (default: 16, or twice the CPUs if that is more)",
+		},
 		axisFlag(),
 		&urfave.BoolFlag{Name: "benchmem", Hidden: true}, // always on
 	}
@@ -35,7 +39,7 @@ func (a *app) benchCommand() *urfave.Command {
 		flags = append(flags, toggle(aboutWhat, name, "pass this on to go build"))
 	}
 	return &urfave.Command{
-		Name: "bench", Usage: "sweep Go benchmarks, and say what limits them",
+		Name: "bench", Usage: "sweep Go benchmarks, and say what limits them here and on more cores",
 		UsageText: "sweetspot bench [PACKAGE...] -bench REGEXP [-p AXIS...] [flags] [-- TEST-BINARY-ARGS]",
 		Description: `With no -p, GOMAXPROCS is swept. A setting in the names of sub-benchmarks,
 such as workers=8, becomes an axis by itself.
@@ -48,7 +52,8 @@ Examples:
   sweetspot bench github.com/patrickmn/go-cache@latest -bench CacheGetConcurrentNot
   sweetspot bench -bench Pool -p WORKERS=1..64x2 -o pool.html
   sweetspot bench -bench Encode -axis name -p GOMAXPROCS=1
-  sweetspot bench -bench Pool -base main -fail-slower 5%`,
+  sweetspot bench -bench Pool -forecast 64
+  sweetspot bench -bench Pool -base main -fail-slower 5% -fail-forecast 20%`,
 		Flags: slices.Concat(axesFlags(), flags, sweepFlags(), explainFlags(), comparisonFlags(), commonFlags(),
 			metricFlags("judge by this `UNIT` instead of time, such as MB/s")),
 		Action: a.measuring((*live).benchSuite),
@@ -76,6 +81,10 @@ func (l *live) benchSuite() (target.Suite, error) {
 	if gate := l.comparisonGate(); gate != "" && s.Base == "" {
 		return nil, usagef("%s needs something to compare with; add -base REF, or use sweetspot compare", gate)
 	}
+	s.Template.Forecast, err = l.forecastCores()
+	if err != nil {
+		return nil, err
+	}
 	for _, name := range slices.Concat(buildValues, buildToggles) {
 		if c.IsSet(name) {
 			s.Builder.Flags = append(s.Builder.Flags, fmt.Sprintf("-%s=%v", name, c.Value(name)))
@@ -84,4 +93,23 @@ func (l *live) benchSuite() (target.Suite, error) {
 	name, _ := benchtext.Unit(c.String("metric"))
 	s.Template.Objective, err = l.metric(name)
 	return s, err
+}
+
+// forecastCores returns the size of the machine to forecast for, or zero for no forecast.
+func (l *live) forecastCores() (int, error) {
+	const usual = 16
+	c := l.flags
+	cores := min(max(usual, 2*l.template.Machine.Parallelism()), gobench.MaxForecast)
+	if c.IsSet("forecast") {
+		cores = c.Int("forecast")
+	}
+	switch {
+	case cores < 0 || cores == 1 || cores > gobench.MaxForecast:
+		return 0, usagef("-forecast %d: give from 2 to %d cores, or 0 for no forecast", cores, gobench.MaxForecast)
+	case l.gates.FailForecast != nil && (cores == 0 || !c.Bool("explain")):
+		return 0, usagef("-fail-forecast needs a forecast; leave out -forecast 0 and -explain=false")
+	case c.IsSet("forecast") && cores > 0 && !c.Bool("explain"):
+		return 0, usagef("with -explain=false there are no runs for -forecast to go by; give one of them")
+	}
+	return cores, nil
 }

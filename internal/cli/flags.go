@@ -64,6 +64,7 @@ func metricFlags(metric string) []urfave.Flag {
 func comparisonFlags() []urfave.Flag {
 	return []urfave.Flag{
 		text(aboutAnswer, "fail-slower", "exit 3 if any setting got slower by more than `SHARE`"),
+		text(aboutAnswer, "fail-forecast", "exit 3 if a benchmark's forecast fell by more than `SHARE`"),
 		toggle(aboutAnswer, "fail-missing", "exit 3 if the new side lacks a setting or a study that the old has"),
 	}
 }
@@ -73,6 +74,8 @@ func (o common) comparisonGate() string {
 	switch {
 	case o.gates.FailSlower != nil:
 		return "-fail-slower"
+	case o.gates.FailForecast != nil:
+		return "-fail-forecast"
 	case o.gates.FailMissing:
 		return "-fail-missing"
 	}
@@ -129,7 +132,7 @@ func (a *app) readCommon(c *urfave.Command) (o common, err error) {
 		return o, err
 	}
 	if o.failUndecided && !o.gates.Any() {
-		return o, usagef("-fail-undecided needs a gate; add -min-speedup or -fail-slower")
+		return o, usagef("-fail-undecided needs a gate; add -min-speedup, -fail-slower or -fail-forecast")
 	}
 	o.better = study.Direction(strings.ToLower(c.String("better")))
 	if o.better != "" && o.better != study.Higher && o.better != study.Lower {
@@ -184,6 +187,12 @@ func readGates(c *urfave.Command) (gates study.Gates, err error) {
 	if c.IsSet("fail-slower") {
 		gates.FailSlower = new(float64)
 		if err := readPercent(c, "fail-slower", gates.FailSlower, 0, 100); err != nil {
+			return gates, err
+		}
+	}
+	if c.IsSet("fail-forecast") {
+		gates.FailForecast = new(float64)
+		if err := readPercent(c, "fail-forecast", gates.FailForecast, 0, 0.99); err != nil {
 			return gates, err
 		}
 	}

@@ -173,6 +173,7 @@ func (l *live) Begin(origin study.Origin, plans []study.Plan) {
 	if l.format == report.Text {
 		l.printer = l.app.printer()
 		l.printer.Brief = l.brief
+		l.printer.Overview = l.flags.Name == "bench" && len(plans) >= report.ManyStudies && !l.flags.Bool("v")
 		l.printer.Begin(&document.Report{Machines: []study.Machine{plans[0].Machine}})
 	}
 	l.progress.begin(plans)
@@ -190,6 +191,9 @@ func (l *live) Part(p measure.Part) {
 	part := l.conclusion.add(p.Index, p.Records, broken...)
 	if l.printer != nil {
 		l.printer.Part(wording.Report(part))
+	}
+	if l.interrupted() == nil {
+		l.progress.estimate(p.Index+1, p.Left)
 	}
 	if l.interrupted() != nil && l.flags.String("cleanup") != "" {
 		l.hint("Running -cleanup. Ctrl-C again ends it.")

@@ -45,6 +45,7 @@ func (a *app) deliver(r *document.Report, o common, begun *report.Printer) error
 	case o.format == report.Text:
 		p := a.printer()
 		p.Brief = !o.flags.Bool("v") && isWholeLab(r)
+		p.Overview = !o.flags.Bool("v") && report.HasManyBenchmarks(r)
 		err = p.Report(r)
 	default:
 		err = report.Write(a.stdout, o.format, r)

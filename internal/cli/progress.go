@@ -2,6 +2,7 @@ package cli
 
 import (
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/sweetspot/sweetspot/internal/measure/sweep"
@@ -22,6 +23,9 @@ type progress struct {
 	asOne    bool
 	expected time.Duration
 	promised bool // the expected time has been given
+
+	end  time.Time // of several studies, as last estimated
+	told time.Time // the end that the user was last told of
 }
 
 // redrawAfter keeps the drawing from costing more than quick runs do.
@@ -32,16 +36,20 @@ func (p *progress) begin(plans []study.Plan) {
 	if p.expected > 0 {
 		p.promise(p.expected)
 	}
+	if p.counted() {
+		p.app.hint("There are %d studies. Ctrl-C gives the answer so far.", len(plans))
+	}
 }
 
 // counted reports whether the user is told which study of how many is running.
 func (p *progress) counted() bool { return !p.asOne && len(p.plans) > 1 }
 
 func (p *progress) update(index int, now sweep.Progress) {
-	if !p.promised && !p.asOne && now.Total > 0 {
-		p.promise(now.Total * time.Duration(len(p.plans)-index))
+	if !p.promised && !p.asOne && !p.counted() && now.Total > 0 {
+		p.promise(now.Total)
 	}
-	if p.line && (time.Since(p.drawn) >= redrawAfter || now.Phase == sweep.Explaining) {
+	slow := now.Phase == sweep.Explaining || now.Phase == sweep.Emulating // so the line must not be left stale
+	if p.line && (time.Since(p.drawn) >= redrawAfter || slow) {
 		fmt.Fprint(p.app.stderr, "\r\x1b[K", p.describe(index, now))
 		p.drawn = time.Now()
 	}
@@ -49,20 +57,30 @@ func (p *progress) update(index int, now sweep.Progress) {
 
 func (p *progress) promise(total time.Duration) {
 	p.clear()
-	text := "Expect up to " + quantity.Roughly(total.Seconds())
-	if p.counted() {
-		text += fmt.Sprintf(" for %d studies", len(p.plans))
-	}
-	p.app.hint("%s. Ctrl-C gives the answer so far.", text)
+	p.app.hint("Expect up to %s. Ctrl-C gives the answer so far.", quantity.Roughly(total.Seconds()))
 	p.promised = true
 }
 
+// estimate passes on how long the rest of several studies should take: once it is known, and if it changes much.
+func (p *progress) estimate(done int, left time.Duration) {
+	if !p.counted() || left == 0 {
+		return
+	}
+	p.end = time.Now().Add(left)
+	if p.end.Sub(p.told).Abs() > max(left/2, time.Minute) {
+		p.told = p.end
+		p.app.hint("%d of %d studies are done. Expect about %s more.", done, len(p.plans), quantity.Roughly(left.Seconds()))
+	}
+}
+
 func (p *progress) describe(index int, now sweep.Progress) string {
-	line := fmt.Sprintf("%s %s", now.Phase, now.Setting)
+	line := strings.TrimSpace(fmt.Sprintf("%s %s", now.Phase, now.Setting))
 	if now.Phase == sweep.Racing {
 		line = fmt.Sprintf("round %d", now.Round)
 	}
-	if now.Total > 0 {
+	if left := time.Until(p.end); left > 0 {
+		line += ", about " + quantity.Roughly(left.Seconds()) + " left in all"
+	} else if now.Total > 0 {
 		line += ", up to " + quantity.Roughly((now.Total - now.Elapsed).Seconds()) + " left"
 	}
 	if len(now.Leader) > 0 {

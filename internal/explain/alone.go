@@ -23,37 +23,23 @@ func (d RunsAlone) Cause() result.Cause {
 	return Serial
 }
 
-func alone(s *signals) *result.Limit {
-	t := s.after.Trace
-	coreIdles := s.busy < 0.92*s.available
-	// Work that is merely badly shared does not make more threads slower.
-	collapses := s.speedup < 0.7 && s.growth > 2
-	if t == nil || t.Wakes == 0 || !coreIdles || collapses {
-		return nil
+// alone returns the loss from goroutines that run alone in a role, at the given share of the cores.
+func (s *signals) alone(role study.Role, share float64) result.Loss {
+	if role == study.Straggler && s.slowCores() > 0 {
+		return result.Loss{Diagnosis: s.coresIn(WaitingForSlow), Share: share}
 	}
-	top, sum := RunsAlone{Role: study.Parent}, 0.0
-	for _, role := range []study.Role{study.Parent, study.Straggler, study.Producer, study.Consumer} {
-		share := t.Alone(role)
-		sum += share
-		if share > top.Share {
-			top = RunsAlone{role, share}
-		}
-	}
-	// One role must take a quarter of the time, and stand out among the others.
-	if top.Share < 0.25 || top.Share < 0.6*sum {
-		return nil
-	}
-	if top.Role == study.Straggler && s.slowCores() > 0 {
-		return &result.Limit{Diagnosis: s.coresBusy(WaitingForSlow)}
-	}
-	return &result.Limit{Diagnosis: top, Where: s.aloneLines(top)}
+	d := RunsAlone{role, s.after.Trace.Alone(role)}
+	return result.Loss{Diagnosis: d, Where: s.aloneLines(d), Share: share}
 }
 
 // aloneLines starts from the trace, which shows where a stretch alone ends. If
 // the stretch is the parent goroutine's, the CPU profile shows what fills it.
 func (s *signals) aloneLines(d RunsAlone) []study.Location {
 	where := soloLines(s.after.Trace, d.Role)
-	parent := &study.Spent{Sites: s.after.CPU.Parent}
+	parent := &study.Spent{}
+	if s.after.CPU != nil {
+		parent.Sites = s.after.CPU.Parent
+	}
 	own := hottest(parent.Sites)
 	switch {
 	case len(own) == 0 || parent.Seconds() < 0.5*d.Share*s.after.CPU.Wall:

@@ -19,7 +19,7 @@ type Collecting struct {
 func (Collecting) Cause() result.Cause { return GC }
 
 // WantsGCTrial reports whether the collector takes enough of a profile to be worth a run with a higher GOGC.
-func WantsGCTrial(p *study.Profile) bool { return p != nil && p.CPU.Share(study.Collect) >= 0.1 }
+func WantsGCTrial(p *study.Profile) bool { return p != nil && p.CPU.Share(study.Collect) >= noticeable }
 
 // collecting returns the outcome of the run with a higher GOGC, or nil if there was none.
 func (s *signals) collecting() *Collecting {
@@ -27,38 +27,27 @@ func (s *signals) collecting() *Collecting {
 	if e == nil || e.GC == nil || len(e.GC.Gains) == 0 {
 		return nil
 	}
+	const aboveNoise, worthwhile = 1.03, 1.15 // the gain in every pair, and in the median one
 	gain := stats.Median(e.GC.Gains)
-	everyPairGained := slices.Min(e.GC.Gains) > 1.03
 	return &Collecting{
 		Share: s.after.CPU.Share(study.Collect), GOGC: e.GC.GOGC,
-		Gain: gain, Confirmed: everyPairGained && gain >= 1.15,
+		Gain: gain, Confirmed: slices.Min(e.GC.Gains) > aboveNoise && gain >= worthwhile,
 	}
 }
 
-// collectorHurts reports whether the collector costs much and the step fell short of its ideal.
-func (s *signals) collectorHurts() bool {
+// collector returns the loss to the collector, given the share of the cores that its growth and its pauses take.
+//
+// Where a higher GOGC is sure to help and the step fell short, the loss is at least what that wins back. It
+// need not help: a larger heap can lose in cache misses what it saves in cycles.
+func (s *signals) collector(share float64) result.Loss {
+	c := s.collecting()
+	if c == nil {
+		return result.Loss{}
+	}
 	ideal := s.available / max(1, min(busy(s.from), s.available))
-	c := s.collecting()
-	return WantsGCTrial(&s.after) && c != nil && c.Confirmed && s.speedup < 0.9*ideal
-}
-
-// collectorGrows reports whether the collector's own cost is most of what the step added.
-// A larger heap can lose in cache misses what it saves in cycles, so a higher GOGC may hide that.
-func (s *signals) collectorGrows() bool {
-	large := s.after.CPU.Share(study.Collect) >= 0.4
-	return s.before.CPU != nil && large && s.growth >= 1.5 && s.accountsForGrowth(study.Collect)
-}
-
-// accountsForGrowth reports whether the given activities took most of the CPU time that the step added.
-func (s *signals) accountsForGrowth(activities ...study.Activity) bool {
-	added := s.growth*s.after.CPU.Share(activities...) - s.before.CPU.Share(activities...)
-	return added >= 0.6*(s.growth-1)
-}
-
-func collector(s *signals) *result.Limit {
-	c := s.collecting()
-	if c == nil || !c.Confirmed && !s.collectorGrows() {
-		return nil
+	shortfall := 1 - s.speedup/ideal
+	if c.Confirmed && shortfall > noticeable {
+		share = max(share, matters, min(shortfall, (c.Gain-1)*(1-shortfall)))
 	}
-	return &result.Limit{Diagnosis: *c, Where: hottest(s.after.CPU.Of(study.Allocate, study.Collect))}
+	return result.Loss{Diagnosis: *c, Where: hottest(s.after.CPU.Of(study.Allocate, study.Collect)), Share: share}
 }

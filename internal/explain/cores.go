@@ -18,14 +18,14 @@ type Throttled struct {
 
 func (Throttled) Cause() result.Cause { return Quota }
 
-func quota(s *signals) *result.Limit {
+func (s *signals) throttled() (Throttled, bool) {
+	const (
+		heldBack  = 0.05 // of the time
+		nearQuota = 0.8  // or it is another process in the cgroup that is throttled
+	)
 	q, u := s.rec.Machine.Quota, s.total(s.step.To)
-	throttled := u.Throttled > 0.05*u.Elapsed
-	nearQuota := s.busy >= 0.8*q // or it is another process in the cgroup that is throttled
-	if q == 0 || !throttled || !nearQuota {
-		return nil
-	}
-	return &result.Limit{Diagnosis: Throttled{Quota: q, HeldBack: u.Throttled, Elapsed: u.Elapsed}}
+	d := Throttled{Quota: q, HeldBack: u.Throttled, Elapsed: u.Elapsed}
+	return d, q > 0 && u.Throttled > heldBack*u.Elapsed && s.busy >= nearQuota*q
 }
 
 // CoresBusy says that every core at hand does useful work.
@@ -54,20 +54,19 @@ const (
 
 func (CoresBusy) Cause() result.Cause { return Cores }
 
-func cores(s *signals) *result.Limit {
-	m := s.rec.Machine
-	// Cores that are busy spinning or passing messages are not what limits it,
-	// and nor is one core where the machine has more.
-	overhead := s.after.CPU.Share(study.Lock) >= 0.15 || s.after.CPU.Share(messaging...) >= 0.5
-	confined := s.available <= 1 && m.Usable() > 1
-	if !(s.busy >= full*s.available) || !s.workCostsTheSame() || overhead || confined || s.collectorHurts() {
-		return nil
-	}
-	d := s.coresBusy(AllBusy)
+// fillsCores reports whether the cores are busy, with work that costs what it did on fewer.
+func (s *signals) fillsCores() bool {
+	confined := s.available <= 1 && s.rec.Machine.Usable() > 1 // one core of several is no limit of the code's
+	return s.busy >= full*s.available && s.workCostsTheSame() && !confined
+}
+
+func (s *signals) coresBusy() CoresBusy {
+	const clearly = 1.25 // a change in speed or CPU time that is not noise
+	m, d := s.rec.Machine, s.coresIn(AllBusy)
 	switch {
 	case s.available < m.Usable() && s.speedup > 1+s.rec.Rule.Tolerance:
 		d.State = MoreToGive
-	case s.growth < 0.8 && s.speedup > 1.25 && busy(s.from) >= full*s.available:
+	case s.growth < 1/clearly && s.speedup > clearly && busy(s.from) >= full*s.available:
 		d.State = LessWork
 	case s.available <= 1:
 		d.State = OnlyCore
@@ -77,10 +76,10 @@ func cores(s *signals) *result.Limit {
 	if c := s.collecting(); c != nil && c.Confirmed {
 		d.Collector = c
 	}
-	return &result.Limit{Diagnosis: d}
+	return d
 }
 
-func (s *signals) coresBusy(state CoresState) CoresBusy {
+func (s *signals) coresIn(state CoresState) CoresBusy {
 	d := CoresBusy{Cores: s.available, State: state}
 	if m := s.rec.Machine; s.slowCores() > 0 {
 		d.Fast, d.Slow = m.Cores-m.SlowCores, m.SlowCores
@@ -123,19 +122,25 @@ func (s *signals) workCostsTheSame() bool {
 		growth = s.busy / busy(s.from) / s.speedup
 	}
 	// A guest cannot see when its CPUs share a core with others. That only adds time, so the best runs show the truth.
-	mayShareCores := s.growth <= 1.7 && s.speedup >= 1.15 && s.after.CPU.Share(study.Atomic) < 0.1
-	if s.rec.Machine.Virtual && mayShareCores {
+	const mostFromSharing, leastWhenShared = 1.7, 1.15 // the growth and the speedup
+	mayShareCores := s.growth <= mostFromSharing && s.speedup >= leastWhenShared
+	if s.rec.Machine.Virtual && mayShareCores && s.after.CPU.Share(study.Atomic) < noticeable {
 		growth = min(growth, s.leastCPU(s.step.To)/s.leastCPU(s.step.From))
 	}
 	return growth <= allowed*s.slowCoreCost()
 }
 
 // Unchanged says that the axis changes neither the time nor the busy cores.
-type Unchanged struct{}
+type Unchanged struct{ OneGoroutine bool }
 
 func (Unchanged) Cause() result.Cause { return NoEffect }
 
-func noEffect(s *signals) *result.Limit {
+// sequential reports whether one goroutine does all the work, though it was given room for more.
+func (s *signals) sequential() bool {
+	return s.step.Axis.Counts && s.after.Trace.Sequential() && availableCores(s.rec, s.to.Setting) > 1
+}
+
+func (s *signals) unchanged() bool {
 	const alike = 0.1 // as a fraction of the first setting's figure
 	first := &s.res.Points[s.step.line[0]]
 	differs := func(i int) bool {
@@ -144,8 +149,5 @@ func noEffect(s *signals) *result.Limit {
 		sameCores := math.Abs(busy(p)-busy(first)) < alike*max(1, busy(first))
 		return !sameSpeed || !sameCores
 	}
-	if s.step.Axis.Shape != result.Flat || slices.ContainsFunc(s.step.line, differs) {
-		return nil
-	}
-	return &result.Limit{Diagnosis: Unchanged{}}
+	return s.step.Axis.Shape == result.Flat && !slices.ContainsFunc(s.step.line, differs)
 }

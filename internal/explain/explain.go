@@ -1,9 +1,12 @@
-// Package explain says what stops a workload from going faster. It is a pure
-// function of a record's samples and evidence, and goes by signals, never by the
-// names in the user's code. A wrong cause is worse than none, so a rule speaks
-// only when its signal is strong.
+// Package explain says what stops a workload from going faster: at the step that
+// was measured, and on a larger machine. It is a pure function of a record's
+// samples and evidence, and goes by signals, never by the names in the user's code.
 //
-// Each cause is a type that holds its figures, beside the rule that finds it.
+// At the measured step, the cores' time is useful, idle or wasted. A trace says
+// why cores were idle, and two profiles where the wasted time went. A wrong cause
+// is worse than none, so time that neither accounts for stays unexplained.
+//
+// Each cause is a type that holds its figures, beside the code that finds it.
 // The thresholds were set on the planted benchmarks of the benchmark command.
 package explain
 
@@ -29,15 +32,6 @@ const (
 	Unknown   result.Cause = "unknown"
 )
 
-// A rule returns the limit that it sees, with its diagnosis and lines, or nil.
-type rule func(*signals) *result.Limit
-
-// The order matters: each rule may assume that those before it saw nothing.
-var (
-	systemRules  = []rule{quota, crowded, cores, noEffect, idle}
-	profileRules = []rule{quota, crowded, cores, lock, waiting, collector, handoff, alone, sharing, noEffect}
-)
-
 // Limit explains the step at which a study stopped scaling, or returns nil if it has no such step.
 func Limit(rec *study.Record, res *result.Study) *result.Limit {
 	step, ok := FindStep(rec, res)
@@ -45,32 +39,42 @@ func Limit(rec *study.Record, res *result.Study) *result.Limit {
 		return nil
 	}
 	s := newSignals(rec, res, step)
-	limit := firstMatch(s)
-	if (limit == nil || limit.Diagnosis.Cause() == Unknown) && !step.Axis.Counts {
+	l := s.diagnose()
+	if l.Diagnosis.Cause() == Unknown && !step.Axis.Counts {
 		return nil // a size is not expected to fill the cores, so there is nothing to explain
 	}
-	if limit == nil {
-		limit = unknown(s)
-	}
-	limit.Step = result.Step{
-		Axis: step.Axis.Name, From: s.from.Setting, To: s.to.Setting,
+	l.Step = result.Step{
+		Axis: step.Axis.Name, From: s.from.Setting, To: s.to.Setting, Cores: s.available,
 		Speedup: s.speedup, FromBusy: busy(s.from), ToBusy: s.busy, CPUGrowth: s.growth,
 	}
 	if rec.Evidence != nil {
-		limit.Missing = rec.Evidence.Missing
+		l.Missing = rec.Evidence.Missing
 	}
-	return limit
+	return l
 }
 
-func firstMatch(s *signals) *result.Limit {
-	rules := systemRules
-	if s.after.CPU != nil {
-		rules = profileRules
+func (s *signals) diagnose() *result.Limit {
+	// In these cases the lost time says nothing of the code.
+	if d, throttled := s.throttled(); throttled {
+		return &result.Limit{Diagnosis: d}
 	}
-	for _, rule := range rules {
-		if limit := rule(s); limit != nil {
-			return limit
-		}
+	if s.sequential() {
+		return &result.Limit{Diagnosis: Unchanged{OneGoroutine: true}}
 	}
-	return nil
+	if s.crowded() {
+		return &result.Limit{Diagnosis: Crowded{}}
+	}
+
+	losses, unexplained := s.attribute()
+	switch {
+	case len(losses) > 0 && losses[0].Share >= unexplained/2:
+		return &result.Limit{Diagnosis: losses[0].Diagnosis, Where: losses[0].Where, Losses: losses}
+	case s.fillsCores():
+		return &result.Limit{Diagnosis: s.coresBusy()}
+	case s.unchanged():
+		return &result.Limit{Diagnosis: Unchanged{}}
+	case s.mostlyWaits():
+		return &result.Limit{Diagnosis: s.untracedWaits()}
+	}
+	return &result.Limit{Diagnosis: s.unexplained(), Where: hottest(s.after.CPU.Of()), Losses: losses}
 }

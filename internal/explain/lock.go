@@ -16,34 +16,31 @@ type Contention struct {
 
 func (Contention) Cause() result.Cause { return Lock }
 
-// lock looks for waiters and for spinning, since a mutex that is held briefly shows only the second.
-func lock(s *signals) *result.Limit {
-	cpu, trace := s.after.CPU, s.after.Trace
-	spinning := cpu.Share(study.Lock)
-	waiters := 0.0
+// spins reports whether goroutines fight for a mutex. One that is held briefly shows only this, and no waiters.
+func (s *signals) spins() bool { return s.after.CPU.Share(study.Lock) >= noticeable }
+
+// lockWaiters returns how many goroutines wait for a mutex, on average.
+func (s *signals) lockWaiters() float64 {
 	if block := s.after.Block; block != nil {
-		waiters = block.Seconds(study.Lock) / block.Wall
+		return block.Seconds(study.Lock) / block.Wall
 	}
-	// Waiters pile up behind a holder that is merely preempted. They matter only if a core is idle meanwhile.
-	nearlyAll := 0.9 * s.available
-	spins := spinning >= 0.1
-	starved := waiters >= 0.25 && s.busy < nearlyAll
-	held := trace.Alone(study.Holder) >= 0.3 && !(s.busy >= nearlyAll)
-	ofChannels := cpu.Share(study.Channel) > max(0.25, 2*spinning) // which have locks of their own
-	if !spins && !starved && !held || ofChannels {
-		return nil
+	return 0
+}
+
+func (s *signals) lock(share float64) result.Loss {
+	const worthShowing = 0.04
+	d := Contention{
+		Spinning:    above(worthShowing, s.after.CPU.Share(study.Lock)),
+		Waiters:     above(worthShowing, s.lockWaiters()),
+		HolderAlone: above(matters, s.after.Trace.Alone(study.Holder)),
 	}
-	d := Contention{Spinning: above(0.03, spinning), Waiters: above(0.05, waiters)}
-	if held {
-		d.HolderAlone = trace.Alone(study.Holder)
-	}
-	return &result.Limit{Diagnosis: d, Where: s.lockLines(spins)}
+	return result.Loss{Diagnosis: d, Where: s.lockLines(), Share: share}
 }
 
 // lockLines returns where the lock is taken, by the best witness, and where it is released.
-func (s *signals) lockLines(spins bool) []study.Location {
+func (s *signals) lockLines() []study.Location {
 	where := hottest(s.after.CPU.Of(study.Lock))
-	if waits := hottest(s.after.Block.Of(study.Lock)); !spins && len(waits) > 0 {
+	if waits := hottest(s.after.Block.Of(study.Lock)); !s.spins() && len(waits) > 0 {
 		where = waits
 	}
 	if len(where) == 0 {

@@ -18,26 +18,31 @@ func (MemoryBound) Cause() result.Cause { return Memory }
 // ownWork is what a program does by itself, with no help from the runtime or the kernel.
 var ownWork = []study.Activity{study.Compute, study.Atomic, study.Copy}
 
-// sharing explains the same instructions taking longer with no waiting: a
-// cache line that moves between cores, or memory that cannot keep up.
-func sharing(s *signals) *result.Limit {
-	dearer := s.growth >= costlier*s.slowCoreCost() && s.busy >= 0.7*s.available
-	if s.before.CPU == nil || !dearer || !s.accountsForGrowth(ownWork...) {
-		return nil
+// sharing explains the same instructions taking longer with no waiting: a cache line that moves
+// between cores, or memory that cannot keep up. It names neither unless the signs are clear.
+func (s *signals) sharing(share float64) result.Loss {
+	const (
+		manyAtomics = 0.2      // of the growth
+		falls       = 0.85     // a speedup. Saturated memory can stop it from growing, but hardly makes it fall
+		doubles     = 1.9      // a growth that data which fit the caches cannot owe to memory
+		streams     = 1.5      // a growth that larger data can
+		leastCache  = 32 << 20 // bytes, since a guest may be told of less than it has
+	)
+	if s.growth < costlier*s.slowCoreCost() {
+		return result.Loss{}
 	}
 	grown := s.grownLines()
-	atomic := grown.Share(study.Atomic) >= 0.3
-	// Saturated memory can stop throughput from growing, but hardly makes it fall.
-	falls := s.speedup < 0.85 && grown.Share(study.Copy) < 0.5
-	outgrowsCaches := s.to.PeakRSS > max(32<<20, s.rec.Machine.L3)
-	doublesInCache := !outgrowsCaches && s.speedup < 1 && s.growth > 1.9
+	loss := result.Loss{Where: hottest(grown.Sites), Share: share}
+	outgrowsCaches := s.to.PeakRSS > max(leastCache, s.rec.Machine.L3)
 	switch {
-	case atomic || falls || doublesInCache:
-		return &result.Limit{Diagnosis: SharedLine{}, Where: hottest(grown.Sites)}
-	case outgrowsCaches && s.growth >= 1.5:
-		return &result.Limit{Diagnosis: MemoryBound{s.to.PeakRSS}, Where: hottest(grown.Sites)}
+	case grown.Share(study.Atomic) >= manyAtomics,
+		s.speedup < falls && grown.Share(study.Copy) < 0.5,
+		!outgrowsCaches && s.speedup < 1 && s.growth > doubles:
+		loss.Diagnosis = SharedLine{}
+	case outgrowsCaches && s.growth >= streams:
+		loss.Diagnosis = MemoryBound{s.to.PeakRSS}
 	}
-	return nil
+	return loss
 }
 
 // grownLines charges the timed runs' growth in CPU time to lines, by their shares of each profile.

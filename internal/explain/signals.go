@@ -11,8 +11,10 @@ import (
 )
 
 const (
-	full     = 0.85 // the share of the cores at which they count as all busy
-	costlier = 1.35 // the growth in CPU per operation that calls for an explanation
+	full       = 0.85 // the share of the cores at which they count as all busy
+	matters    = 1 - full
+	noticeable = 0.1  // a share that a profile of some hundred samples can tell from none
+	costlier   = 1.35 // the growth in CPU per operation that calls for an explanation
 )
 
 // signals is everything known about a step. A figure that is unknown is NaN, and
@@ -48,6 +50,11 @@ func newSignals(rec *study.Record, res *result.Study, step Step) *signals {
 	}
 	if p := rec.Evidence.At(rec.Points[step.To].Setting); p != nil {
 		s.after = *p
+	}
+	// A set-up that grows with the count hides the loop's CPU time from the timed runs, but not from the profiles.
+	if before, after := s.before.CPU, s.after.CPU; math.IsNaN(s.growth) && before.Seconds() > 0 && after.Seconds() > 0 {
+		s.busy = min(after.Seconds()/after.Wall, s.available)
+		s.growth = s.busy / (before.Seconds() / before.Wall) / s.speedup
 	}
 	return s
 }

@@ -7,7 +7,7 @@ import (
 	"github.com/sweetspot/sweetspot/internal/study"
 )
 
-// Unexplained holds what can be shown when no rule speaks.
+// Unexplained holds what can be shown when no cause accounts for the lost time.
 type Unexplained struct {
 	System SystemSigns
 
@@ -26,7 +26,7 @@ type CPUShares struct{ Locks, Messaging, Collector, Syscalls float64 }
 
 func (Unexplained) Cause() result.Cause { return Unknown }
 
-func unknown(s *signals) *result.Limit {
+func (s *signals) unexplained() Unexplained {
 	d := Unexplained{System: s.systemSigns(), Cores: s.available, CanProfile: s.rec.Source != study.Command}
 	switch {
 	case s.growth > costlier:
@@ -42,7 +42,7 @@ func unknown(s *signals) *result.Limit {
 			Collector: cpu.Share(study.Collect), Syscalls: cpu.Share(study.Syscall),
 		}
 	}
-	return &result.Limit{Diagnosis: d, Where: hottest(cpu.Of())}
+	return d
 }
 
 // SystemSigns are the operating system's readings that stand out after a step. The others are zero.
@@ -84,14 +84,12 @@ type Crowded struct{}
 
 func (Crowded) Cause() result.Cause { return Unknown }
 
-func crowded(s *signals) *result.Limit {
+func (s *signals) crowded() bool {
 	mostly := func(point int) bool {
 		runs := s.rec.Points[point].Usage
 		calm := slices.DeleteFunc(slices.Clone(runs), func(u study.Usage) bool { return u.Crowded })
 		return 2*len(calm) < len(runs)
 	}
-	if e := s.rec.Evidence; e != nil && e.Crowded || mostly(s.step.From) || mostly(s.step.To) {
-		return &result.Limit{Diagnosis: Crowded{}}
-	}
-	return nil
+	e := s.rec.Evidence
+	return e != nil && e.Crowded || mostly(s.step.From) || mostly(s.step.To)
 }

@@ -21,36 +21,32 @@ func (Waits) Cause() result.Cause { return Waiting }
 // outside are the waits that no goroutine of the program ends.
 var outside = []study.Activity{study.Sleep, study.Network, study.Syscall}
 
-func waiting(s *signals) *result.Limit {
+// waiting returns the loss from the time in which no goroutine has work.
+func (s *signals) waiting(share float64) result.Loss {
 	t := s.after.Trace
-	if t == nil {
-		return idle(s)
-	}
-	underACore := s.busy < 0.6*min(s.available, 1.5)
-	if !underACore || t.Idle < 0.4*t.Wall {
-		return nil
-	}
-	d := s.waits()
-	d.Idle = t.Idle / t.Wall
 	// What sleeps or does I/O sets the pace. The rest queue behind it, as at a semaphore.
 	where := hottest(t.Waits.Of(outside...))
 	queue := hottest(t.Waits.Of(study.Send, study.Receive, study.Select, study.Cond))
 	if len(queue) > 0 && len(where) < mostLines {
 		where = append(where, queue[0])
 	}
-	return &result.Limit{Diagnosis: d, Where: where}
+	d := s.waits()
+	d.Idle = t.Idle / t.Wall
+	return result.Loss{Diagnosis: d, Where: where, Share: share}
 }
 
-// idle is the waiting rule without a trace. It cannot say what is waited for.
-func idle(s *signals) *result.Limit {
+// mostlyWaits reports, for want of a trace, whether the workload uses under half a core, though it could have more.
+func (s *signals) mostlyWaits() bool {
+	const crowdedOut = 0.3 // of the machine: with more taken by others, it may be waiting for a core
 	u := s.total(s.step.To)
-	crowdedOut := u.Outside > 0.3*u.Elapsed*s.rec.Machine.Usable() // it may be waiting for a core
-	if !(s.busy < 0.5) || crowdedOut {
-		return nil
-	}
+	return s.after.Trace == nil && s.busy < 0.5 && u.Outside <= crowdedOut*u.Elapsed*s.rec.Machine.Usable()
+}
+
+// untracedWaits cannot say what is waited for.
+func (s *signals) untracedWaits() Waits {
 	d := s.waits()
 	d.System = s.systemSigns()
-	return &result.Limit{Diagnosis: d}
+	return d
 }
 
 // waits estimates the capacity of what is waited for.
@@ -62,11 +58,15 @@ func (s *signals) waits() Waits {
 		if t == nil || t.Waits.Seconds(outside...) <= 0 {
 			return Waits{}
 		}
+		if s.speedup > full*s.amount(s.to)/s.amount(s.from) {
+			return Waits{Overlapping: true} // more threads start more goroutines, as RunParallel does
+		}
 		return Waits{TracedCapacity: max(1, t.Waits.Seconds(outside...)/t.Wall)}
 	}
 	// While waits overlap, the speedup is the growth in workers. Where it ends, so does the capacity.
 	capacity := s.amount(first) * max(s.from.Speedup, s.to.Speedup) / first.Speedup
-	if capacity > 0.7*s.amount(s.to) {
+	const nearlyAll = 0.7 // of the workers
+	if capacity > nearlyAll*s.amount(s.to) {
 		return Waits{Overlapping: true}
 	}
 	return Waits{PlateauCapacity: capacity}

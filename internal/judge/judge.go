@@ -28,6 +28,7 @@ func Each(records []*study.Record) *result.Result {
 			old := rec.Slice(study.Revision, study.Old)
 			before := Study(old)
 			before.Revision = study.Old
+			before.Forecast, before.Bottlenecks = explain.Forecast(old, &before)
 			r.Add(before, old.Machine)
 			revision = study.New
 		}
@@ -35,6 +36,7 @@ func Each(records []*study.Record) *result.Result {
 		s := Study(current)
 		s.Revision = revision
 		s.Limit = explain.Limit(current, &s)
+		s.Forecast, s.Bottlenecks = explain.Forecast(current, &s)
 		r.Add(s, current.Machine)
 	}
 	return r
@@ -54,11 +56,15 @@ func Across(r *result.Result, records []*study.Record, gates study.Gates) {
 	}
 	if len(versus) > 0 {
 		r.Changes, r.Comparison = compare(versus)
+		r.Comparison.Forecasts = forecastChanges(r.Studies)
 	}
 	r.Gates = judgeGates(gates, sweeps, r.Changes, missing(records))
+	if gates.FailForecast != nil && r.Comparison != nil {
+		r.Gates = append(r.Gates, forecastGate(*gates.FailForecast, r.Comparison.Forecasts))
+	}
 }
 
-// Study concludes all that one record's samples show. It leaves out the limit, which needs evidence too.
+// Study concludes all that one record's samples show. It leaves out the limit and the forecast, which need evidence too.
 func Study(rec *study.Record) result.Study {
 	v := newView(rec)
 	res := result.Study{

@@ -112,11 +112,11 @@ func (t *childTarget) Profile(ctx context.Context, s study.Setting, r observe.Re
 func (t *childTarget) Code() observe.Code {
 	return observe.Code{
 		Packages: []string{reflect.TypeFor[workload.Params]().PkgPath()},
-		Source: func(file string) (string, []byte) {
+		Source: func(file string) (string, []string) {
 			shown := path.Join(path.Base(path.Dir(file)), path.Base(file))
 			name, _ := strings.CutPrefix(shown, "workload/")
 			text, _ := workload.Source.ReadFile(name) // a file of another package has only its line's number
-			return shown, text
+			return shown, strings.Split(string(text), "\n")
 		},
 	}
 }

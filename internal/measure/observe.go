@@ -12,13 +12,13 @@ import (
 	"github.com/sweetspot/sweetspot/internal/measure/sweep"
 	"github.com/sweetspot/sweetspot/internal/observe"
 	"github.com/sweetspot/sweetspot/internal/study"
-	"github.com/sweetspot/sweetspot/internal/target"
 )
 
 // observe takes the untimed runs, after all the timed ones, and records their evidence.
 // Being interrupted is no error: the record then keeps its timings.
-func (s *session) observe(ctx context.Context, rec *study.Record, t target.Target) error {
-	profiler, ok := t.(observe.Profiler)
+func (s *session) observe(ctx context.Context, j *job) error {
+	rec := j.record
+	profiler, ok := j.Target.(observe.Profiler)
 	if !ok || !s.Explain || rec.ProfileTime == 0 {
 		return nil
 	}
@@ -26,17 +26,9 @@ func (s *session) observe(ctx context.Context, rec *study.Record, t target.Targe
 		rec.Evidence = &study.Evidence{Crowded: true}
 		return s.journal.Evidence(rec)
 	}
-	folder, err := s.profileFolder()
+	g, err := s.gatherer(j, profiler)
 	if err != nil {
 		return err
-	}
-	s.observed++
-	g := &observe.Gatherer{
-		Profiler: profiler, Duration: rec.ProfileTime,
-		AwaitQuiet: func(ctx context.Context, took time.Duration) bool {
-			return s.neighbours.AwaitQuiet(ctx, s.Now, took)
-		},
-		Prefix: filepath.Join(folder, fmt.Sprintf("%02d-%s", s.observed, study.FileName(rec.Title()))),
 	}
 	s.gatherAtStep(ctx, g, rec.Current())
 	for _, p := range rec.Current().Points {
@@ -44,11 +36,32 @@ func (s *session) observe(ctx context.Context, rec *study.Record, t target.Targe
 			s.gather(ctx, g, p.Setting, rec.Everywhere...)
 		}
 	}
-	if ctx.Err() != nil || len(g.Evidence.Profiles) == 0 {
+	s.gatherStructure(ctx, g, rec)
+	if ctx.Err() != nil || len(g.Evidence.Profiles) == 0 && g.Evidence.Structure == nil {
 		return nil
 	}
 	rec.Evidence = &g.Evidence
 	return s.journal.Evidence(rec)
+}
+
+// gatherer returns the one that collects a job's evidence.
+func (s *session) gatherer(j *job, profiler observe.Profiler) (*observe.Gatherer, error) {
+	if j.gatherer != nil {
+		return j.gatherer, nil
+	}
+	folder, err := s.profileFolder()
+	if err != nil {
+		return nil, err
+	}
+	s.observed++
+	j.gatherer = &observe.Gatherer{
+		Profiler: profiler, Duration: j.Plan.ProfileTime,
+		AwaitQuiet: func(ctx context.Context, took time.Duration) bool {
+			return s.neighbours.AwaitQuiet(ctx, s.Now, took)
+		},
+		Prefix: filepath.Join(folder, fmt.Sprintf("%02d-%s", s.observed, study.FileName(j.Plan.Title()))),
+	}
+	return j.gatherer, nil
 }
 
 // gatherAtStep records what the explanation needs, on each side of the step at which scaling stopped.
@@ -58,8 +71,13 @@ func (s *session) gatherAtStep(ctx context.Context, g *observe.Gatherer, rec *st
 		return
 	}
 	from, to := rec.Points[step.From].Setting, rec.Points[step.To].Setting
+	// The trace comes first: it shows whether there is anything to profile, and how much set-up to leave out.
+	s.gather(ctx, g, to, study.ExecutionTrace)
+	if p := g.Evidence.At(to); p != nil && p.Trace.Sequential() && step.Axis.Counts && s.Profiles == "" {
+		return
+	}
 	s.gather(ctx, g, from, study.CPUProfile)
-	s.gather(ctx, g, to, study.CPUProfile, study.BlockProfile, study.MutexProfile, study.ExecutionTrace)
+	s.gather(ctx, g, to, study.CPUProfile, study.BlockProfile, study.MutexProfile)
 	if explain.WantsGCTrial(g.Evidence.At(to)) {
 		g.TryGC(ctx, to)
 	}

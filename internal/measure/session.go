@@ -9,6 +9,7 @@ import (
 	"github.com/sweetspot/sweetspot/internal/judge"
 	"github.com/sweetspot/sweetspot/internal/measure/journal"
 	"github.com/sweetspot/sweetspot/internal/measure/sweep"
+	"github.com/sweetspot/sweetspot/internal/observe"
 	"github.com/sweetspot/sweetspot/internal/study"
 	"github.com/sweetspot/sweetspot/internal/target"
 )
@@ -36,12 +37,16 @@ type batch struct {
 	jobs []*job
 }
 
-// A job is a study whose target has been opened.
+// A job is a study on its way through the session.
 type job struct {
 	target.Study
 	index  int
 	record *study.Record // nil until its settings are known
 	sweep  *sweep.Sweep
+
+	gatherer *observe.Gatherer // nil until it has evidence
+	glanced  bool              // it has one goroutine, and gets few samples
+	took     time.Duration     // zero until it has been measured
 }
 
 func (s *session) measureAll(ctx context.Context, layout target.Layout) (err error) {
@@ -51,13 +56,21 @@ func (s *session) measureAll(ctx context.Context, layout target.Layout) (err err
 	}
 	s.scope, s.overall = judge.ScopeOf(plans), layout.Overall
 	s.listener.Begin(s.Origin, plans)
+	jobs := make([]*job, len(plans))
+	for i, st := range layout.Studies {
+		jobs[i] = &job{Study: st, index: i}
+	}
+	err = s.triage(ctx, jobs)
 	start := s.Now()
 	var waiting []*batch // for more time
 	for next := 0; next < len(plans) && err == nil && ctx.Err() == nil; {
 		b := &batch{part: Part{Index: next, Group: plans[next].Group}}
 		for end := batchEnd(plans, next); next < end && err == nil && ctx.Err() == nil; next++ {
-			err = s.measure(ctx, b, &job{Study: layout.Studies[next], index: next})
+			began := s.Now()
+			err = s.measure(ctx, b, jobs[next])
+			jobs[next].took = s.Now().Sub(began)
 		}
+		b.part.Left = timeLeft(jobs)
 		if s.overall > 0 && len(b.open()) > 0 {
 			waiting = append(waiting, b)
 		} else {
@@ -190,5 +203,5 @@ func (s *session) fill(ctx context.Context, j *job, log *fileLog) error {
 	if ctx.Err() != nil || alreadyExplained {
 		return nil
 	}
-	return s.observe(ctx, rec, j.Target)
+	return s.observe(ctx, j)
 }

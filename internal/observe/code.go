@@ -1,7 +1,7 @@
 package observe
 
 import (
-	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -13,8 +13,9 @@ type Code struct {
 	// Packages are import paths. One that ends in "/" covers every package below it.
 	Packages []string
 
-	// Source returns a file's name as the report should show it, and its text if that can be had.
-	Source func(file string) (shown string, text []byte)
+	// Source returns a file's name as the report should show it, and its lines if they can be had.
+	// It is called often.
+	Source func(file string) (shown string, lines []string)
 }
 
 // A frame is a call on a stack. Stacks run from the innermost call.
@@ -31,6 +32,11 @@ func packageOf(function string) string {
 	return strings.TrimSuffix(function[:slash]+strings.ReplaceAll(name, "%2e", "."), "_test")
 }
 
+// shortName returns a function's name without its package's folders.
+func shortName(function string) string {
+	return function[strings.LastIndexByte(packageOf(function), '/')+1:]
+}
+
 func (c Code) owns(function string) bool {
 	pkg := packageOf(function)
 	return slices.ContainsFunc(c.Packages, func(p string) bool {
@@ -38,10 +44,13 @@ func (c Code) owns(function string) bool {
 	})
 }
 
-// blame returns the user's innermost frame, or else that of a dependency. It
-// also reports whether the test harness stands between that frame and the event.
+// blame returns the user's innermost frame that is more than a wrapper, or else that of
+// a dependency. It also reports whether the test harness stands between that frame and the event.
 func (c Code) blame(stack []frame) (f frame, harness bool) {
 	at := slices.IndexFunc(stack, func(f frame) bool { return c.owns(f.function) })
+	for at >= 0 && at+1 < len(stack) && c.owns(stack[at+1].function) && c.onlyWraps(stack, at) {
+		at++
+	}
 	if at < 0 {
 		at = slices.IndexFunc(stack, func(f frame) bool {
 			root, _, _ := strings.Cut(packageOf(f.function), "/")
@@ -55,54 +64,50 @@ func (c Code) blame(stack []frame) (f frame, harness bool) {
 	return stack[at], slices.ContainsFunc(stack[:at], inHarness)
 }
 
+// outermost returns the user's outermost frame, or the zero frame.
+func (c Code) outermost(stack []frame) frame {
+	for _, f := range slices.Backward(stack) {
+		if c.owns(f.function) {
+			return f
+		}
+	}
+	return frame{}
+}
+
+var (
+	lockMethod = regexp.MustCompile(`\.R?(Lock|Unlock)$`)
+	atomicCall = regexp.MustCompile(`\batomic\.\w+\(`)
+)
+
+// onlyWraps reports whether a frame's function does nothing but pass on a lock's
+// or an atomic operation. Its line would not say which lock or counter is meant.
+func (c Code) onlyWraps(stack []frame, at int) bool {
+	f, callee := stack[at], ""
+	if at > 0 {
+		callee = stack[at-1].function
+	}
+	if lockMethod.MatchString(f.function) && lockMethod.MatchString(callee) {
+		return true
+	}
+	l := c.locate(f)
+	oneStatement := strings.HasPrefix(l.Text, "func ") || strings.HasPrefix(l.Before, "func ") && l.After == "}"
+	return oneStatement && (packageOf(callee) == "sync/atomic" || atomicCall.MatchString(l.Text))
+}
+
 // locate adds the source text to a frame.
 func (c Code) locate(f frame) study.Location {
 	if f.file == "" {
 		return study.Location{}
 	}
-	shown, text := c.Source(f.file)
-	function := f.function[strings.LastIndexByte(packageOf(f.function), '/')+1:] // without its package's folders
-	l := study.Location{File: shown, Line: f.line, Function: function}
-	if lines := strings.Split(string(text), "\n"); f.line >= 1 && f.line <= len(lines) {
-		l.Text = strings.TrimSpace(lines[f.line-1])
-	}
-	return l
-}
-
-// A ledger adds up time by activity and line.
-type ledger map[charge]float64
-
-type charge struct {
-	frame
-	activity study.Activity
-}
-
-// keptSites bounds the size of a journal. Smaller sites keep their activity but lose their line.
-const keptSites = 16
-
-func (l ledger) sites(code Code) []study.Site {
-	var charges []charge
-	for c, seconds := range l {
-		if seconds > 0 {
-			charges = append(charges, c)
+	shown, lines := c.Source(f.file)
+	text := func(line int) string {
+		if line < 1 || line > len(lines) {
+			return ""
 		}
+		return strings.TrimSpace(lines[line-1])
 	}
-	slices.SortFunc(charges, func(a, b charge) int {
-		byPlace := cmp.Or(cmp.Compare(a.file, b.file), a.line-b.line, cmp.Compare(a.activity, b.activity))
-		return cmp.Or(cmp.Compare(l[b], l[a]), byPlace)
-	})
-	sites := []study.Site{}
-	for i, c := range charges {
-		site := study.Site{Activity: c.activity, Seconds: l[c]}
-		if i < keptSites {
-			site.Location = code.locate(c.frame)
-		}
-		same := func(s study.Site) bool { return s.Location == site.Location && s.Activity == site.Activity }
-		if at := slices.IndexFunc(sites, same); at >= 0 {
-			sites[at].Seconds += site.Seconds
-		} else {
-			sites = append(sites, site)
-		}
+	return study.Location{
+		File: shown, Line: f.line, Function: shortName(f.function),
+		Before: text(f.line - 1), Text: text(f.line), After: text(f.line + 1),
 	}
-	return sites
 }

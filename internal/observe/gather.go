@@ -5,7 +5,9 @@ package observe
 import (
 	"context"
 	"fmt"
+	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/sweetspot/sweetspot/internal/study"
@@ -15,17 +17,17 @@ import (
 type Request struct {
 	Kind     study.Recording // empty to record nothing
 	Path     string
-	Duration time.Duration // of the timed loop; zero for the set-up alone
+	Duration time.Duration // of the timed loop
 	Env      []string
+
+	// TracePath asks for a trace beside a CPU profile. It holds the same samples, with their times.
+	TracePath string
 }
 
 // A Run is the timed region of an extra run.
 type Run struct {
 	Wall, Ops float64
 	Crowded   bool // outside load disturbed it
-
-	// Setups is how many runs of the set-up alone the recording also holds, if they are worth subtracting.
-	Setups float64
 }
 
 // A Profiler is a target that can make extra runs.
@@ -103,27 +105,43 @@ func (g *Gatherer) path(s study.Setting, kind study.Recording) string {
 	return filepath.Clean(name)
 }
 
-// profile returns where one run's time went, less that of a run of the set-up alone if that matters.
+// profile returns where one run's time went.
 func (g *Gatherer) profile(
 	ctx context.Context, s study.Setting, kind study.Recording, d time.Duration,
 ) (*study.Spent, error) {
-	code, path := g.Profiler.Code(), g.path(s, kind)
-	spent := accounts{all: ledger{}, parent: ledger{}}
-	run, err := g.run(ctx, s, Request{Kind: kind, Path: path, Duration: d})
-	if err == nil {
-		err = spent.addProfile(path, kind, code, 1)
+	code, r := g.Profiler.Code(), Request{Kind: kind, Path: g.path(s, kind), Duration: d}
+	if kind == study.CPUProfile && g.setupMatters() {
+		r.TracePath = r.Path + ".trace"
+		defer os.Remove(r.TracePath)
 	}
-	if err == nil && run.Setups > 0 {
-		path += ".setup"
-		_, err = g.run(ctx, s, Request{Kind: kind, Path: path})
-		if err == nil {
-			err = spent.addProfile(path, kind, code, -run.Setups)
-		}
+	run, err := g.run(ctx, s, r)
+	if err != nil {
+		return nil, err
+	}
+	spent := &study.Spent{Wall: run.Wall, Ops: run.Ops}
+	var samples []sample
+	if r.TracePath == "" {
+		samples, err = readProfile(r.Path)
+	} else {
+		samples, spent.Wall, err = readTimedSamples(r.TracePath)
+		spent.Ops *= spent.Wall / run.Wall
 	}
 	if err != nil {
 		return nil, err
 	}
-	return &study.Spent{Wall: run.Wall, Ops: run.Ops, Sites: spent.all.sites(code), Parent: spent.parent.sites(code)}, nil
+	if kind == study.CPUProfile {
+		spent.Sites, spent.Parent = cpuSites(samples, code)
+	} else {
+		spent.Sites = waitSites(samples, code)
+	}
+	return spent, nil
+}
+
+// setupMatters reports whether a trace has shown so much set-up that a CPU profile must leave it out.
+func (g *Gatherer) setupMatters() bool {
+	return slices.ContainsFunc(g.Evidence.Profiles, func(p study.Profile) bool {
+		return p.Trace != nil && p.Trace.Untimed > 0.15*p.Trace.Wall
+	})
 }
 
 // TryGC measures what a setting gains from collecting less often, in alternating runs.

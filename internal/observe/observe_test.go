@@ -18,7 +18,7 @@ import (
 
 const own = "github.com/sweetspot/sweetspot/internal/observe"
 
-var code = Code{Packages: []string{"example.com/m/", own}, Source: func(file string) (string, []byte) { return file, []byte("one\n\ttwo\n") }}
+var code = Code{Packages: []string{"example.com/m/", own}, Source: func(file string) (string, []string) { return file, []string{"one", "\ttwo"} }}
 
 // stacks is a Profiler whose profiles hold the given stacks, from the innermost call, for a second each.
 type stacks []string

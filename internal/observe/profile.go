@@ -10,49 +10,65 @@ import (
 	"github.com/sweetspot/sweetspot/internal/study"
 )
 
-// accounts hold the time of a whole profile, and of its parent goroutine.
-type accounts struct{ all, parent ledger }
+// A sample is some time at one stack.
+type sample struct {
+	stack   []frame
+	seconds float64
+}
 
-// addProfile adds a profile's time, multiplied by sign.
-func (a accounts) addProfile(path string, kind study.Recording, code Code, sign float64) error {
+func readProfile(path string) ([]sample, error) {
 	data, err := os.ReadFile(path)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	p, err := profile.ParseData(data)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	stacks := make([][]frame, len(p.Sample))
-	inWorkers := map[string]bool{}
-	for i, sample := range p.Sample {
-		for _, location := range sample.Location {
+	samples := make([]sample, len(p.Sample))
+	for i, s := range p.Sample {
+		samples[i].seconds = float64(s.Value[len(s.Value)-1]) / 1e9
+		for _, location := range s.Location {
 			for _, line := range location.Line {
-				stacks[i] = append(stacks[i], frame{line.Function.Name, line.Function.Filename, int(line.Line)})
+				samples[i].stack = append(samples[i].stack, frame{line.Function.Name, line.Function.Filename, int(line.Line)})
 			}
 		}
-		if !onParent(stacks[i]) {
-			for _, f := range stacks[i] {
+	}
+	return samples, nil
+}
+
+// waitSites charges the samples of a block or mutex profile to the user's lines.
+func waitSites(samples []sample, code Code) []study.Site {
+	waits := ledger{}
+	for _, s := range samples {
+		at, harness := code.blame(s.stack)
+		if activity := classify(s.stack, waitSigns); !harness && activity != "" {
+			waits[charge{at, activity}] += s.seconds
+		}
+	}
+	return waits.sites(code)
+}
+
+// cpuSites does so for a CPU profile: for all of it, and for the part on the parent goroutine.
+func cpuSites(samples []sample, code Code) (all, parent []study.Site) {
+	inWorkers := map[string]bool{}
+	for _, s := range samples {
+		if !onParent(s.stack) {
+			for _, f := range s.stack {
 				inWorkers[f.function] = true
 			}
 		}
 	}
-	for i, sample := range p.Sample {
-		stack, seconds := stacks[i], sign*float64(sample.Value[len(sample.Value)-1])/1e9
-		at, harness := code.blame(stack)
-		if kind != study.CPUProfile {
-			if activity := classify(stack, waitSigns); !harness && activity != "" {
-				a.all[charge{at, activity}] += seconds
-			}
-			continue
-		}
-		a.all[charge{at, cmp.Or(classify(stack, cpuSigns), study.Compute)}] += seconds
-		if onParent(stack) {
-			at, _ = code.blame(slices.DeleteFunc(stack, func(f frame) bool { return inWorkers[f.function] }))
-			a.parent[charge{at, study.Compute}] += seconds
+	whole, ofParent := ledger{}, ledger{}
+	for _, s := range samples {
+		at, _ := code.blame(s.stack)
+		whole[charge{at, cmp.Or(classify(s.stack, cpuSigns), study.Compute)}] += s.seconds
+		if onParent(s.stack) {
+			at, _ = code.blame(slices.DeleteFunc(slices.Clone(s.stack), func(f frame) bool { return inWorkers[f.function] }))
+			ofParent[charge{at, study.Compute}] += s.seconds
 		}
 	}
-	return nil
+	return whole.sites(code), ofParent.sites(code)
 }
 
 // onParent reports whether a stack is that of a benchmark function, or of main.

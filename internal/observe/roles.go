@@ -43,6 +43,7 @@ func (t *timeline) explain(g *goroutine, role study.Role, at frame) {
 // retire settles the roles of a goroutine, now that its whole life is known.
 func (t *timeline) retire(g *goroutine) {
 	t.explain(g, study.Parent, g.started)
+	t.ran = append(t.ran, g.ran)
 	worker := g.siblings != nil && g.siblings.most > 1
 	for s, seconds := range g.solos {
 		switch {

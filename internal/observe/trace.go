@@ -1,10 +1,7 @@
 package observe
 
 import (
-	"bufio"
 	"cmp"
-	"io"
-	"os"
 	"slices"
 	"strings"
 
@@ -33,6 +30,9 @@ type timeline struct {
 	sum   study.Trace
 	waits ledger
 	solos map[solo]float64
+
+	pausedAt trace.Time // by the collector
+	ran      []float64  // the running time of each goroutine that has been retired
 }
 
 type solo struct {
@@ -45,7 +45,6 @@ type stackInfo struct {
 	harness bool
 	system  bool // it belongs to a goroutine of the runtime's
 	wait    study.Activity
-	timer   string // the method of testing.B's timer that it is in
 }
 
 // siblings are the goroutines that were started at one line.
@@ -65,88 +64,76 @@ type goroutine struct {
 	alone float64          // time alone that no event has explained yet
 	solos map[solo]float64 // time alone, by what ended it
 	sends int              // receivers that it has woken
+	ran   float64
 }
 
 // readTrace summarises an execution trace.
 func readTrace(path string, code Code) (*study.Trace, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	reader, err := trace.NewReader(bufio.NewReader(file))
-	if err != nil {
-		return nil, err
-	}
 	t := &timeline{
 		code: code, timing: true, stacks: map[trace.Stack]*stackInfo{}, goroutines: map[trace.GoID]*goroutine{},
 		siblingsBy: map[frame]*siblings{}, running: map[*goroutine]struct{}{}, waiting: map[charge]int{},
 	}
 	t.reset()
-	for {
-		event, err := reader.ReadEvent()
-		if err == io.EOF {
-			return t.finish(), nil
-		} else if err != nil {
-			return nil, err
-		}
+	err := eachEvent(path, func(event trace.Event) {
 		switch event.Kind() {
 		case trace.EventRangeBegin:
 			t.watchTimer(event)
+			if isCollectorPause(event) {
+				t.pausedAt = event.Time()
+			}
+		case trace.EventRangeEnd:
+			if isCollectorPause(event) && t.timing && t.pausedAt != 0 {
+				t.sum.Pauses += event.Time().Sub(t.pausedAt).Seconds()
+			}
 		case trace.EventStateTransition:
 			if change := event.StateTransition(); change.Resource.Kind == trace.ResourceGoroutine {
 				t.advance(event.Time())
 				t.transition(event, change)
 			}
 		}
+	})
+	if err != nil {
+		return nil, err
 	}
+	return t.finish(), nil
+}
+
+func isCollectorPause(event trace.Event) bool {
+	return strings.HasPrefix(event.Range().Name, "stop-the-world (GC")
 }
 
 func (t *timeline) reset() {
-	t.sum, t.waits, t.solos = study.Trace{}, ledger{}, map[solo]float64{}
+	t.sum, t.waits, t.solos = study.Trace{Untimed: t.sum.Untimed}, ledger{}, map[solo]float64{}
+	t.ran = nil
 	for _, g := range t.goroutines {
-		g.alone, g.solos, g.sends = 0, nil, 0
+		g.alone, g.solos, g.sends, g.ran = 0, nil, 0, 0
 	}
 }
 
-// watchTimer confines the summary to the timed loop. testing.B reads the memory
-// statistics whenever its timer starts, stops or is reset, which stops the world
-// and so leaves a stack in the trace.
+// watchTimer confines the summary to the timed loop.
 func (t *timeline) watchTimer(event trace.Event) {
-	if !strings.Contains(event.Range().Name, "read mem stats") {
+	change := timerChangeOf(event)
+	if change == noChange {
 		return
 	}
 	t.advance(event.Time())
-	switch t.stack(event.Stack()).timer {
-	case "begin", "ResetTimer":
+	switch change {
+	case timerBegins:
 		t.reset()
-		t.timing = true
-	case "StartTimer":
-		t.timing = true
-	case "StopTimer":
-		t.timing = false
+	case timerIsReset:
+		t.sum.Untimed += t.sum.Wall
+		t.reset()
 	}
+	t.timing = change != timerStops
 }
 
 func (t *timeline) stack(s trace.Stack) *stackInfo {
 	if info := t.stacks[s]; info != nil {
 		return info
 	}
-	var stack []frame
-	for f := range s.Frames() {
-		stack = append(stack, frame{f.Func, f.File, int(f.Line)})
-	}
+	stack := framesOf(s)
 	info := &stackInfo{wait: classify(stack, waitSigns)}
 	info.at, info.harness = t.code.blame(stack)
-	for i, f := range stack {
-		method, onB := strings.CutPrefix(f.function, "testing.(*B).")
-		if onB && strings.HasSuffix(method, "Timer") && info.timer == "" {
-			info.timer = method
-			if method == "StartTimer" && i+1 < len(stack) && stack[i+1].function == "testing.(*B).runN" {
-				info.timer = "begin"
-			}
-		}
-	}
 	if len(stack) > 0 {
 		root := stack[len(stack)-1].function
 		info.system = root != "runtime.main" && (strings.HasPrefix(root, "runtime.") || strings.HasPrefix(root, "runtime/") ||
@@ -161,8 +148,15 @@ func (t *timeline) advance(now trace.Time) {
 	dt := now.Sub(t.now).Seconds()
 	first := t.now == 0
 	t.now = now
-	if first || !t.timing {
+	if first {
 		return
+	}
+	if !t.timing {
+		t.sum.Untimed += dt
+		return
+	}
+	for g := range t.running {
+		g.ran += dt
 	}
 	t.sum.Wall += dt
 	t.sum.Active += dt * float64(len(t.running))
@@ -288,6 +282,7 @@ func (t *timeline) finish() *study.Trace {
 		t.retire(g)
 	}
 	sum := t.sum
+	sum.Goroutines = workers(t.ran)
 	sum.Waits = &study.Spent{Wall: sum.Wall, Sites: t.waits.sites(t.code)}
 	for s, seconds := range t.solos {
 		if seconds >= sum.Wall/1000 {
@@ -296,4 +291,19 @@ func (t *timeline) finish() *study.Trace {
 	}
 	slices.SortFunc(sum.Solos, func(a, b study.Solo) int { return cmp.Compare(b.Seconds, a.Seconds) })
 	return &sum
+}
+
+// workers counts the goroutines that ran. One with all but a hundredth of the
+// time counts alone, since the others only tidy up or watch over it.
+func workers(ran []float64) int {
+	count, total := 0, 0.0
+	for _, seconds := range ran {
+		if seconds > 0 {
+			count, total = count+1, total+seconds
+		}
+	}
+	if count > 1 && slices.Max(ran) > 0.99*total {
+		return 1
+	}
+	return count
 }

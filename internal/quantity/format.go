@@ -105,6 +105,17 @@ func Times(r float64) string {
 	return Ratio(r)
 }
 
+// Rounded formats an estimated ratio to two digits, and with no sign: "0.42", "3.3", "14".
+func Rounded(r float64) string {
+	switch {
+	case r < 0.995:
+		return fmt.Sprintf("%.2f", r)
+	case r < 9.95:
+		return fmt.Sprintf("%.1f", r)
+	}
+	return fmt.Sprintf("%.0f", r)
+}
+
 // Percent formats a fraction as a whole percentage, or to a tenth if it is under 1%.
 func Percent(f float64) string {
 	if a := math.Abs(f); a > 0 && a < 0.0095 {

@@ -30,7 +30,8 @@ var gateWords = map[result.Outcome]string{
 }
 
 // comparisonSections returns the table of changes, if there is one, and a section for each gate.
-func comparisonSections(r *document.Report) []section {
+// Unless whole, it leaves out the sweet spots and forecasts that did not clearly change.
+func comparisonSections(r *document.Report, whole bool) []section {
 	var sections []section
 	if sum := r.Comparison; sum != nil {
 		t := table{Labels: 1, Columns: []column{{Left: true}, {Name: "old"}, {Name: "new"}, {Name: "change"},
@@ -75,7 +76,14 @@ func comparisonSections(r *document.Report) []section {
 			}
 		}
 		for _, m := range sum.Moves {
-			sec.Remarks = append(sec.Remarks, m.Study+": "+m.Summary)
+			if whole || m.Scaling == result.Slower || m.Scaling == result.Faster {
+				sec.Remarks = append(sec.Remarks, m.Study+": "+m.Summary)
+			}
+		}
+		for _, f := range sum.Forecasts {
+			if whole || !f.Steady() || len(f.Added) > 0 {
+				sec.Remarks = append(sec.Remarks, f.Study+": "+f.Summary)
+			}
 		}
 		sections = append(sections, sec)
 	}

@@ -117,17 +117,8 @@ func (m markdown) section(s section, nested bool) error {
 	for _, t := range s.Tables {
 		m.table(t)
 	}
-	if l := s.Limit; l != nil {
-		m.block(fmt.Sprintf("**%s** (%s)", escape(l.Summary), escape(string(l.Cause))))
-		var lines []string
-		for _, at := range l.Where {
-			lines = append(lines, Clean(fmt.Sprintf("%s:%d  %s", at.File, at.Line, at.Text)))
-		}
-		if lines != nil {
-			m.code(lines)
-		}
-		m.list(l.Evidence)
-		m.block(escape(l.Advice))
+	for _, f := range s.Findings {
+		m.finding(f)
 	}
 	if len(s.Claims) > 0 {
 		m.table(claimTable(s.Claims))

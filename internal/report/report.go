@@ -68,7 +68,7 @@ func Write(w io.Writer, f Format, r *document.Report) error {
 // Troubles returns a line for each failure, warning and gate, for when the format in use hides them from a person.
 func Troubles(r *document.Report) []string {
 	var lines []string
-	for _, s := range slices.Concat(body(r), comparisonSections(r)) {
+	for _, s := range slices.Concat(body(r), comparisonSections(r, true)) {
 		for _, f := range s.Failures {
 			lines = append(lines, strings.TrimSpace(f.Heading()+" "+f.Output))
 		}

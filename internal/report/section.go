@@ -22,7 +22,7 @@ type section struct {
 	Gist     string // the answer in a few words, for a table of contents
 	Tone     tone
 	Remarks  []string
-	Limit    *document.Limit
+	Findings []finding
 	Tables   []table
 	Claims   []document.Claim
 	Advice   []string
@@ -169,7 +169,7 @@ func dropRepeats(sections []section) {
 
 // summaries returns the sections that need the whole report.
 func summaries(r *document.Report) []section {
-	return slices.Concat(machineSections(r), comparisonSections(r), labSummaries(r))
+	return slices.Concat(overview(r), machineSections(r), comparisonSections(r, true), labSummaries(r))
 }
 
 // method says how the figures came about.
@@ -183,6 +183,10 @@ func method(r *document.Report) []string {
 	}
 	if has(func(s document.Study) bool { return !s.Paired }) {
 		lines = append(lines, "Samples read from files are compared by rank tests, corrected for the number of settings.")
+	}
+	if has(func(s document.Study) bool { return s.Forecast != nil && len(s.Forecast.Curve) > 0 }) {
+		lines = append(lines, "A forecast comes from untimed runs on emulated cores, and is checked only against the "+
+			"cores at hand. A gain comes from another such run, with that bottleneck taken out of the way.")
 	}
 	for _, s := range r.Studies {
 		if v := s.Verdict; v != nil {

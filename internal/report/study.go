@@ -15,9 +15,9 @@ import (
 
 func studySection(r *document.Report, s *document.Study) section {
 	sec := section{
-		Title: s.Title(), Subtitle: subtitle(r, s), Limit: s.Limit, Failures: failures(s),
+		Title: s.Title(), Subtitle: subtitle(r, s), Findings: findings(s), Failures: failures(s),
 		Warnings: s.Warnings, Notes: s.Notes,
-		charts: func() []figure { return studyFigures(s, r.Machines[s.Machine]) },
+		charts: func() []figure { return append(forecastFigures(s), studyFigures(s, r.Machines[s.Machine])...) },
 	}
 	switch {
 	case s.Kind == study.Observations:

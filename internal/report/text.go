@@ -23,6 +23,8 @@ type Printer struct {
 
 	// Brief asks for the lab's scoreboard, ladder and lessons alone.
 	Brief bool
+	// Overview asks for one table of the benchmarks in place of each one's own.
+	Overview bool
 
 	scoring bool                // the scoreboard's heading has been printed
 	warned  []study.WarningCode // of the machine, in earlier parts
@@ -56,16 +58,19 @@ func (p *Printer) Begin(r *document.Report) {
 func (p *Printer) Part(r *document.Report) {
 	if p.Brief {
 		p.briefPart(r)
-	} else {
+	} else if !p.Overview {
 		p.sections(body(r))
 	}
 }
 
 // End prints what sums up the whole report.
 func (p *Printer) End(r *document.Report) error {
-	if p.Brief {
+	switch {
+	case p.Brief:
 		p.briefEnd(r)
-	} else {
+	case p.Overview:
+		p.sections(slices.Concat(overview(r), troublesOnly(r), machineSections(r), comparisonSections(r, false)))
+	default:
 		p.sections(summaries(r))
 	}
 	return p.w.Flush()
@@ -163,8 +168,8 @@ func (p *Printer) section(s section) {
 	for _, remark := range s.Remarks {
 		p.paragraph("", remark, "")
 	}
-	if s.Limit != nil {
-		p.limit(s.Limit)
+	for _, f := range s.Findings {
+		p.finding(f)
 	}
 	for i, c := range s.Claims {
 		if i == 0 {
@@ -222,16 +227,4 @@ func (p *Printer) news(warnings []document.Warning) []document.Warning {
 		news = append(news, w)
 	}
 	return news
-}
-
-func (p *Printer) limit(l *document.Limit) {
-	p.blank()
-	p.paragraph("", fmt.Sprintf("%s [%s]", l.Summary, l.Cause), strong)
-	for _, at := range l.Where {
-		p.paragraph("  ", fmt.Sprintf("%s:%d  %s", at.File, at.Line, at.Text), accent)
-	}
-	for _, line := range l.Evidence {
-		p.paragraph("  - ", line, faint)
-	}
-	p.paragraph("  ", l.Advice, "")
 }

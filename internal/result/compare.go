@@ -25,6 +25,7 @@ type Comparison struct {
 	Tolerance  float64
 	Confidence float64
 	Moves      []Move
+	Forecasts  []ForecastChange
 	Warnings   []study.Warning
 }
 
@@ -53,12 +54,13 @@ type Gate struct {
 
 // The names of the gates.
 const (
-	FailSlower  = "fail-slower"
-	MinSpeedup  = "min-speedup"
-	FailMissing = "fail-missing"
+	FailSlower   = "fail-slower"
+	FailForecast = "fail-forecast"
+	MinSpeedup   = "min-speedup"
+	FailMissing  = "fail-missing"
 )
 
-// A GateCase is one thing that a gate judged: a change, or a study's best speedup.
+// A GateCase is one thing that a gate judged: a change, a study's best speedup, or the change in its forecast.
 type GateCase struct {
 	Study   string
 	Setting study.Setting

@@ -14,6 +14,16 @@ type Limit struct {
 	Where     []study.Location // the lines to look at, the likeliest first
 	Step      Step
 	Missing   []string // why some evidence could not be had
+
+	// Losses divide the time that the step lost among its causes, the largest first.
+	Losses []Loss
+}
+
+// A Loss is the part of the cores' time that one cause takes.
+type Loss struct {
+	Diagnosis Diagnosis
+	Where     []study.Location
+	Share     float64
 }
 
 // A Step is the change between two neighbouring settings. A figure that is unknown is NaN.
@@ -21,6 +31,7 @@ type Step struct {
 	Axis     string
 	From, To study.Setting
 
+	Cores            float64 // that To could keep busy
 	Speedup          float64
 	FromBusy, ToBusy float64 // cores
 	CPUGrowth        float64 // in CPU time for the same work

@@ -51,12 +51,16 @@ func (r *Result) Append(part *Result) {
 // A Study is what was concluded about one workload.
 type Study struct {
 	Heading
-	Axes     []Axis // those that vary
-	Metric   study.Metric
-	Points   Points
-	Verdict  *Verdict // nil if the study has no setting to choose
-	Fit      *Fit
-	Limit    *Limit
+	Axes    []Axis // those that vary
+	Metric  study.Metric
+	Points  Points
+	Verdict *Verdict // nil if the study has no setting to choose
+	Fit     *Fit
+	Limit   *Limit
+
+	Forecast    *Forecast
+	Bottlenecks []Bottleneck // by what fixing each would gain
+
 	Notes    []string
 	Warnings []study.Warning
 }

@@ -8,6 +8,11 @@ type Evidence struct {
 	// GC is the outcome of running with less garbage collection, if that was tried.
 	GC *GCTrial `json:"gc,omitempty"`
 
+	// Structure is what emulated runs showed, if a forecast was asked for.
+	// OldStructure is the same for the old side of a comparison.
+	Structure    *Structure `json:"structure,omitempty"`
+	OldStructure *Structure `json:"old_structure,omitempty"`
+
 	// Missing says which evidence could not be had, and why.
 	Missing []string `json:"missing,omitempty"`
 
@@ -95,6 +100,10 @@ type Location struct {
 	Line     int    `json:"line,omitempty"`
 	Text     string `json:"text"`
 	Function string `json:"function,omitempty"`
+
+	// Before and After are the text of the neighbouring lines.
+	Before string `json:"before,omitempty"`
+	After  string `json:"after,omitempty"`
 }
 
 // Seconds returns the time spent on the given activities, or on all if none is given.
@@ -153,7 +162,16 @@ type Trace struct {
 	Waits  *Spent  `json:"waits"`  // goroutine-seconds blocked
 	Wakes  int     `json:"wakes"`  // times that a goroutine was started or woken
 	Active float64 `json:"active"` // goroutine-seconds running
+
+	// Goroutines counts those that did any of the work. It is zero in the first release's journals.
+	Goroutines int `json:"goroutines,omitempty"`
+	// Pauses is the time for which the collector stopped the world, and Untimed that of the set-up.
+	Pauses  float64 `json:"pauses,omitempty"`
+	Untimed float64 `json:"untimed,omitempty"`
 }
+
+// Sequential reports whether a trace shows that one goroutine does all the work.
+func (t *Trace) Sequential() bool { return t != nil && t.Goroutines == 1 }
 
 // A Solo is time in which one goroutine ran, and held the others up.
 type Solo struct {

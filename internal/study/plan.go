@@ -33,6 +33,8 @@ type Plan struct {
 	ProfileTime time.Duration
 	// Everywhere lists what to record at every setting, beyond what the explanation needs.
 	Everywhere []Recording
+	// Forecast is the number of cores for which to forecast the speedup. Zero makes no forecast.
+	Forecast int
 }
 
 // A Source says where a study's samples came from.

@@ -4,9 +4,10 @@ package study
 
 // Gates are the conditions that a user can set. A gate fails only if the data show it to be broken.
 type Gates struct {
-	FailSlower  *float64 // the largest allowed slowdown at any setting, as a fraction
-	MinSpeedup  float64  // the least allowed speedup at the fastest setting; zero for none
-	FailMissing bool     // the new side must have all that the old has
+	FailSlower   *float64 // the largest allowed slowdown at any setting, as a fraction
+	MinSpeedup   float64  // the least allowed speedup at the fastest setting; zero for none
+	FailForecast *float64 // the largest allowed fall in the forecast, as a fraction
+	FailMissing  bool     // the new side must have all that the old has
 }
 
 // Any reports whether a gate is set.

@@ -182,7 +182,10 @@ func (r *Record) Slice(axis, value string) *Record {
 		}
 	}
 	if axis == Revision && value == Old {
-		part.Evidence = nil // it describes the new code
+		part.Evidence = nil // it describes the new code, but for this
+		if e := r.Evidence; e != nil && e.OldStructure != nil {
+			part.Evidence = &Evidence{Structure: e.OldStructure}
+		}
 		if r.OldMachine != nil {
 			part.Machine = *r.OldMachine
 		}

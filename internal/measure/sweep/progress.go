@@ -16,6 +16,7 @@ const (
 	Checking   Phase = "checking the order at"
 	Waiting    Phase = "waiting for other work to pause"
 	Explaining Phase = "profiling"
+	Emulating  Phase = "emulating more cores"
 )
 
 // Progress describes a sweep between two runs.

@@ -67,9 +67,13 @@ func (c *canvas) mark(i int, x, y, r float64) {
 
 // point draws a mark that gives its values when pointed at.
 func (c *canvas) point(i int, x, y, r float64, tip string) {
+	c.tipped(x, y, r, tip, func() { c.mark(i, x, y, r) })
+}
+
+func (c *canvas) tipped(x, y, r float64, tip string, draw func()) {
 	c.add(`<g class="point"><title>%s</title>`, html.EscapeString(tip))
 	c.add(`<circle class="hit" cx="%.1f" cy="%.1f" r="%.1f"/>`, x, y, 3*r) // a larger target than the mark
-	c.mark(i, x, y, r)
+	draw()
 	c.add(`</g>`)
 }
 

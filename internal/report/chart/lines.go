@@ -1,7 +1,10 @@
 package chart
 
 import (
+	"cmp"
 	"fmt"
+	"math"
+	"slices"
 	"strings"
 )
 
@@ -16,10 +19,11 @@ type Point struct {
 type Stroke int
 
 const (
-	Joined  Stroke = iota // marks joined by a line, within a band
-	Scatter               // small marks alone
-	Ideal                 // a dotted guide, cut where it leaves the chart
-	Model                 // a dashed guide
+	Joined   Stroke = iota // marks joined by a line, within a band
+	Scatter                // small marks alone
+	Ideal                  // a dotted guide, over all else, and cut where it leaves the chart
+	Model                  // a dashed guide
+	Forecast               // hollow marks on a dashed line, within a band. It starts from a point of another series
 )
 
 // A Series is points in ascending X.
@@ -31,10 +35,11 @@ type Series struct {
 
 // Lines is a chart of series against two axes.
 type Lines struct {
-	Title  string
-	X, Y   Axis
-	Series []Series
-	Rules  []Tick // labelled vertical lines
+	Title    string
+	X, Y     Axis
+	Series   []Series
+	Rules    []Tick // labelled vertical lines
+	Ceilings []Tick // labelled horizontal lines
 }
 
 // SVG draws the chart.
@@ -42,16 +47,21 @@ func (l Lines) SVG() string {
 	var xs, ys []float64
 	for _, s := range l.Series {
 		for _, p := range s.Points {
-			if s.Stroke == Joined || s.Stroke == Scatter {
+			if guideClass[s.Stroke] == "" {
 				xs, ys = append(xs, p.X), append(ys, p.Y)
 			}
-			if p.High > p.Low {
+			if p.High > p.Low && s.Stroke == Forecast {
+				ys = append(ys, p.High, p.Low)
+			} else if p.High > p.Low {
 				ys = append(ys, min(p.High, 1.5*p.Y), max(p.Low, p.Y/1.5)) // one wild interval must not flatten the rest
 			}
 		}
 	}
+	for _, ceiling := range l.Ceilings {
+		ys = append(ys, ceiling.Value)
+	}
 	l.X.cover(xs)
-	l.Y.cover(ys)
+	l.Y.cover(append(ys, l.roomForIdeal()...))
 	c := new(canvas)
 	top := l.legend(c) + 18
 	left, bottom := 0.0, top+200
@@ -71,10 +81,47 @@ func (l Lines) SVG() string {
 			l.beside(c, x, bottom-6, 5, rule.Label)
 		}
 	}
-	for i, s := range l.Series {
-		c.series(i, func() { l.draw(c, i, s) })
+	for _, ideal := range []bool{false, true} {
+		for i, s := range l.Series {
+			if (s.Stroke == Ideal) == ideal {
+				c.series(i, func() { l.draw(c, i, s) })
+			}
+		}
 	}
+	l.drawCeilings(c, left)
 	return c.finish(l.Title, bottom+44)
+}
+
+// roomForIdeal returns how high the axis must reach for the ideal line to be seen,
+// even beside a curve that only falls: to its end on a logarithmic axis, and otherwise until it has doubled.
+func (l *Lines) roomForIdeal() (heights []float64) {
+	for _, s := range l.Series {
+		if s.Stroke != Ideal || len(s.Points) == 0 {
+			continue
+		}
+		end := s.Points[len(s.Points)-1].Y
+		if !l.Y.Log {
+			end = min(end, 2*s.Points[0].Y)
+		}
+		heights = append(heights, end)
+	}
+	return heights
+}
+
+// drawCeilings puts each label on the left, where the curves are low, and beside the last if that is too near.
+func (l *Lines) drawCeilings(c *canvas, left float64) {
+	const lineHeight = 14
+	x, lastY := left, math.Inf(1)
+	byHeight := func(a, b Tick) int { return cmp.Compare(a.Value, b.Value) }
+	for _, ceiling := range slices.SortedFunc(slices.Values(l.Ceilings), byHeight) {
+		y := l.Y.at(ceiling.Value)
+		if lastY-y >= lineHeight {
+			x = left
+		}
+		c.line("ceiling", left, y, width-8, y)
+		c.text(x+4, y-4, "start", "halo", ceiling.Label)
+		x, lastY = x+textWidth(ceiling.Label)+8, y
+	}
 }
 
 // beside writes a label to the right of x, or to its left where there is no room.
@@ -100,6 +147,8 @@ func (l *Lines) legend(c *canvas) float64 {
 		}
 		if class := guideClass[s.Stroke]; class != "" {
 			c.line(class, x, y-4, x+18, y-4)
+		} else if s.Stroke == Forecast {
+			c.series(i, func() { c.line("forecast", x, y-4, x+18, y-4) })
 		} else {
 			c.series(i, func() { c.mark(i, x+11, y-4, 4) })
 		}
@@ -109,7 +158,7 @@ func (l *Lines) legend(c *canvas) float64 {
 	return y
 }
 
-var guideClass = map[Stroke]string{Ideal: "guide", Model: "model"}
+var guideClass = map[Stroke]string{Ideal: "ideal", Model: "model"}
 
 func (l *Lines) draw(c *canvas, i int, s Series) {
 	y := func(v float64) float64 { return l.Y.at(min(max(v, l.Y.low), l.Y.high)) }
@@ -132,6 +181,15 @@ func (l *Lines) draw(c *canvas, i int, s Series) {
 	}
 	if class := guideClass[s.Stroke]; class != "" {
 		c.add(`<polyline class="%s" points="%s"/>`, class, line.String())
+		return
+	}
+	if s.Stroke == Forecast {
+		c.add(`<polygon class="band" points="%s%s"/>`, upper.String(), lower)
+		c.add(`<polyline class="forecast" points="%s"/>`, line.String())
+		for _, p := range s.Points[1:] {
+			x, y := l.X.at(p.X), y(p.Y)
+			c.tipped(x, y, 3, p.Tip, func() { c.add(`<circle class="hollow" cx="%.1f" cy="%.1f" r="3"/>`, x, y) })
+		}
 		return
 	}
 	radius := 2.2

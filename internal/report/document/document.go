@@ -35,14 +35,18 @@ func New() *Report {
 // A Study is what is said about one workload.
 type Study struct {
 	result.Heading
-	Axes     []Axis        `json:"axes"`
-	Metric   study.Metric  `json:"metric"`
-	Points   result.Points `json:"points"`
-	Verdict  *Verdict      `json:"verdict"`
-	Fit      *Fit          `json:"fit,omitempty"`
-	Limit    *Limit        `json:"limit,omitempty"`
-	Notes    []string      `json:"notes,omitempty"`
-	Warnings []Warning     `json:"warnings"`
+	Axes    []Axis        `json:"axes"`
+	Metric  study.Metric  `json:"metric"`
+	Points  result.Points `json:"points"`
+	Verdict *Verdict      `json:"verdict"`
+	Fit     *Fit          `json:"fit,omitempty"`
+	Limit   *Limit        `json:"limit,omitempty"`
+
+	Forecast    *Forecast    `json:"forecast,omitempty"`
+	Bottlenecks []Bottleneck `json:"bottlenecks,omitempty"`
+
+	Notes    []string  `json:"notes,omitempty"`
+	Warnings []Warning `json:"warnings"`
 }
 
 // A Warning gives a symptom, its likely cause and the remedy.
@@ -78,6 +82,30 @@ type Limit struct {
 	Advice   string           `json:"advice"`
 }
 
+// A Forecast is the speedup that a larger machine would give.
+type Forecast struct {
+	result.Forecast
+	Withheld string   `json:"withheld,omitempty"` // the reason, in place of a speedup
+	Summary  string   `json:"summary"`
+	Remarks  []string `json:"remarks,omitempty"`
+}
+
+// A Bottleneck is one thing that limits the speedup.
+type Bottleneck struct {
+	result.Bottleneck
+	Summary  string   `json:"summary"`
+	Effect   string   `json:"effect,omitempty"` // its ceiling and gain
+	Evidence []string `json:"evidence"`
+	Advice   string   `json:"advice"`
+}
+
+// A ForecastChange compares a study's forecast before and after.
+type ForecastChange struct {
+	result.ForecastChange
+	Added   []Bottleneck `json:"added,omitempty"`
+	Summary string       `json:"summary"`
+}
+
 // A Claim is a rule of thumb, put to the test.
 type Claim struct {
 	ID         string         `json:"id"`
@@ -92,12 +120,13 @@ type Claim struct {
 
 // A Comparison sums up the changes.
 type Comparison struct {
-	Geomean    float64   `json:"geomean,omitempty"`
-	Tolerance  float64   `json:"tolerance"`
-	Confidence float64   `json:"confidence"`
-	Summary    string    `json:"summary"`
-	Moves      []Move    `json:"moves,omitempty"`
-	Warnings   []Warning `json:"warnings,omitempty"`
+	Geomean    float64          `json:"geomean,omitempty"`
+	Tolerance  float64          `json:"tolerance"`
+	Confidence float64          `json:"confidence"`
+	Summary    string           `json:"summary"`
+	Moves      []Move           `json:"moves,omitempty"`
+	Forecasts  []ForecastChange `json:"forecasts,omitempty"`
+	Warnings   []Warning        `json:"warnings,omitempty"`
 }
 
 // A Move says whether a study's sweet spot or scaling changed.
@@ -112,14 +141,14 @@ type Gate struct {
 	Summary string `json:"summary"`
 }
 
-// KeepLimits copies the limits of a saved report, whose evidence is gone, to the same studies in r.
+// KeepLimits copies the limits and forecasts of a saved report, whose evidence is gone, to the same studies in r.
 func (r *Report) KeepLimits(saved *Report) {
 	for _, old := range saved.Studies {
 		for i := range r.Studies {
 			s := &r.Studies[i]
 			sameMachine := r.Machines[s.Machine] == saved.Machines[old.Machine]
 			if s.Title() == old.Title() && s.Metric == old.Metric && sameMachine {
-				s.Limit = old.Limit
+				s.Limit, s.Forecast, s.Bottlenecks = old.Limit, old.Forecast, old.Bottlenecks
 			}
 		}
 	}

@@ -19,7 +19,14 @@ func (a *account) throttled(d explain.Throttled) {
 }
 
 func (a *account) coresBusy(d explain.CoresBusy) {
-	a.Advice = "Nothing is wrong with the concurrency. To go faster, use more cores or do less work."
+	cores := fmt.Sprintf("%g cores", d.Cores)
+	if d.Cores <= 1 {
+		cores = "one core"
+	}
+	a.Advice = fmt.Sprintf("Nothing is wrong with the concurrency on up to %s, which says little about more.", cores)
+	if a.forecast {
+		a.Advice = fmt.Sprintf("No limit of its own shows on up to %s. For more, see the forecast.", cores)
+	}
 	switch d.State {
 	case explain.AllBusy:
 		a.because("all %g cores are busy.", d.Cores)
@@ -48,7 +55,12 @@ func (a *account) coresBusy(d explain.CoresBusy) {
 	}
 }
 
-func (a *account) unchanged() {
+func (a *account) unchanged(d explain.Unchanged) {
+	if d.OneGoroutine {
+		a.Summary = "One goroutine does all the work, so " + a.step.Axis + " cannot divide it."
+		a.Advice = "To see how the code behaves when it is called concurrently, use b.RunParallel."
+		return
+	}
 	a.Summary = a.step.Axis + " changes nothing: the time and the busy cores are the same throughout."
 	a.show("It keeps %.2f cores busy at every value.", a.step.ToBusy)
 	a.Advice = "Check that the setting reaches the program, that the program works in parallel, " +

@@ -19,6 +19,9 @@ func comparison(c *result.Comparison, changes []result.Change) *document.Compari
 	for _, m := range c.Moves {
 		doc.Moves = append(doc.Moves, document.Move{Move: m, Summary: moveSummary(m)})
 	}
+	for _, change := range c.Forecasts {
+		doc.Forecasts = append(doc.Forecasts, forecastChange(change))
+	}
 	return doc
 }
 
@@ -73,6 +76,9 @@ func moveSummary(m result.Move) string {
 }
 
 func gateSummary(g result.Gate) string {
+	if g.Name == result.FailForecast {
+		return forecastGateSummary(g)
+	}
 	cases := list(g.Cases, func(c result.GateCase) string { return gateCase(g.Name, c) })
 	fault := "more than " + quantity.ExactPercent(g.Limit) + " slower"
 	if g.Name == result.MinSpeedup {

@@ -14,7 +14,8 @@ import (
 // An account is a limit as it is being worded.
 type account struct {
 	document.Limit
-	step result.Step
+	step     result.Step
+	forecast bool // one follows
 }
 
 func (a *account) because(format string, args ...any) {
@@ -26,19 +27,30 @@ func (a *account) show(format string, args ...any) {
 }
 
 // limit gives the cause, the evidence for it, and what to try.
-func limit(l *result.Limit) *document.Limit {
-	a := account{step: l.Step, Limit: document.Limit{
+func limit(l *result.Limit, forecast bool) *document.Limit {
+	a := account{step: l.Step, forecast: forecast, Limit: document.Limit{
 		Cause: l.Diagnosis.Cause(), From: l.Step.From, To: l.Step.To,
 		Where:    append([]study.Location{}, l.Where...),
 		Evidence: []string{stepSummary(l.Step)},
 	}}
-	switch d := l.Diagnosis.(type) {
+	if len(l.Losses) > 1 {
+		a.show("Of the time of %g cores, %s.", l.Step.Cores, list(l.Losses, func(loss result.Loss) string {
+			return quantity.Percent(loss.Share) + " is lost to " + lostTo[loss.Diagnosis.Cause()]
+		}))
+	}
+	a.diagnose(l.Diagnosis)
+	a.Evidence = append(a.Evidence, l.Missing...)
+	return &a.Limit
+}
+
+func (a *account) diagnose(diagnosis result.Diagnosis) {
+	switch d := diagnosis.(type) {
 	case explain.Throttled:
 		a.throttled(d)
 	case explain.CoresBusy:
 		a.coresBusy(d)
 	case explain.Unchanged:
-		a.unchanged()
+		a.unchanged(d)
 	case explain.Contention:
 		a.contention(d)
 	case explain.Waits:
@@ -61,8 +73,6 @@ func limit(l *result.Limit) *document.Limit {
 	default:
 		panic(fmt.Sprintf("the cause %T has no wording", d))
 	}
-	a.Evidence = append(a.Evidence, l.Missing...)
-	return &a.Limit
 }
 
 func stepSummary(s result.Step) string {

@@ -45,9 +45,14 @@ func Study(s *result.Study) document.Study {
 	if s.Fit != nil {
 		doc.Fit = &document.Fit{Fit: *s.Fit, Summary: fitSummary(s.Fit)}
 	}
+	var step result.Step
 	if s.Limit != nil {
-		doc.Limit = limit(s.Limit)
+		doc.Limit, step = limit(s.Limit, s.Forecast.Given()), s.Limit.Step
 	}
+	if s.Forecast != nil {
+		doc.Forecast = forecast(s)
+	}
+	doc.Bottlenecks = bottlenecks(s.Bottlenecks, step)
 	return doc
 }
 

@@ -35,6 +35,10 @@ type Package struct {
 	runDir       string // where its benchmarks run, if not in Dir
 	digest       string // of its binary
 	runsParallel bool   // its binary holds RunParallel
+
+	builder     *Builder // that compiled it
+	emulated    *Package // its second build, once that is needed
+	notEmulated error    // why there is none
 }
 
 // A Builder finds and compiles packages.
@@ -145,7 +149,7 @@ func (b *Builder) Compile(ctx context.Context, p *Package) error {
 	if err != nil {
 		return err
 	}
-	p.Binary = filepath.Join(dir, "bench.test.exe")
+	p.builder, p.Binary = b, filepath.Join(dir, "bench.test.exe")
 	compile := []string{"test", "-c", "-vet=off", "-o", p.Binary}
 	args := slices.Concat(compile, b.Flags, b.overlay.flags(), []string{p.ImportPath})
 	if _, err := b.goTool(ctx, p.workDir, args...); err != nil {

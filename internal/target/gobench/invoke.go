@@ -31,6 +31,7 @@ type invocation struct {
 	setting   study.Setting
 	pattern   string
 	benchtime string
+	procs     int // in place of the setting's
 	flags     []string
 	env       []string
 	timeout   time.Duration
@@ -68,7 +69,7 @@ func (r *Runner) invoke(ctx context.Context, in invocation) (*outcome, error) {
 	if err != nil {
 		return nil, err
 	}
-	procs := strconv.Itoa(r.procs(in.setting))
+	procs := strconv.Itoa(cmp.Or(in.procs, r.procs(in.setting)))
 	args := slices.Concat([]string{
 		in.pkg.Binary, "-test.run=^$", "-test.bench=" + in.pattern, "-test.benchtime=" + in.benchtime,
 		"-test.cpu=" + procs, "-test.count=1", "-test.benchmem",

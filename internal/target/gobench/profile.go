@@ -35,6 +35,9 @@ func (t *Target) Profile(ctx context.Context, s study.Setting, r observe.Request
 	if r.Kind != "" {
 		in.flags = []string{profileFlags[r.Kind] + r.Path}
 	}
+	if r.TracePath != "" {
+		in.flags = append(in.flags, profileFlags[study.ExecutionTrace]+r.TracePath)
+	}
 	m, u, err := t.once(ctx, s, in)
 	if err != nil {
 		return observe.Run{}, err
@@ -50,20 +53,14 @@ func (t *Target) Profile(ctx context.Context, s study.Setting, r observe.Request
 		run.Wall = max(run.Wall, min(u.Elapsed-setup.Elapsed-writing, 2*run.Wall))
 	}
 	run.Ops = run.Wall / perOp
-	if m.iterations > 8 && setup.Elapsed-3*p.perOp > 0.05*run.Wall {
-		run.Setups = setup.Elapsed / p.setup.Elapsed
-	}
 	return run, nil
 }
 
-// lasting returns the pace of a run whose loops take about d in all. At zero it is the set-up's.
+// lasting returns the pace of a run whose loops take about d in all.
 func (p pace) lasting(d time.Duration) pace {
-	switch {
-	case d == 0:
-		p.iterations = 2
-	case p.iterations == 0:
+	if p.iterations == 0 {
 		p.duration = d * 2 / 3 // a ramp aims a fifth too high, and has its earlier steps
-	default:
+	} else {
 		p.iterations = int(min(max(d.Seconds()/p.perOp, float64(min(4, p.iterations))), mostIterations))
 	}
 	return p
@@ -76,13 +73,24 @@ func (t *Target) Code() observe.Code {
 	if p.Module != nil {
 		code.Packages = append(code.Packages, p.Module.Path+"/")
 	}
-	code.Source = func(file string) (string, []byte) {
-		shown := p.shorten(file)
-		if shown != file {
-			file = filepath.Join(p.Dir, shown)
+	type source struct {
+		shown string
+		lines []string
+	}
+	read := map[string]source{}
+	code.Source = func(file string) (string, []string) {
+		s, known := read[file]
+		if !known {
+			s.shown = p.shorten(file)
+			onDisk := file
+			if s.shown != file {
+				onDisk = filepath.Join(p.Dir, s.shown)
+			}
+			text, _ := os.ReadFile(onDisk) // without it, the report has only the line's number
+			s.lines = strings.Split(string(text), "\n")
+			read[file] = s
 		}
-		text, _ := os.ReadFile(file) // without it, the report has only the line's number
-		return shown, text
+		return s.shown, s.lines
 	}
 	return code
 }

@@ -1,6 +1,7 @@
 package gobench
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -55,13 +56,21 @@ func (t *Target) member(s study.Setting) string {
 	return ""
 }
 
+// packageOf returns the side of a comparison that a setting runs.
+func (t *Target) packageOf(s study.Setting) *Package {
+	if t.Base != nil && s.Get(study.Revision) == study.Old {
+		return t.Base
+	}
+	return t.Package
+}
+
 // once runs a setting's benchmark in a process of its own, and returns its result and that process's usage.
 func (t *Target) once(ctx context.Context, s study.Setting, in invocation) (measured, study.Usage, error) {
 	name := t.member(s)
 	if name == "" {
 		return measured{}, study.Usage{}, &study.Failure{Unavailable: true, Reason: "there is no such benchmark"}
 	}
-	in.pkg, in.setting, in.pattern = t.Package, slices.Concat(t.By, s), exactly(name)
+	in.pkg, in.setting, in.pattern = cmp.Or(in.pkg, t.packageOf(s)), slices.Concat(t.By, s), exactly(name)
 	// The pattern for users also matches users/list, which may be a benchmark of its own.
 	below := slices.DeleteFunc(slices.Clone(t.Names), func(n string) bool { return !isBelow(n, name) })
 	if len(below) > 0 {
@@ -69,9 +78,6 @@ func (t *Target) once(ctx context.Context, s study.Setting, in invocation) (meas
 	}
 	for _, c := range t.Members[0].Setting {
 		in.setting = in.setting.Without(c.Axis) // a "cores" in a name is the benchmark's own affair
-	}
-	if t.Base != nil && s.Get(study.Revision) == study.Old {
-		in.pkg = t.Base
 	}
 	o, err := t.Runner.invoke(ctx, in)
 	if err != nil {

@@ -1,0 +1,113 @@
+package explain
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/sweetspot/sweetspot/internal/result"
+	"github.com/sweetspot/sweetspot/internal/study"
+)
+
+const (
+	// mostMiss is how far the prediction for the cores at hand may be from what they gave, beyond the noise.
+	mostMiss = 1.15
+	// The emulator's own error, down and up, as the benchmark command finds it.
+	errsDown, errsUp = 0.9, 1.1
+)
+
+// Forecast returns the forecast, or nil if none was asked for, and the bottlenecks. Without
+// one, those are what the measured step lost its time to, which res has in its limit.
+func Forecast(rec *study.Record, res *result.Study) (*result.Forecast, []result.Bottleneck) {
+	if rec.Evidence == nil || rec.Evidence.Structure == nil {
+		return nil, measuredBottlenecks(res.Limit)
+	}
+	s := rec.Evidence.Structure
+	f := &result.Forecast{Estimate: result.Estimate{Cores: s.Cores}, Setting: s.Setting}
+	b := measureBaseline(rec, res, s)
+	if b != nil {
+		f.Measured, f.Crowded = b.noise, b.disturbed
+	}
+	if s.Sequential {
+		forecastSequential(f, b)
+		return f, nil
+	}
+	m := newModel(s, b)
+	if m == nil {
+		f.Missing = cmp.Or(s.Missing, "its emulated runs are incomplete")
+		return f, measuredBottlenecks(res.Limit)
+	}
+	repeats := m.speedups(s.Cores)
+	f.Emulated = result.Interval{slices.Min(repeats), slices.Max(repeats)}
+
+	drag, atHand := 1.0, 1
+	if b != nil && m.speedup(b.cores) > 0 {
+		f.Check = &result.Check{Cores: b.cores, Predicted: m.predict(b), Measured: b.speedup, CPUGrowth: b.growth}
+		drag, atHand = m.speedup(b.cores)/f.Check.Predicted, b.cores
+		if f.Check.Predicted > mostMiss*b.noise[1] || f.Check.Predicted < b.noise[0]/mostMiss {
+			return f, measuredBottlenecks(res.Limit)
+		}
+	}
+	f.Basis = result.ByStructure
+	if drag > mostMiss && b.dearer {
+		f.Basis = result.ByContention
+	}
+	for _, cores := range m.sizes() {
+		e := m.byStructure(cores, drag)
+		if f.Basis == result.ByContention {
+			e = m.byContention(cores, drag, b)
+		}
+		if cores == s.Cores {
+			f.Estimate = e
+		}
+		if cores > atHand && cores <= s.Cores {
+			f.Curve = append(f.Curve, e)
+		}
+	}
+	if f.Basis == result.ByContention {
+		return f, m.behindContention(f, res.Limit)
+	}
+	return f, m.bottlenecks(rec.Evidence, res.Limit)
+}
+
+// forecastSequential says that more cores give what a second gave, which is at most help with the collector's work.
+func forecastSequential(f *result.Forecast, b *baseline) {
+	f.Basis, f.Speedup, f.Emulated = result.ByOneGoroutine, 1, result.Interval{1, 1}
+	if b != nil && (b.noise[0] > mostMiss || b.noise[1] < 1/mostMiss) {
+		f.Speedup, f.Emulated = b.speedup, b.noise
+	}
+	f.Range = &result.Interval{errsDown * f.Emulated[0], errsUp * f.Emulated[1]}
+}
+
+// predict returns the speedup that the cores at hand should give. The emulator cannot see cores
+// slow each other down, so it is told how much CPU time the work took. It still has to find how many are busy.
+func (m *model) predict(b *baseline) float64 {
+	busy := m.runs(b.cores)[0].Busy()
+	seen := m.realGrowth(b.cores)
+	// Dearer work stretches the time that is spent on a core. Spinning only fills the cores that were idle.
+	stretched := m.speedup(b.cores) / (1 + min(1, busy)*max(0, b.stretch/seen-1))
+	filled := float64(b.cores) / min(1, m.one.Busy()) / b.growth
+	return min(stretched, filled)
+}
+
+// byStructure trusts the emulator. The range allows for the drag that the cores at hand put on each other.
+func (m *model) byStructure(cores int, drag float64) result.Estimate {
+	speedup := m.speedup(cores)
+	// What can go wrong grows with the cores, to all of it on the forecast's own.
+	reach := min(1, float64(cores)/float64(m.Cores))
+	low := speedup * errsDown * min(1/drag, 1-reach*(1-m.worstCase()))
+	high := speedup * errsUp
+	if ideal := float64(cores); speedup <= ideal {
+		high = min(high, ideal)
+	}
+	return result.Estimate{Cores: cores, Speedup: speedup, Range: &result.Interval{low, high}}
+}
+
+// byContention promises no gain over the cores at hand. At worst, each further core adds as much
+// to the cost of an operation as those did. At best it adds nothing, but the cores pay that cost in turn.
+func (m *model) byContention(cores int, drag float64, b *baseline) result.Estimate {
+	extra := b.growth - 1
+	worst := float64(cores) / (1 + extra*float64(cores-1)/float64(b.cores-1))
+	best := min(m.speedup(cores)/drag, float64(b.cores)/extra)
+	span := result.Interval{errsDown * min(worst, b.noise[0]), max(best, b.noise[1])}
+	return result.Estimate{Cores: cores, Speedup: b.speedup, Range: &span}
+}

@@ -1,0 +1,114 @@
+package explain
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/sweetspot/sweetspot/internal/study"
+)
+
+// A model turns emulated runs into speedups over one core.
+type model struct {
+	*study.Structure
+	one    study.Emulation
+	pauses float64 // seconds an operation for which the collector stops every core
+}
+
+// newModel returns nil if the structure lacks a run on one core or on all.
+func newModel(s *study.Structure, b *baseline) *model {
+	m := &model{Structure: s}
+	usable := func(e study.Emulation) bool { return e.Cores > 0 && e.Elapsed > 0 && e.Work > 0 }
+	if slices.ContainsFunc(s.Runs, func(e study.Emulation) bool { return !usable(e) }) ||
+		len(m.runs(1)) == 0 || len(m.runs(s.Cores)) == 0 {
+		return nil
+	}
+	m.one = m.runs(1)[0]
+	if b != nil {
+		// One real core stops the world almost for nothing, so the pauses are those of the real runs.
+		m.pauses = b.pauses * m.onOne() / b.speedup
+	}
+	return m
+}
+
+// runs returns the ordinary runs on so many cores, with exactly the given suspects relieved.
+func (m *model) runs(cores int, relieved ...int) []study.Emulation {
+	return slices.DeleteFunc(slices.Clone(m.Runs), func(e study.Emulation) bool {
+		return e.Cores != cores || e.SlowWakes || !slices.Equal(e.Relieved, relieved)
+	})
+}
+
+// onOne returns the seconds that an operation takes on one core.
+func (m *model) onOne() float64 { return max(m.one.Elapsed, m.one.Work+m.one.Background) }
+
+// workGrowth returns how much more work an operation seemed to be on so many cores than on one.
+func (m *model) workGrowth(cores int) float64 {
+	least := slices.MinFunc(m.runs(cores), func(a, b study.Emulation) int { return cmp.Compare(a.Work, b.Work) })
+	return least.Work / m.one.Work
+}
+
+// realGrowth returns what of that the program really does, as when it sizes its work by GOMAXPROCS. A smaller
+// change is the host's speed from run to run, or many goroutines sharing one real core's caches.
+func (m *model) realGrowth(cores int) float64 {
+	const clear = 1.5
+	if growth := m.workGrowth(cores); growth > clear || growth < 1/clear {
+		return growth
+	}
+	return 1
+}
+
+// atOnesPace returns the factor by which a run's CPU times are brought to the speed of the run on one core.
+func (m *model) atOnesPace(cores int, work float64) float64 {
+	return m.one.Work * m.realGrowth(cores) / work
+}
+
+// seconds returns the time of an operation in a run. The collector's own work is spread over so many cores.
+func (m *model) seconds(e study.Emulation, collectors int) float64 {
+	if e.Cores == 1 {
+		return m.onOne()
+	}
+	pace := m.atOnesPace(e.Cores, e.Work)
+	onCPU := min(1, e.Busy()) // the share of the time that follows the core's speed; the rest is waits
+	elapsed := e.Elapsed * (1 - onCPU + onCPU*pace)
+	allWork := pace * (e.Work/float64(e.Cores) + e.Background/float64(collectors))
+	return max(elapsed, allWork) + m.pauses
+}
+
+func (m *model) speedupOf(e study.Emulation) float64 { return m.onOne() / m.seconds(e, e.Cores) }
+
+// speedups returns that of each ordinary run on so many cores.
+func (m *model) speedups(cores int, relieved ...int) (all []float64) {
+	for _, e := range m.runs(cores, relieved...) {
+		all = append(all, m.speedupOf(e))
+	}
+	return all
+}
+
+// speedup returns the best of them, since noise only takes away, or zero if there is none.
+func (m *model) speedup(cores int, relieved ...int) float64 {
+	return slices.Max(append(m.speedups(cores, relieved...), 0))
+}
+
+// worstCase returns the share of the speedup on all cores that is left if waking
+// is slow, the collector keeps to its quarter of the cores, or the work really grows.
+func (m *model) worstCase() float64 {
+	const hostNoise = 1.15 // in the speed of a core from run to run
+	best := m.speedup(m.Cores)
+	worst := best * min(1, hostNoise*m.realGrowth(m.Cores)/m.workGrowth(m.Cores))
+	for _, e := range m.Runs {
+		if e.Cores == m.Cores && len(e.Relieved) == 0 {
+			worst = min(worst, m.onOne()/m.seconds(e, max(1, e.Cores/4)))
+		}
+	}
+	return worst / best
+}
+
+// sizes returns the numbers of cores that were emulated, from the smallest.
+func (m *model) sizes() (sizes []int) {
+	for _, e := range m.Runs {
+		if len(m.runs(e.Cores)) > 0 {
+			sizes = append(sizes, e.Cores)
+		}
+	}
+	slices.Sort(sizes)
+	return slices.Compact(sizes)
+}

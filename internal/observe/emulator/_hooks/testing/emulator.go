@@ -1,0 +1,75 @@
+package testing
+
+import (
+	"fmt"
+	"internal/multicore"
+	"io"
+	"os"
+	"runtime"
+	"strings"
+)
+
+// The emulator's timer follows the benchmark's. Neither counts the reading of memory statistics.
+
+func (b *B) StartTimer() {
+	b.realStartTimer()
+	runtime.EmulatorTime(true)
+}
+
+func (b *B) StopTimer() {
+	runtime.EmulatorTime(false)
+	b.realStopTimer()
+}
+
+func (b *B) ResetTimer() {
+	b.realResetTimer()
+	runtime.EmulatorReset()
+}
+
+// runN saves the ledger of each call of a benchmark, so the last is the one that is kept.
+func (b *B) runN(n int) {
+	runtime.EmulatorBegin()
+	b.realRunN(n)
+	if b.hasSub.Load() {
+		return
+	}
+	var out strings.Builder
+	writeLedger(&out, runtime.EmulatorFinish(), b)
+	if err := os.WriteFile(os.Getenv("SWEETSPOT_LEDGER"), []byte(out.String()), 0o666); err != nil {
+		panic(err)
+	}
+}
+
+// writeLedger writes the JSON that package emulator reads. It cannot import
+// encoding/json, whose own benchmarks import this package.
+func writeLedger(w io.Writer, l *multicore.Ledger, b *B) {
+	fmt.Fprintf(w, `{"Ops":%d,"Wall":%d,"Elapsed":%g,"Background":%g}`, b.N, b.duration, l.Elapsed, l.Background)
+	for i := range l.Accounts {
+		a := &l.Accounts[i]
+		if a.Key == 0 {
+			continue
+		}
+		fmt.Fprintf(w, `{"Account":{"Key":%d,"Locks":%t,"Address":%d,"Capacity":%d,`, a.Key, a.Locks, a.Address, a.Capacity)
+		fmt.Fprintf(w, `"Active":%g,"Occupied":%g,"Most":%d,`, a.Active, a.Occupied, a.Most)
+		fmt.Fprintf(w, `"Count":%d,"Sends":%d,"Work":%g,"Beside":%g,`, a.Count, a.Sends, a.Work, a.Beside)
+		fmt.Fprintf(w, `"Path":%g,"Lost":%g,"PathWaiting":%g,"LostWaiting":%g},`, a.Path, a.Lost, a.PathWaiting, a.LostWaiting)
+		writeStack(w, a.Stack)
+	}
+	for _, s := range l.Samples[:l.Sampled] {
+		fmt.Fprintf(w, `{"Sample":{"Origin":%d,"Lock":%d,`, s.Origin, s.Lock)
+		fmt.Fprintf(w, `"Time":%g,"Idle":%g,"Asleep":%t},`, s.Time, s.Idle, s.Asleep)
+		writeStack(w, s.Stack)
+	}
+}
+
+// writeStack ends a record.
+func writeStack(w io.Writer, stack multicore.Stack) {
+	fmt.Fprint(w, `"Stack":[`)
+	frames := runtime.CallersFrames(stack[:])
+	for separator, more := "", true; more; separator = "," {
+		var f runtime.Frame
+		f, more = frames.Next()
+		fmt.Fprintf(w, `%s{"Function":%q,"File":%q,"Line":%d}`, separator, f.Function, f.File, f.Line)
+	}
+	fmt.Fprintln(w, "]}")
+}

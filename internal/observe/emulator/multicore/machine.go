@@ -1,0 +1,186 @@
+package multicore
+
+// MaxCores is the size of the largest machine.
+const MaxCores = 1024
+
+// timeSlice is how long the Go scheduler lets a goroutine keep a core that another wants.
+const timeSlice = 10e6
+
+// A Machine is the emulated machine. Set its exported fields, and then call Init.
+type Machine struct {
+	Cores  int
+	Ledger *Ledger
+
+	Overhead    int64 // that Resume and Pause add to the time between them
+	WakeUp      int64 // until an idle core takes a thread that was woken
+	ShortestNap int64 // that a sleep takes while a core is idle
+
+	all     [MaxCores]core
+	spare   *core // a list of those that are free
+	busy    int
+	limit   int // on busy, which the program may set below Cores
+	sharing int // busy cores whose work the idle ones share, as an experiment
+
+	now      int64
+	agenda   agenda
+	queue    line  // runnable, with no core
+	sleepers line  // in a sleep or a system call, whose real length counts
+	weighing int   // sleepers whose sleep is to take no time, as an experiment
+	idleFrom int64 // the wall since which there has been no event; zero if there is one
+
+	timing bool
+	passed span    // timed time, since the machine began
+	reset  span    // passed, when the timer was last reset
+	epoch  int     // counts the resets
+	served float64 // timed time, summed over the busy cores
+}
+
+type core struct {
+	event
+	spare   *core
+	origin  *Account // of the thread that has it
+	taken   int64
+	sharing bool
+
+	// The machine's totals when the core was last accounted for.
+	passed, served float64
+}
+
+// Init makes every core free.
+func (m *Machine) Init() {
+	m.limit = m.Cores
+	for i := range m.Cores {
+		c := &m.all[i]
+		c.core, c.spare, m.spare = c, m.spare, c
+	}
+}
+
+// Limit sets how many cores the program may use, as GOMAXPROCS does.
+func (m *Machine) Limit(cores int) { m.limit = min(cores, m.Cores) }
+
+// Next returns the thread to run, or nil if all are blocked. If due is false
+// it may not run yet, since a sleeper could still wake before it: ask again.
+func (m *Machine) Next(wall int64) (t *Thread, due bool) {
+	for {
+		e := m.agenda.top
+		if e == nil {
+			if m.idleFrom == 0 {
+				m.idleFrom = wall
+			}
+			return nil, false
+		}
+		m.idleFrom = 0
+		if e.thread != nil && !m.mayReach(e.at, wall) {
+			return e.thread, false
+		}
+		m.agenda.remove(e)
+		m.advance(e.at)
+		t, c := e.thread, e.core
+		switch {
+		case c == nil:
+			if t.waited {
+				m.extend(&t.path, t.origin, true)
+			}
+			t.state = queued
+			m.queue.join(t)
+		case t == nil:
+			m.vacate(c)
+		case m.queue.first != nil && m.now-c.taken > timeSlice:
+			m.follow(t)
+			m.vacate(c)
+			t.state, t.core = queued, nil
+			m.queue.join(t)
+		default:
+			m.settle(c)
+			return t, true
+		}
+		m.dispatch()
+	}
+}
+
+// mayReach reports whether no sleeper can wake before the given instant.
+// A sleep's length is known only when it really ends.
+func (m *Machine) mayReach(at, wall int64) bool {
+	// Short steps take at least as long in real time, so they overtake no sleeper.
+	const shortStep = 20e3
+	if at-m.now < shortStep && m.weighing == 0 {
+		return true
+	}
+	const longestWeighed = 100e6 // after which it may be waiting for the threads that it holds up
+	for t := m.sleepers.first; t != nil; t = t.after {
+		slept := wall - t.since
+		if t.weighed && slept < longestWeighed {
+			slept = 0
+		}
+		if t.clock+slept < at {
+			return false
+		}
+	}
+	return true
+}
+
+func (m *Machine) advance(to int64) {
+	if to <= m.now {
+		return
+	}
+	if m.timing {
+		dt := float64(to - m.now)
+		m.passed.time += dt
+		m.passed.lost += dt * m.idleShare()
+		m.served += dt * float64(m.busy)
+	}
+	m.now = to
+}
+
+func (m *Machine) idleShare() float64 {
+	if m.sharing > 0 {
+		return 0
+	}
+	return float64(m.Cores-m.busy) / float64(m.Cores)
+}
+
+// dispatch gives the free cores to the threads that have waited longest.
+func (m *Machine) dispatch() {
+	for m.queue.first != nil && m.busy < m.limit {
+		t, c := m.queue.first, m.spare
+		m.queue.leave(t)
+		m.spare = c.spare
+		m.busy++
+		c.origin, c.taken, c.passed, c.served = t.origin, m.now, m.passed.time, m.served
+		t.origin.enter(m.passed.time)
+		m.extend(&t.path, nil, false) // waiting for a core is no fault of the thread's
+		t.state, t.core, t.clock = running, c, m.now
+		m.plan(c, t, m.now)
+	}
+}
+
+// plan schedules a core's next event: the thread goes on, or if that is nil, the core becomes free.
+func (m *Machine) plan(c *core, t *Thread, at int64) {
+	c.thread, c.at = t, at
+	m.agenda.add(&c.event)
+}
+
+func (m *Machine) vacate(c *core) {
+	m.settle(c)
+	m.share(c, false)
+	c.origin.leave(m.passed.time)
+	c.origin, c.spare, m.spare = nil, m.spare, c
+	m.busy--
+}
+
+// settle credits a core's thread with what the other cores did since it was last settled.
+func (m *Machine) settle(c *core) {
+	c.origin.Beside += (m.served - c.served) - (m.passed.time - c.passed)
+	c.passed, c.served = m.passed.time, m.served
+}
+
+// share says whether the idle cores share a core's work.
+func (m *Machine) share(c *core, on bool) {
+	switch {
+	case on && !c.sharing:
+		m.sharing++
+	case !on && c.sharing:
+		m.sharing--
+	}
+	c.sharing = on
+}

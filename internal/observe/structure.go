@@ -1,0 +1,229 @@
+package observe
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"os"
+	"slices"
+	"time"
+
+	"github.com/sweetspot/sweetspot/internal/observe/emulator"
+	"github.com/sweetspot/sweetspot/internal/study"
+)
+
+// An Emulator is a target that can run on emulated cores. Its settings here have no limit on threads.
+type Emulator interface {
+	Profiler
+
+	// Emulate runs so many operations, which leaves a ledger at the request's path.
+	Emulate(ctx context.Context, s study.Setting, ops int, r emulator.Request) error
+	// RunOn takes one real sample on so many cores.
+	RunOn(ctx context.Context, s study.Setting, cores int) (study.Sample, error)
+}
+
+const (
+	// A thread that spins takes a woken goroutine in a few microseconds. One that sleeps on a virtual machine takes tens.
+	usualWakeUp = 5 * time.Microsecond
+	slowWakeUp  = 40 * time.Microsecond
+
+	runLength  = 0.15 // seconds of real time in an emulated run, which gives about a thousand samples
+	longestRun = 1.0  // to which a run may grow
+
+	// At this share of the ideal speedup, no fix could gain more than a quarter.
+	nearIdeal    = 0.8
+	mostSuspects = 3
+)
+
+// A survey takes the emulated runs of one setting.
+type survey struct {
+	target    Emulator
+	path      string
+	structure *study.Structure
+
+	fewOps, manyOps int        // for one core, and for all
+	keys            [][]uint32 // of each suspect's accounts
+}
+
+// Survey runs a setting on emulated cores, and then relieves what holds it
+// back, one thing at a time. The cores at hand are among those emulated, for the
+// forecast to be checked by. perOp is about the seconds that an operation takes on one core.
+func (g *Gatherer) Survey(
+	ctx context.Context, t Emulator, s study.Setting, cores, atHand int, perOp float64,
+) *study.Structure {
+	v := &survey{target: t, path: g.Prefix + ".ledger", structure: &study.Structure{Setting: s, Cores: cores}}
+	defer os.Remove(v.path)
+	if err := v.takeAll(ctx, atHand, perOp); err != nil {
+		return &study.Structure{Setting: s, Cores: cores, Missing: err.Error()}
+	}
+	return v.structure
+}
+
+func (v *survey) takeAll(ctx context.Context, atHand int, perOp float64) error {
+	all := v.structure.Cores
+	first, err := v.settleLength(ctx, perOp)
+	if err != nil {
+		return err
+	}
+	v.record(study.Emulation{Cores: all}, first)
+	one, err := v.take(ctx, study.Emulation{Cores: 1})
+	if err != nil {
+		return err
+	}
+	second, err := v.take(ctx, study.Emulation{Cores: all})
+	if err != nil {
+		return err
+	}
+	rest := []study.Emulation{{Cores: all, SlowWakes: true}}
+	for _, cores := range curveCores(atHand, all) {
+		rest = append(rest, study.Emulation{Cores: cores})
+	}
+	for _, e := range rest {
+		if _, err := v.take(ctx, e); err != nil {
+			return err
+		}
+	}
+	// A stall of the real core holds up every emulated one that waits for it, so the busier run is the truer.
+	if second.Busy() > first.Busy() {
+		first = second
+	}
+	return v.relieve(ctx, first, one.Busy())
+}
+
+// curveCores returns the sizes to emulate besides one core and all: those at hand, and two more for the curve.
+func curveCores(atHand, all int) []int {
+	sizes := []int{atHand}
+	for _, third := range []float64{1.0 / 3, 2.0 / 3} {
+		sizes = append(sizes, int(math.Round(float64(atHand)*math.Pow(float64(all)/float64(atHand), third))))
+	}
+	return slices.DeleteFunc(slices.Compact(sizes), func(n int) bool { return n == 1 || n == all })
+}
+
+// settleLength finds how many operations a run needs, and returns the first run of that many.
+//
+// A run that is too short looks serial: the benchmark's set-up may be timed,
+// and if its operations overlap, it needs several for each core. So the count
+// grows for as long as that keeps more cores busy.
+func (v *survey) settleLength(ctx context.Context, perOp float64) (*emulator.Ledger, error) {
+	all := v.structure.Cores
+	const pilotLength = 0.01 // the emulator can take a hundred times as long over the shortest operations
+	shorter, err := v.run(ctx, study.Emulation{Cores: all}, max(1, int(pilotLength/perOp)))
+	if err != nil {
+		return nil, err
+	}
+	wallPerOp := shorter.Wall / 1e9 / float64(shorter.Ops)
+	v.fewOps = max(1, int(runLength/wallPerOp))
+	// Two operations that overlap take the time of one, so even the slowest benchmark is tried with two.
+	for ops := max(2, v.fewOps); ; ops *= 3 {
+		longer, err := v.run(ctx, study.Emulation{Cores: all}, ops)
+		if err != nil {
+			return nil, err
+		}
+		const gains = 1.1
+		grew := ops >= 2*shorter.Ops && longer.Busy() > gains*shorter.Busy()
+		if !grew && ops > max(2, v.fewOps) {
+			return longer, nil // the last count was enough
+		}
+		v.manyOps = ops
+		enough := ops >= 3*all && 3*float64(ops)*wallPerOp > longestRun
+		if !grew || enough || longer.Busy() > nearIdeal*float64(all) && ops >= all {
+			return longer, nil
+		}
+		const patience = 10 // seconds
+		if 3*float64(ops)*wallPerOp > patience {
+			return nil, fmt.Errorf("its operations overlap, and are too slow for %d cores to be given several each", all)
+		}
+		shorter = longer
+	}
+}
+
+// run takes one emulated run of about so many operations.
+func (v *survey) run(ctx context.Context, e study.Emulation, ops int) (*emulator.Ledger, error) {
+	if ops > e.Cores {
+		ops = int(math.Round(float64(ops)/float64(e.Cores))) * e.Cores // or the last few would leave cores idle
+	}
+	r := emulator.Request{Cores: e.Cores, WakeUp: usualWakeUp, Path: v.path}
+	if e.SlowWakes {
+		r.WakeUp = slowWakeUp
+	}
+	for _, suspect := range e.Relieved {
+		r.Relief = append(r.Relief, v.keys[suspect]...)
+	}
+	if err := v.target.Emulate(ctx, v.structure.Setting, ops, r); err != nil {
+		return nil, err
+	}
+	return emulator.Read(v.path)
+}
+
+// take runs and records an emulation.
+func (v *survey) take(ctx context.Context, e study.Emulation) (*emulator.Ledger, error) {
+	l, err := v.run(ctx, e, max(v.fewOps, v.manyOps*e.Cores/v.structure.Cores))
+	if err == nil {
+		v.record(e, l)
+	}
+	return l, err
+}
+
+func (v *survey) record(e study.Emulation, l *emulator.Ledger) {
+	e.Elapsed, e.Work, e.Background = perOp(l, l.Elapsed), perOp(l, l.Work()), perOp(l, l.Background)
+	v.structure.Runs = append(v.structure.Runs, e)
+}
+
+// perOp turns a ledger's total into seconds for each operation.
+func perOp(l *emulator.Ledger, nanoseconds float64) float64 {
+	return nanoseconds / 1e9 / float64(l.Ops)
+}
+
+// relieve takes the suspects out of the way in turn, starting from a run on all
+// cores, until the speedup is near the ideal. Each but the first is also relieved by itself.
+func (v *survey) relieve(ctx context.Context, l *emulator.Ledger, busyOnOne float64) error {
+	all := v.structure.Cores
+	var relieved []int
+	for len(relieved) < mostSuspects && l.Busy()/busyOnOne < nearIdeal*float64(all) {
+		suspect, keys, found := worstSuspect(l, v.target.Code(), slices.Concat(v.keys...))
+		if !found {
+			return nil
+		}
+		v.structure.Suspects, v.keys = append(v.structure.Suspects, suspect), append(v.keys, keys)
+		if suspect.Kind == study.Outside {
+			return nil // a real wait cannot be taken out
+		}
+		latest := len(relieved)
+		relieved = append(slices.Clip(relieved), latest)
+		var err error
+		l, err = v.take(ctx, study.Emulation{Cores: all, Relieved: relieved})
+		if err == nil && latest > 0 {
+			_, err = v.take(ctx, study.Emulation{Cores: all, Relieved: []int{latest}})
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// TryCores takes some real runs on one core and on those at hand, for want of them in the sweep.
+// It returns those that it could have.
+func TryCores(ctx context.Context, t Emulator, s study.Setting, atHand int) []study.Trial {
+	const pairs = 3
+	var trials []study.Trial
+	for range pairs {
+		var seconds, cpu [2]float64
+		for i, cores := range []int{1, atHand} {
+			sample, err := t.RunOn(ctx, s, cores)
+			seconds[i], _ = sample.Value(study.Time.Unit)
+			if err != nil || !(seconds[i] > 0) {
+				return trials
+			}
+			if u := sample.Usage; u != nil && u.Ops > 0 {
+				cpu[i] = u.CPU() / u.Ops
+			}
+		}
+		trial := study.Trial{Cores: atHand, One: seconds[0], All: seconds[1]}
+		if cpu[0] > 0 {
+			trial.CPUGrowth = cpu[1] / cpu[0]
+		}
+		trials = append(trials, trial)
+	}
+	return trials
+}

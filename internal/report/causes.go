@@ -1,0 +1,146 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/sweetspot/sweetspot/internal/report/document"
+	"github.com/sweetspot/sweetspot/internal/study"
+)
+
+// This file lays out what limits a study: at the measured step, and in the forecast.
+
+// A finding is a limit, a forecast or one of its bottlenecks.
+type finding struct {
+	Number   int // of a bottleneck, from 1
+	Summary  string
+	Cause    string
+	Effect   string
+	Source   []sourceLine
+	Evidence []string
+	Advice   string
+}
+
+// A sourceLine is a line to look at, or a neighbour that shows where that is.
+type sourceLine struct {
+	Label  string // the file and line, or for a neighbour the line alone, aligned with it
+	Text   string
+	Blamed bool
+}
+
+func findings(s *document.Study) (all []finding) {
+	l := s.Limit
+	if l != nil {
+		all = append(all, finding{
+			Summary: l.Summary, Cause: string(l.Cause), Source: source(l.Where), Evidence: l.Evidence, Advice: l.Advice,
+		})
+	}
+	if f := s.Forecast; f != nil {
+		all = append(all, finding{Summary: f.Summary, Evidence: f.Remarks})
+	}
+	for i, b := range s.Bottlenecks {
+		f := finding{Number: i + 1, Summary: b.Summary, Cause: string(b.Cause), Effect: b.Effect}
+		repeatsLimit := l != nil && b.Cause == l.Cause && b.Ceiling == 0
+		if !repeatsLimit {
+			f.Source, f.Evidence, f.Advice = source(b.Where), b.Evidence, b.Advice
+		}
+		if !repeatsLimit || b.Effect != "" || len(s.Bottlenecks) > 1 {
+			all = append(all, f)
+		}
+	}
+	return all
+}
+
+// source returns each place with its neighbours. Places that touch are shown together, where the first of them would be.
+func source(where []study.Location) (lines []sourceLine) {
+	const touching = 3 // lines apart
+	for len(where) > 0 {
+		first := where[0]
+		var near, rest []study.Location
+		for _, at := range where {
+			if at.File == first.File && max(at.Line-first.Line, first.Line-at.Line) <= touching {
+				near = append(near, at)
+			} else {
+				rest = append(rest, at)
+			}
+		}
+		lines, where = append(lines, excerpt(near)...), rest
+	}
+	return lines
+}
+
+// excerpt returns some places of one file in order, with the neighbours that say something.
+func excerpt(places []study.Location) (lines []sourceLine) {
+	slices.SortFunc(places, func(a, b study.Location) int { return cmp.Compare(a.Line, b.Line) })
+	shown := 0
+	for i, at := range places {
+		label := fmt.Sprintf("%s:%d", at.File, at.Line)
+		neighbour := func(line int, text string) {
+			isPlace := i+1 < len(places) && places[i+1].Line == line
+			if line > shown && !isPlace && strings.Trim(text, "{}()") != "" {
+				lines = append(lines, sourceLine{Label: pad(fmt.Sprint(line), len(label), false), Text: text})
+				shown = line
+			}
+		}
+		neighbour(at.Line-1, at.Before)
+		lines, shown = append(lines, sourceLine{label, at.Text, true}), at.Line
+		neighbour(at.Line+1, at.After)
+	}
+	return lines
+}
+
+func (p *Printer) finding(f finding) {
+	lead, indent := "", "  "
+	if f.Number > 0 {
+		lead = fmt.Sprintf("%d. ", f.Number)
+		indent = strings.Repeat(" ", len(lead))
+	}
+	if f.Cause != "" {
+		f.Summary += " [" + f.Cause + "]"
+	}
+	p.blank()
+	p.paragraph(lead, f.Summary, strong)
+	if f.Effect != "" {
+		p.paragraph(indent, f.Effect, "")
+	}
+	for _, line := range f.Source {
+		text := line.Label + "  " + line.Text
+		if line.Blamed {
+			p.paragraph(indent, text, accent)
+		} else {
+			fmt.Fprintln(p.w, p.paint(Shorten(indent+Clean(text), Width), faint))
+		}
+	}
+	for _, line := range f.Evidence {
+		p.paragraph(indent+"- ", line, faint)
+	}
+	if f.Advice != "" {
+		p.paragraph(indent, f.Advice, "")
+	}
+}
+
+func (m markdown) finding(f finding) {
+	heading := "**" + escape(f.Summary) + "**"
+	if f.Number > 0 {
+		heading = fmt.Sprintf("**%d\\. %s**", f.Number, escape(f.Summary))
+	}
+	if f.Cause != "" {
+		heading += " (" + escape(f.Cause) + ")"
+	}
+	m.block(strings.TrimSpace(heading + " " + escape(f.Effect)))
+	var lines []string
+	for _, line := range f.Source {
+		lines = append(lines, Clean(line.Label+"  "+line.Text))
+	}
+	if lines != nil {
+		m.code(lines)
+	}
+	if len(f.Evidence) > 0 {
+		m.list(f.Evidence)
+	}
+	if f.Advice != "" {
+		m.block(escape(f.Advice))
+	}
+}

@@ -1,0 +1,112 @@
+package wording
+
+import (
+	"fmt"
+
+	"github.com/sweetspot/sweetspot/internal/english"
+	"github.com/sweetspot/sweetspot/internal/quantity"
+	"github.com/sweetspot/sweetspot/internal/report/document"
+	"github.com/sweetspot/sweetspot/internal/result"
+)
+
+func forecast(s *result.Study) *document.Forecast {
+	f := s.Forecast
+	doc := &document.Forecast{Forecast: *f}
+	heading := "for " + english.Plural(f.Cores, "core")
+	if len(f.Setting) > 0 {
+		heading += ", at " + f.Setting.String()
+	}
+	if !f.Given() {
+		doc.Withheld = withheld(f)
+		doc.Summary = fmt.Sprintf("No forecast %s: %s.", heading, doc.Withheld)
+		return doc
+	}
+	if c := f.Check; c != nil {
+		doc.Summary = fmt.Sprintf("On these %d cores it is %s as fast as on one. ", c.Cores, quantity.Times(c.Measured))
+	}
+	doc.Summary += "Forecast " + heading + ": "
+	span := fmt.Sprintf("(%s–%s)", quantity.Rounded(f.Range[0]), quantity.Rounded(f.Range[1]))
+	switch f.Basis {
+	case result.ByOneGoroutine:
+		doc.Summary += "no gain, since one goroutine does all the work."
+	case result.ByContention:
+		doc.Summary += "no further gain " + span + "."
+		doc.Remarks = []string{fmt.Sprintf("The same work already takes %s the CPU time, and more cores can only add to that.",
+			quantity.Times(f.Check.CPUGrowth))}
+	default:
+		doc.Summary += fmt.Sprintf("about %s× %s.", quantity.Rounded(f.Speedup), span)
+		doc.Remarks = structureRemarks(s)
+	}
+	return doc
+}
+
+func structureRemarks(s *result.Study) (remarks []string) {
+	f := s.Forecast
+	const nearIdeal = 0.7 // of the cores
+	switch {
+	case len(s.Bottlenecks) > 0:
+	case f.Speedup >= nearIdeal*float64(f.Cores):
+		remarks = append(remarks, fmt.Sprintf("Nothing in its structure holds it back up to %d cores.", f.Cores))
+	default:
+		remarks = append(remarks, "Cores would be idle, but no one fix was found that gains much.")
+	}
+	checked := "It is unchecked, since it was not measured on more than one core."
+	if c := f.Check; c != nil {
+		checked = fmt.Sprintf("For these %d cores the same method gives %s.", c.Cores, quantity.Times(c.Predicted))
+	}
+	return append(remarks, "The forecast comes from emulated cores, and is an upper estimate: "+
+		"it cannot see memory bandwidth, or cache lines that only more cores would fight over. "+checked)
+}
+
+func withheld(f *result.Forecast) string {
+	c := f.Check
+	if c == nil {
+		return f.Missing
+	}
+	reason := fmt.Sprintf("its method gives %s for these %d cores, where %s was measured",
+		quantity.Times(c.Predicted), c.Cores, quantity.Times(c.Measured))
+	if f.Crowded {
+		reason += "; other work disturbed the runs, so try again when the machine is quiet"
+	}
+	return reason
+}
+
+func forecastChange(c result.ForecastChange) document.ForecastChange {
+	doc := document.ForecastChange{ForecastChange: c, Added: bottlenecks(c.Added, result.Step{})}
+	side := func(speedup float64) string {
+		if speedup == 0 {
+			return "none"
+		}
+		return quantity.Rounded(speedup) + "×"
+	}
+	doc.Summary = fmt.Sprintf("The forecast for %d cores went from %s to %s.", c.Cores, side(c.Old), side(c.New))
+	if c.Steady() {
+		doc.Summary = fmt.Sprintf("The forecast for %d cores stays at about %s.", c.Cores, side(c.New))
+	}
+	for _, b := range doc.Added {
+		doc.Summary += " New: " + b.Summary
+		if len(b.Where) > 0 {
+			doc.Summary += fmt.Sprintf(" See %s.", place(b.Where[0]))
+		}
+	}
+	return doc
+}
+
+func forecastGateSummary(g result.Gate) string {
+	limit := quantity.ExactPercent(g.Limit)
+	cases := list(g.Cases, func(c result.GateCase) string {
+		if c.Ratio == 0 {
+			return c.Study + " (one side has no forecast)"
+		}
+		return c.Study + " (" + quantity.Change(c.Ratio) + ")"
+	})
+	switch {
+	case len(g.Cases) == 0:
+		return "No study has a forecast on both sides."
+	case g.Outcome == result.Fails:
+		return fmt.Sprintf("The forecast fell by more than %s: %s.", limit, cases)
+	case g.Outcome == result.Holds:
+		return fmt.Sprintf("No forecast fell by more than %s.", limit)
+	}
+	return fmt.Sprintf("Can't tell whether the forecast fell by more than %s: %s.", limit, cases)
+}

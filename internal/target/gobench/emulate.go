@@ -1,0 +1,106 @@
+package gobench
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/sweetspot/sweetspot/internal/observe/emulator"
+	"github.com/sweetspot/sweetspot/internal/study"
+)
+
+// This file is a target's side of the forecast: a second build, which runs on emulated cores.
+
+// MaxForecast is the most cores that a forecast can be for.
+const MaxForecast = emulator.MaxCores
+
+// Emulate runs a setting on emulated cores. The first call for a package builds it again.
+func (t *Target) Emulate(ctx context.Context, s study.Setting, ops int, r emulator.Request) error {
+	const timeout = 2 * time.Minute
+	pkg := t.packageOf(s)
+	if pkg.emulated == nil && pkg.notEmulated == nil {
+		pkg.emulated, pkg.notEmulated = pkg.builder.compileEmulated(ctx, pkg)
+	}
+	if pkg.notEmulated != nil {
+		return pkg.notEmulated
+	}
+	in := invocation{pkg: pkg.emulated, benchtime: times(ops), procs: r.Cores, env: r.Environ(), timeout: timeout}
+	if _, _, err := t.once(ctx, s, in); err != nil {
+		return fmt.Errorf("the benchmark failed on %d emulated cores: %w", r.Cores, err)
+	}
+	return nil
+}
+
+// RunOn takes one real sample of a setting on so many cores.
+func (t *Target) RunOn(ctx context.Context, s study.Setting, cores int) (study.Sample, error) {
+	return t.Run(ctx, s.With(study.Procs, strconv.Itoa(cores)), 10*time.Minute)
+}
+
+// compileEmulated returns a package with a binary that was built with the emulator.
+func (b *Builder) compileEmulated(ctx context.Context, p *Package) (*Package, error) {
+	if slices.Contains(b.Flags, "-race=true") {
+		return nil, errors.New("the race detector cannot run on emulated cores; leave -race out")
+	}
+	dir, err := os.MkdirTemp(b.Temp, "emulated")
+	if err != nil {
+		return nil, err
+	}
+	goroot, err := b.openGoroot(ctx, p, dir)
+	if err != nil {
+		return nil, err
+	}
+	replace, err := emulator.Overlay(goroot, dir)
+	if err != nil {
+		return nil, err
+	}
+	maps.Copy(replace, b.overlay.Replace)
+	o, err := writeOverlay(replace, dir)
+	if err != nil {
+		return nil, err
+	}
+	emulated := *p
+	emulated.Binary = filepath.Join(dir, "bench.test.exe")
+	compile := []string{filepath.Join(goroot, "bin", "go"), "test", "-c", "-vet=off", "-o", emulated.Binary}
+	env := []string{"GOTMPDIR=" + b.Temp, "GOROOT=" + goroot, "GOTOOLCHAIN=local"}
+	_, err = tool(ctx, p.workDir, env, slices.Concat(compile, b.Flags, o.flags(), []string{p.ImportPath})...)
+	if err != nil {
+		return nil, fmt.Errorf("the emulator does not build with %s: %s", p.GoVersion, firstError(err))
+	}
+	return &emulated, nil
+}
+
+// openGoroot returns a path to the package's toolchain on which an overlay may be laid. The
+// go command refuses one in the module cache, where it keeps the toolchains that it downloads.
+func (b *Builder) openGoroot(ctx context.Context, p *Package, dir string) (string, error) {
+	out, err := b.goTool(ctx, p.workDir, "env", "GOROOT", "GOMODCACHE")
+	if err != nil {
+		return "", err
+	}
+	goroot, cache, _ := strings.Cut(strings.TrimSpace(string(out)), "\n")
+	if !strings.HasPrefix(goroot, cache+string(filepath.Separator)) {
+		return goroot, nil
+	}
+	link := filepath.Join(dir, "goroot")
+	if runtime.GOOS == "windows" { // where a link needs a privilege
+		return link, os.CopyFS(link, os.DirFS(goroot))
+	}
+	return link, os.Symlink(goroot, link)
+}
+
+// firstError returns the first line of the compiler's output that is not a package's name.
+func firstError(err error) string {
+	for line := range strings.Lines(err.Error()) {
+		if !strings.HasPrefix(line, "#") {
+			return strings.TrimSpace(line)
+		}
+	}
+	return err.Error()
+}
