@@ -97,18 +97,26 @@ func (b *bench) findTruth(t *twin) error {
 	slept := func(cores int, fix result.Cause) (float64, error) {
 		ops, slower := 1, 100 // so the shortest piece of work is a sleep of a millisecond or more
 		if t.streams {
-			ops = 25 * cores // so that the first and last operations count for little
+			ops = 40 * cores // so that the first and last operations count for little
 			slower = min(slower, max(2, int(20e6/computed)))
 		}
-		return b.timeTwin(t.name, fmt.Sprint(ops, "x"),
-			fmt.Sprint("GOMAXPROCS=", cores), fmt.Sprint("TWINS_SLEEP=", slower), "TWINS_FIX="+string(fix))
+		env := []string{fmt.Sprint("GOMAXPROCS=", cores), fmt.Sprint("TWINS_SLEEP=", slower), "TWINS_FIX=" + string(fix)}
+		least := math.Inf(1)
+		for range 3 { // a busy host wakes sleepers late
+			ns, err := b.timeTwin(t.name, fmt.Sprint(ops, "x"), env...)
+			if err != nil {
+				return 0, err
+			}
+			least = min(least, ns)
+		}
+		return least, nil
 	}
 	one, err := slept(1, "")
 	if err != nil {
 		return err
 	}
 	all, err := slept(forecastCores, "")
-	t.truth = one / all
+	t.truth = min(one/all, forecastCores)
 	for _, cause := range t.causes {
 		fixed, fixErr := slept(forecastCores, cause)
 		if fixErr != nil {

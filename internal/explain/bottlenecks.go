@@ -109,9 +109,13 @@ func (m *model) provenSuspects() (found []result.Bottleneck) {
 				alone = after
 			}
 		}
-		// Of two that are equally tight, the first shows only when the second has been relieved.
-		hidden := i == 0 && m.speedup(m.Cores, 1) > 0 && upTo(2) >= worthFixing*m.speedup(m.Cores, 1)
-		if !(max(alone, after) >= worthFixing || hidden) || !(b.Share > 0) {
+		proven := max(alone, after) >= worthFixing
+		if second := m.speedup(m.Cores, 1); i == 0 && second > 0 {
+			// Of two that are equally tight, the first shows only when the second has been relieved.
+			// And if the second's relief leaves it nothing to gain, it was only a symptom of that.
+			proven = upTo(2) >= worthFixing*second
+		}
+		if !proven || !(b.Share > 0) {
 			continue
 		}
 		b.Gain = max(1, alone)
@@ -142,9 +146,7 @@ func (m *model) describe(s study.Suspect) result.Bottleneck {
 	case single:
 		d := OneGoroutine{Stage: s.Beside >= (s.Work-s.Occupied)/2}
 		d.Feeds = d.Stage && s.Sends > 0.5
-		if d.Stage {
-			b.Share = s.Occupied / whole
-		}
+		b.Share = s.Occupied / whole
 		b.Diagnosis, b.Where = d, spotLines(s.Inside)
 	default:
 		const even = 0.8 // of the goroutines are at work, on average

@@ -124,7 +124,8 @@ func (s *signals) workCostsTheSame() bool {
 	// A guest cannot see when its CPUs share a core with others. That only adds time, so the best runs show the truth.
 	const mostFromSharing, leastWhenShared = 1.7, 1.15 // the growth and the speedup
 	mayShareCores := s.growth <= mostFromSharing && s.speedup >= leastWhenShared
-	if s.rec.Machine.Virtual && mayShareCores && s.after.CPU.Share(study.Atomic) < noticeable {
+	stalls := s.after.CPU.Share(study.Atomic) >= noticeable || s.oneLineStalls()
+	if s.rec.Machine.Virtual && mayShareCores && !stalls {
 		growth = min(growth, s.leastCPU(s.step.To)/s.leastCPU(s.step.From))
 	}
 	return growth <= allowed*s.slowCoreCost()

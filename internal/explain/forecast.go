@@ -31,18 +31,19 @@ func Forecast(rec *study.Record, res *result.Study) (*result.Forecast, []result.
 		forecastSequential(f, b)
 		return f, nil
 	}
-	m := newModel(s, b)
+	m := newModel(s, s.Cores, false, b)
 	if m == nil {
 		f.Missing = cmp.Or(s.Missing, "its emulated runs are incomplete")
 		return f, measuredBottlenecks(res.Limit)
 	}
-	repeats := m.speedups(s.Cores)
-	f.Emulated = result.Interval{slices.Min(repeats), slices.Max(repeats)}
+	best := m.speedup(s.Cores)
+	f.Emulated = result.Interval{slices.Min(append(m.speedups(s.Cores), best)), best}
+	f.WorkGrowth = m.realGrowth(s.Cores)
 
 	drag, atHand := 1.0, 1
-	if b != nil && m.speedup(b.cores) > 0 {
-		f.Check = &result.Check{Cores: b.cores, Predicted: m.predict(b), Measured: b.speedup, CPUGrowth: b.growth}
-		drag, atHand = m.speedup(b.cores)/f.Check.Predicted, b.cores
+	if here := modelAtHand(s, b); here != nil {
+		f.Check = &result.Check{Cores: b.cores, Predicted: here.predict(b), Measured: b.speedup, CPUGrowth: b.growth}
+		drag, atHand = here.speedup(b.cores)/f.Check.Predicted, b.cores
 		if f.Check.Predicted > mostMiss*b.noise[1] || f.Check.Predicted < b.noise[0]/mostMiss {
 			return f, measuredBottlenecks(res.Limit)
 		}
@@ -55,6 +56,8 @@ func Forecast(rec *study.Record, res *result.Study) (*result.Forecast, []result.
 		e := m.byStructure(cores, drag)
 		if f.Basis == result.ByContention {
 			e = m.byContention(cores, drag, b)
+		} else if drag > mostMiss { // it may be the host's doing, or the start of contention
+			e.Range[0] = min(e.Range[0], b.ifCostGrows(cores))
 		}
 		if cores == s.Cores {
 			f.Estimate = e
@@ -67,6 +70,13 @@ func Forecast(rec *study.Record, res *result.Study) (*result.Forecast, []result.
 		return f, m.behindContention(f, res.Limit)
 	}
 	return f, m.bottlenecks(rec.Evidence, res.Limit)
+}
+
+func modelAtHand(s *study.Structure, b *baseline) *model {
+	if b == nil {
+		return nil
+	}
+	return newModel(s, b.cores, true, b)
 }
 
 // forecastSequential says that more cores give what a second gave, which is at most help with the collector's work.
@@ -94,7 +104,7 @@ func (m *model) byStructure(cores int, drag float64) result.Estimate {
 	speedup := m.speedup(cores)
 	// What can go wrong grows with the cores, to all of it on the forecast's own.
 	reach := min(1, float64(cores)/float64(m.Cores))
-	low := speedup * errsDown * min(1/drag, 1-reach*(1-m.worstCase()))
+	low := speedup * min(errsDown/drag, 1-reach*(1-m.worstCase()))
 	high := speedup * errsUp
 	if ideal := float64(cores); speedup <= ideal {
 		high = min(high, ideal)
@@ -102,12 +112,15 @@ func (m *model) byStructure(cores int, drag float64) result.Estimate {
 	return result.Estimate{Cores: cores, Speedup: speedup, Range: &result.Interval{low, high}}
 }
 
-// byContention promises no gain over the cores at hand. At worst, each further core adds as much
-// to the cost of an operation as those did. At best it adds nothing, but the cores pay that cost in turn.
+// ifCostGrows returns the speedup if each further core adds as much to the cost of an operation as those at hand did.
+func (b *baseline) ifCostGrows(cores int) float64 {
+	return float64(cores) / (1 + max(0, b.growth-1)*float64(cores-1)/float64(b.cores-1))
+}
+
+// byContention promises no gain over the cores at hand. At best, further cores add
+// nothing to the cost of an operation, but pay what has been added in turn.
 func (m *model) byContention(cores int, drag float64, b *baseline) result.Estimate {
-	extra := b.growth - 1
-	worst := float64(cores) / (1 + extra*float64(cores-1)/float64(b.cores-1))
-	best := min(m.speedup(cores)/drag, float64(b.cores)/extra)
-	span := result.Interval{errsDown * min(worst, b.noise[0]), max(best, b.noise[1])}
+	best := min(m.speedup(cores)/drag, float64(b.cores)/(b.growth-1))
+	span := result.Interval{errsDown * min(b.ifCostGrows(cores), b.noise[0]), max(best, b.noise[1])}
 	return result.Estimate{Cores: cores, Speedup: b.speedup, Range: &span}
 }

@@ -130,4 +130,8 @@ func (s *signals) divideIdle(by *shares, idle float64) {
 	for _, role := range aloneRoles {
 		by.alone[role] = scale * others * t.Alone(role)
 	}
+	// A contended lock is unfair, so some of its workers finish long before the rest.
+	if straggling := by.alone[study.Straggler]; s.spins() || by.lock > straggling {
+		by.lock, by.alone[study.Straggler] = by.lock+straggling, 0
+	}
 }

@@ -7,19 +7,19 @@ import (
 	"github.com/sweetspot/sweetspot/internal/study"
 )
 
-// A model turns emulated runs into speedups over one core.
+// A model turns the emulated runs of one machine into speedups over one core.
 type model struct {
 	*study.Structure
+	atHand bool // the machine is this one, and not the forecast's
 	one    study.Emulation
 	pauses float64 // seconds an operation for which the collector stops every core
 }
 
-// newModel returns nil if the structure lacks a run on one core or on all.
-func newModel(s *study.Structure, b *baseline) *model {
-	m := &model{Structure: s}
-	usable := func(e study.Emulation) bool { return e.Cores > 0 && e.Elapsed > 0 && e.Work > 0 }
-	if slices.ContainsFunc(s.Runs, func(e study.Emulation) bool { return !usable(e) }) ||
-		len(m.runs(1)) == 0 || len(m.runs(s.Cores)) == 0 {
+// newModel returns nil if the structure lacks a run on one core or on so many.
+func newModel(s *study.Structure, cores int, atHand bool, b *baseline) *model {
+	m := &model{Structure: s, atHand: atHand}
+	broken := func(e study.Emulation) bool { return !(e.Cores > 0 && e.Elapsed > 0 && e.Work > 0) }
+	if slices.ContainsFunc(s.Runs, broken) || len(m.runs(1)) == 0 || len(m.runs(cores)) == 0 {
 		return nil
 	}
 	m.one = m.runs(1)[0]
@@ -30,26 +30,31 @@ func newModel(s *study.Structure, b *baseline) *model {
 	return m
 }
 
-// runs returns the ordinary runs on so many cores, with exactly the given suspects relieved.
+// runs returns those on so many cores, with exactly the given suspects relieved.
 func (m *model) runs(cores int, relieved ...int) []study.Emulation {
 	return slices.DeleteFunc(slices.Clone(m.Runs), func(e study.Emulation) bool {
-		return e.Cores != cores || e.SlowWakes || !slices.Equal(e.Relieved, relieved)
+		return e.Cores != cores || e.AtHand != m.atHand || !slices.Equal(e.Relieved, relieved)
 	})
 }
 
 // onOne returns the seconds that an operation takes on one core.
 func (m *model) onOne() float64 { return max(m.one.Elapsed, m.one.Work+m.one.Background) }
 
-// workGrowth returns how much more work an operation seemed to be on so many cores than on one.
+// workGrowth returns how much more work an operation seemed to be on so many cores than
+// on one. It leaves out what the emulator's own switching may have added.
 func (m *model) workGrowth(cores int) float64 {
+	const perSwitch = 0.4e-6 // seconds at most, in cold caches and in parking for what one core would find ready
 	least := slices.MinFunc(m.runs(cores), func(a, b study.Emulation) int { return cmp.Compare(a.Work, b.Work) })
-	return least.Work / m.one.Work
+	if least.Work < m.one.Work {
+		return min(1, least.Work/max(m.one.Work-perSwitch*m.one.Switches, least.Work))
+	}
+	return max(1, (least.Work-perSwitch*least.Switches)/m.one.Work)
 }
 
 // realGrowth returns what of that the program really does, as when it sizes its work by GOMAXPROCS. A smaller
 // change is the host's speed from run to run, or many goroutines sharing one real core's caches.
 func (m *model) realGrowth(cores int) float64 {
-	const clear = 1.5
+	const clear = 1.75
 	if growth := m.workGrowth(cores); growth > clear || growth < 1/clear {
 		return growth
 	}
@@ -75,17 +80,22 @@ func (m *model) seconds(e study.Emulation, collectors int) float64 {
 
 func (m *model) speedupOf(e study.Emulation) float64 { return m.onOne() / m.seconds(e, e.Cores) }
 
-// speedups returns that of each ordinary run on so many cores.
+// speedups returns that of each run on so many cores, but for those with slow wakes.
 func (m *model) speedups(cores int, relieved ...int) (all []float64) {
 	for _, e := range m.runs(cores, relieved...) {
-		all = append(all, m.speedupOf(e))
+		if !e.SlowWakes {
+			all = append(all, m.speedupOf(e))
+		}
 	}
 	return all
 }
 
-// speedup returns the best of them, since noise only takes away, or zero if there is none.
-func (m *model) speedup(cores int, relieved ...int) float64 {
-	return slices.Max(append(m.speedups(cores, relieved...), 0))
+// speedup returns the best of any run on so many cores, since noise only takes away, or zero if there is none.
+func (m *model) speedup(cores int, relieved ...int) (best float64) {
+	for _, e := range m.runs(cores, relieved...) {
+		best = max(best, m.speedupOf(e))
+	}
+	return best
 }
 
 // worstCase returns the share of the speedup on all cores that is left if waking
@@ -94,10 +104,8 @@ func (m *model) worstCase() float64 {
 	const hostNoise = 1.15 // in the speed of a core from run to run
 	best := m.speedup(m.Cores)
 	worst := best * min(1, hostNoise*m.realGrowth(m.Cores)/m.workGrowth(m.Cores))
-	for _, e := range m.Runs {
-		if e.Cores == m.Cores && len(e.Relieved) == 0 {
-			worst = min(worst, m.onOne()/m.seconds(e, max(1, e.Cores/4)))
-		}
+	for _, e := range m.runs(m.Cores) {
+		worst = min(worst, m.onOne()/m.seconds(e, max(1, e.Cores/4)))
 	}
 	return worst / best
 }

@@ -28,7 +28,7 @@ func (s *signals) sharing(share float64) result.Loss {
 		streams     = 1.5      // a growth that larger data can
 		leastCache  = 32 << 20 // bytes, since a guest may be told of less than it has
 	)
-	if s.growth < costlier*s.slowCoreCost() {
+	if s.growth < costlier*s.slowCoreCost() && !s.oneLineStalls() {
 		return result.Loss{}
 	}
 	grown := s.grownLines()
@@ -36,6 +36,7 @@ func (s *signals) sharing(share float64) result.Loss {
 	outgrowsCaches := s.to.PeakRSS > max(leastCache, s.rec.Machine.L3)
 	switch {
 	case grown.Share(study.Atomic) >= manyAtomics,
+		!outgrowsCaches && s.oneLineStalls(),
 		s.speedup < falls && grown.Share(study.Copy) < 0.5,
 		!outgrowsCaches && s.speedup < 1 && s.growth > doubles:
 		loss.Diagnosis = SharedLine{}
@@ -43,6 +44,28 @@ func (s *signals) sharing(share float64) result.Loss {
 		loss.Diagnosis = MemoryBound{s.to.PeakRSS}
 	}
 	return loss
+}
+
+// oneLineStalls reports whether some line took a much larger share of the second profile than
+// of the first. Cores that merely share their units, or lower their clock, slow every line alike.
+func (s *signals) oneLineStalls() bool {
+	const muchLarger = 0.2 // five times the error of two profiles
+	if s.before.CPU.Seconds() == 0 || s.after.CPU.Seconds() == 0 {
+		return false
+	}
+	gained := map[study.Location]float64{}
+	for _, site := range s.after.CPU.Of(ownWork...) {
+		gained[site.Location] += site.Seconds / s.after.CPU.Seconds()
+	}
+	for _, site := range s.before.CPU.Of(ownWork...) {
+		gained[site.Location] -= site.Seconds / s.before.CPU.Seconds()
+	}
+	for at, share := range gained {
+		if at.File != "" && share >= muchLarger {
+			return true
+		}
+	}
+	return false
 }
 
 // grownLines charges the timed runs' growth in CPU time to lines, by their shares of each profile.

@@ -150,7 +150,8 @@ func (b *baseline) readSignals(s *signals) {
 	if math.IsNaN(s.growth) {
 		return
 	}
-	b.growth, b.stretch, b.dearer = s.growth, s.growth, !s.workCostsTheSame()
+	b.growth, b.stretch = s.growth, s.growth
+	b.dearer = !s.workCostsTheSame() && (s.growth >= costlier || s.spins() || s.oneLineStalls())
 	spinning := []study.Activity{study.Lock, study.Scheduler, study.Wake}
 	if before, after := s.before.CPU, s.after.CPU; before != nil && after != nil && before.Share(spinning...) < 1 {
 		b.stretch *= (1 - after.Share(spinning...)) / (1 - before.Share(spinning...))

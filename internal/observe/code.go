@@ -64,16 +64,6 @@ func (c Code) blame(stack []frame) (f frame, harness bool) {
 	return stack[at], slices.ContainsFunc(stack[:at], inHarness)
 }
 
-// outermost returns the user's outermost frame, or the zero frame.
-func (c Code) outermost(stack []frame) frame {
-	for _, f := range slices.Backward(stack) {
-		if c.owns(f.function) {
-			return f
-		}
-	}
-	return frame{}
-}
-
 var (
 	lockMethod = regexp.MustCompile(`\.R?(Lock|Unlock)$`)
 	atomicCall = regexp.MustCompile(`\batomic\.\w+\(`)
@@ -86,12 +76,21 @@ func (c Code) onlyWraps(stack []frame, at int) bool {
 	if at > 0 {
 		callee = stack[at-1].function
 	}
-	if lockMethod.MatchString(f.function) && lockMethod.MatchString(callee) {
+	if lockMethod.MatchString(f.function) && (lockMethod.MatchString(callee) || packageOf(f.function) == "sync") {
 		return true
 	}
 	l := c.locate(f)
 	oneStatement := strings.HasPrefix(l.Text, "func ") || strings.HasPrefix(l.Before, "func ") && l.After == "}"
 	return oneStatement && (packageOf(callee) == "sync/atomic" || atomicCall.MatchString(l.Text))
+}
+
+// statementOf moves a frame from a closing brace to the statement before it. A profile
+// charges a stalled instruction to the next, which after a last statement is the return.
+func (c Code) statementOf(f frame) frame {
+	for f.line > 1 && c.locate(f).Text == "}" {
+		f.line--
+	}
+	return f
 }
 
 // locate adds the source text to a frame.

@@ -62,6 +62,7 @@ func cpuSites(samples []sample, code Code) (all, parent []study.Site) {
 	whole, ofParent := ledger{}, ledger{}
 	for _, s := range samples {
 		at, _ := code.blame(s.stack)
+		at = code.statementOf(at)
 		whole[charge{at, cmp.Or(classify(s.stack, cpuSigns), study.Compute)}] += s.seconds
 		if onParent(s.stack) {
 			at, _ = code.blame(slices.DeleteFunc(slices.Clone(s.stack), func(f frame) bool { return inWorkers[f.function] }))

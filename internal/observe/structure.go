@@ -23,9 +23,9 @@ type Emulator interface {
 }
 
 const (
-	// A thread that spins takes a woken goroutine in a few microseconds. One that sleeps on a virtual machine takes tens.
-	usualWakeUp = 5 * time.Microsecond
-	slowWakeUp  = 40 * time.Microsecond
+	// A thread that is looking for work takes a woken goroutine at once. One that has gone to sleep must be woken first.
+	usualWakeUp = time.Microsecond
+	slowWakeUp  = 10 * time.Microsecond
 
 	runLength  = 0.15 // seconds of real time in an emulated run, which gives about a thousand samples
 	longestRun = 1.0  // to which a run may grow
@@ -61,42 +61,44 @@ func (g *Gatherer) Survey(
 
 func (v *survey) takeAll(ctx context.Context, atHand int, perOp float64) error {
 	all := v.structure.Cores
-	first, err := v.settleLength(ctx, perOp)
+	best, err := v.settleLength(ctx, perOp)
 	if err != nil {
 		return err
 	}
-	v.record(study.Emulation{Cores: all}, first)
+	v.record(study.Emulation{Cores: all}, best)
 	one, err := v.take(ctx, study.Emulation{Cores: 1})
 	if err != nil {
 		return err
 	}
-	second, err := v.take(ctx, study.Emulation{Cores: all})
-	if err != nil {
-		return err
+	rest := []study.Emulation{{Cores: all}, {Cores: all, SlowWakes: true}}
+	if atHand > 1 {
+		rest = append(rest, study.Emulation{Cores: 1, AtHand: true}, study.Emulation{Cores: atHand, AtHand: true})
 	}
-	rest := []study.Emulation{{Cores: all, SlowWakes: true}}
 	for _, cores := range curveCores(atHand, all) {
 		rest = append(rest, study.Emulation{Cores: cores})
 	}
 	for _, e := range rest {
-		if _, err := v.take(ctx, e); err != nil {
+		l, err := v.take(ctx, e)
+		if err != nil {
 			return err
 		}
+		// What disturbs the real core holds up every emulated one that waits for it, so the busiest run is the truest.
+		if e.Cores == all && !e.AtHand && l.Busy() > best.Busy() {
+			best = l
+		}
 	}
-	// A stall of the real core holds up every emulated one that waits for it, so the busier run is the truer.
-	if second.Busy() > first.Busy() {
-		first = second
-	}
-	return v.relieve(ctx, first, one.Busy())
+	return v.relieve(ctx, best, one.Busy())
 }
 
-// curveCores returns the sizes to emulate besides one core and all: those at hand, and two more for the curve.
-func curveCores(atHand, all int) []int {
-	sizes := []int{atHand}
+// curveCores returns up to two sizes between the cores at hand and all, evenly spaced by ratio.
+func curveCores(atHand, all int) (sizes []int) {
 	for _, third := range []float64{1.0 / 3, 2.0 / 3} {
-		sizes = append(sizes, int(math.Round(float64(atHand)*math.Pow(float64(all)/float64(atHand), third))))
+		n := int(math.Round(float64(atHand) * math.Pow(float64(all)/float64(atHand), third)))
+		if atHand < n && n < all && !slices.Contains(sizes, n) {
+			sizes = append(sizes, n)
+		}
 	}
-	return slices.DeleteFunc(slices.Compact(sizes), func(n int) bool { return n == 1 || n == all })
+	return sizes
 }
 
 // settleLength finds how many operations a run needs, and returns the first run of that many.
@@ -143,6 +145,9 @@ func (v *survey) run(ctx context.Context, e study.Emulation, ops int) (*emulator
 		ops = int(math.Round(float64(ops)/float64(e.Cores))) * e.Cores // or the last few would leave cores idle
 	}
 	r := emulator.Request{Cores: e.Cores, WakeUp: usualWakeUp, Path: v.path}
+	if !e.AtHand {
+		r.CPUs = v.structure.Cores
+	}
 	if e.SlowWakes {
 		r.WakeUp = slowWakeUp
 	}
@@ -166,6 +171,7 @@ func (v *survey) take(ctx context.Context, e study.Emulation) (*emulator.Ledger,
 
 func (v *survey) record(e study.Emulation, l *emulator.Ledger) {
 	e.Elapsed, e.Work, e.Background = perOp(l, l.Elapsed), perOp(l, l.Work()), perOp(l, l.Background)
+	e.Switches = float64(l.Switches) / float64(l.Ops)
 	v.structure.Runs = append(v.structure.Runs, e)
 }
 

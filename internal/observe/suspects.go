@@ -30,6 +30,9 @@ func worstSuspect(l *emulator.Ledger, code Code, tried []uint32) (s study.Suspec
 	worst := &group{lost: leastLost * l.Elapsed}
 	for _, g := range groups(l, code) {
 		isNew := g.kind == study.Outside || !slices.ContainsFunc(tried, g.has)
+		if g.kind == study.Mutex || g.kind == study.Semaphore {
+			g.lost *= 2 // much of a lock's loss is on the path of a goroutine that jumps its queue
+		}
 		if isNew && g.lost > worst.lost {
 			worst = g
 		}
@@ -180,19 +183,19 @@ func (g *group) spots(l *emulator.Ledger, code Code) []study.Spot {
 		}
 		total += time
 		stack := stackOf(s.Frames)
-		own := slices.IndexFunc(stack, func(f frame) bool {
-			isHelper := sharedLines[f] || f == stack[0] && shared[f.function]
-			return code.owns(f.function) && !isHelper
+		own := slices.DeleteFunc(slices.Clone(stack), func(f frame) bool {
+			return !code.owns(f.function) || sharedLines[f] || f == stack[0] && shared[f.function]
 		})
 		at, _ := code.blame(stack)
-		if own >= 0 {
-			at = stack[own]
+		from := at
+		if len(own) > 0 {
+			at, from = own[0], own[len(own)-1]
 		}
 		if at.file == "" {
 			continue
 		}
 		if details[at] == nil {
-			details[at] = &detail{calls: map[string]float64{}, from: code.outermost(stack)}
+			details[at] = &detail{calls: map[string]float64{}, from: from}
 		}
 		spent[at] += time
 		if i := slices.Index(stack, at); i > 0 {

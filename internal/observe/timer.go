@@ -88,7 +88,9 @@ func readTimedSamples(path string) (samples []sample, wall float64, err error) {
 		case timerStarts:
 			since = event.Time()
 		case timerStops:
-			wall, since = wall+event.Time().Sub(since).Seconds(), 0
+			if since != 0 { // a parent benchmark stops its own timer later
+				wall, since = wall+event.Time().Sub(since).Seconds(), 0
+			}
 		}
 	})
 	return samples, wall, err

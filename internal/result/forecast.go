@@ -14,6 +14,9 @@ type Forecast struct {
 	Missing string `json:"-"`
 	Crowded bool   `json:"-"` // outside load disturbed what was measured
 
+	// WorkGrowth is how many times the work an operation is on the forecast's cores than on one.
+	WorkGrowth float64 `json:"-"`
+
 	// Emulated and Measured are what chance alone allows: for the emulated runs, and on the cores at hand.
 	// Two forecasts are compared by these, since what neither can see is the same for both.
 	Emulated, Measured Interval `json:"-"`

@@ -22,14 +22,18 @@ type Structure struct {
 type Emulation struct {
 	Cores int `json:"cores"`
 
+	// AtHand says that runtime.NumCPU was this machine's, as in the runs that the forecast is checked by.
+	// Otherwise it was the forecast's, however few cores were in use.
+	AtHand bool `json:"at_hand,omitempty"`
 	// Relieved lists the suspects that were taken out of the way, by their positions.
 	Relieved []int `json:"relieved,omitempty"`
-	// SlowWakes says that an idle core took as long to wake as it does on a poor host.
+	// SlowWakes says that each idle core was asleep, and took time to wake.
 	SlowWakes bool `json:"slow_wakes,omitempty"`
 
 	Elapsed    float64 `json:"elapsed"`
 	Work       float64 `json:"work"`       // of the program's goroutines
 	Background float64 `json:"background"` // of the collector's, which took no emulated core
+	Switches   float64 `json:"switches"`   // of the real core, each of which adds a little to the work
 }
 
 // Busy returns how many cores the run kept busy, on average.

@@ -19,6 +19,7 @@ const MaxCores = multicore.MaxCores
 // A Request describes one run of a binary that was built with the overlay.
 type Request struct {
 	Cores  int
+	CPUs   int           // that runtime.NumCPU reports, if that is more than there are
 	WakeUp time.Duration // until an idle core takes a goroutine that was woken
 	Relief []uint32      // the keys of the accounts to relieve
 	Path   string        // to write the ledger to
@@ -33,6 +34,7 @@ func (r Request) Environ() []string {
 	return []string{
 		"GOMAXPROCS=1",
 		"SWEETSPOT_CORES=" + strconv.Itoa(r.Cores),
+		"SWEETSPOT_CPUS=" + strconv.Itoa(r.CPUs),
 		"SWEETSPOT_WAKE_UP=" + strconv.FormatInt(r.WakeUp.Nanoseconds(), 10),
 		"SWEETSPOT_RELIEF=" + strings.Join(keys, ","),
 		"SWEETSPOT_LEDGER=" + r.Path,
@@ -45,6 +47,7 @@ type Ledger struct {
 	Wall       float64 // that it really took
 	Elapsed    float64 // on the emulated machine
 	Background float64
+	Switches   int
 
 	Accounts []Account
 	Samples  []Sample

@@ -44,6 +44,9 @@ func structureRemarks(s *result.Study) (remarks []string) {
 	f := s.Forecast
 	const nearIdeal = 0.7 // of the cores
 	switch {
+	case f.WorkGrowth > 1:
+		remarks = append(remarks, fmt.Sprintf("An operation is %s× the work on that many cores, "+
+			"as when every goroutine does b.N of them. The speedup is that of an operation.", quantity.Rounded(f.WorkGrowth)))
 	case len(s.Bottlenecks) > 0:
 	case f.Speedup >= nearIdeal*float64(f.Cores):
 		remarks = append(remarks, fmt.Sprintf("Nothing in its structure holds it back up to %d cores.", f.Cores))

@@ -8,6 +8,7 @@ type Stack [16]uintptr
 type Ledger struct {
 	Elapsed    float64
 	Background float64 // the runtime's own work, which took no emulated core
+	Switches   int     // of the real core from one thread to another
 
 	Accounts [2048]Account // a hash table; those in use have a key
 	Samples  [8192]Sample
@@ -144,7 +145,7 @@ func (m *Machine) Reset() {
 	m.epoch++
 	m.reset = m.passed
 	l := m.Ledger
-	l.Background, l.Sampled = 0, 0
+	l.Background, l.Switches, l.Sampled = 0, 0, 0
 	for i := range l.Accounts {
 		l.Accounts[i].Totals = Totals{}
 	}

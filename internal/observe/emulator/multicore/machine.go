@@ -22,9 +22,10 @@ type Machine struct {
 	sharing int // busy cores whose work the idle ones share, as an experiment
 
 	now      int64
+	last     *Thread // to run
 	agenda   agenda
 	queue    line  // runnable, with no core
-	sleepers line  // in a sleep or a system call, whose real length counts
+	sleepers line  // in a sleep or a system call, which takes as long on any machine
 	weighing int   // sleepers whose sleep is to take no time, as an experiment
 	idleFrom int64 // the wall since which there has been no event; zero if there is one
 
@@ -92,6 +93,10 @@ func (m *Machine) Next(wall int64) (t *Thread, due bool) {
 			m.queue.join(t)
 		default:
 			m.settle(c)
+			if m.timing && t != m.last {
+				m.Ledger.Switches++
+			}
+			m.last = t
 			return t, true
 		}
 		m.dispatch()
@@ -99,7 +104,7 @@ func (m *Machine) Next(wall int64) (t *Thread, due bool) {
 }
 
 // mayReach reports whether no sleeper can wake before the given instant.
-// A sleep's length is known only when it really ends.
+// It can be given a core only when its sleep really ends.
 func (m *Machine) mayReach(at, wall int64) bool {
 	// Short steps take at least as long in real time, so they overtake no sleeper.
 	const shortStep = 20e3
@@ -109,10 +114,14 @@ func (m *Machine) mayReach(at, wall int64) bool {
 	const longestWeighed = 100e6 // after which it may be waiting for the threads that it holds up
 	for t := m.sleepers.first; t != nil; t = t.after {
 		slept := wall - t.since
-		if t.weighed && slept < longestWeighed {
-			slept = 0
+		least := slept // that it takes
+		switch {
+		case t.weighed && slept < longestWeighed:
+			least = 0
+		case t.Nap > 0 && !t.weighed:
+			least = t.Nap
 		}
-		if t.clock+slept < at {
+		if t.clock+least < at {
 			return false
 		}
 	}

@@ -8,6 +8,9 @@ type Thread struct {
 	// On one real core it parks where on several it would only spin for a moment.
 	Locking bool
 
+	// Nap is the length of the sleep that it is about to take, or is taking.
+	Nap int64
+
 	state   state
 	origin  *Account
 	clock   int64
@@ -19,7 +22,6 @@ type Thread struct {
 	before, after *Thread // in a line
 
 	waited  bool    // it arrives from a wait that no thread ended
-	napping bool    // its sleep takes at least ShortestNap
 	weighed bool    // its sleep takes no time for now
 	sample  *Sample // of its sleep
 
@@ -115,7 +117,13 @@ func (m *Machine) Block(t *Thread, w Wait, wall int64) {
 	t.ending = false
 	m.follow(t)
 	if w != ForThread {
-		t.state, t.napping, t.weighed = asleep, w == ForSleep && m.queue.first == nil, t.holdsRelieved()
+		t.state, t.weighed = asleep, t.holdsRelieved()
+		if w != ForSleep {
+			t.Nap = 0
+		} else if t.Nap > 1 && m.queue.first == nil {
+			const late = 80e3 // an idle core's timer, by the kernel's slack and the time to wake
+			t.Nap = max(t.Nap, m.ShortestNap) + late
+		}
 		m.sleepers.join(t)
 		if t.weighed {
 			m.weighing++
@@ -186,8 +194,8 @@ func (m *Machine) Admit(t *Thread, timed bool, wall int64) {
 		return
 	}
 	at, waited := m.now, wall-t.since
-	if t.state == asleep && t.napping {
-		waited = max(waited, m.ShortestNap)
+	if t.state == asleep && t.Nap > 0 {
+		waited = t.Nap
 	}
 	switch {
 	case t.state == asleep && t.weighed:
@@ -196,6 +204,9 @@ func (m *Machine) Admit(t *Thread, timed bool, wall int64) {
 		at = max(at, t.clock+waited)
 	case m.idleFrom != 0:
 		at += wall - m.idleFrom
+	case m.last != nil && m.last.Seen():
+		m.Wake(m.last, t) // which must have written what it waited for
+		return
 	}
 	if t.state == asleep && t.sample != nil {
 		t.sample.Time = float64(waited)

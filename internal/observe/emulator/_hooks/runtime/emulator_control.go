@@ -41,7 +41,7 @@ func GOMAXPROCS(n int) int {
 
 func SetDefaultGOMAXPROCS() {}
 
-func NumCPU() int { return max(realNumCPU(), emulatorNumber("SWEETSPOT_CORES")) }
+func NumCPU() int { return max(realNumCPU(), emulatorNumber("SWEETSPOT_CPUS")) }
 
 // EmulatorBegin makes the caller the benchmark's goroutine. The first call starts the emulator.
 func EmulatorBegin() {
@@ -60,15 +60,16 @@ func emulatorStart() {
 	m.Cores, m.Ledger = emulatorNumber("SWEETSPOT_CORES"), &emulatorLedger
 	m.WakeUp = int64(emulatorNumber("SWEETSPOT_WAKE_UP"))
 	if GOOS == "linux" {
-		m.ShortestNap = 1.06e6 // an idle runtime waits in epoll, which counts milliseconds
+		m.ShortestNap = 1e6 // an idle runtime waits in epoll, which counts milliseconds
 	}
 	emulatorNumbers("SWEETSPOT_RELIEF", emulatorLedger.Relief[:])
 	m.Init()
 	m.Limit(GOMAXPROCS(0))
+	emulatorTicker.usual = 100e3
 	emulator.on = true
 	goyield()
 	m.Overhead = emulatorOverhead()
-	systemstack(func() { newm(emulatorPreempt, nil, -1) })
+	systemstack(func() { newm(emulatorTick, nil, -1) })
 }
 
 // emulatorOverhead measures what a goroutine's clock gains between two steps with nothing in between.

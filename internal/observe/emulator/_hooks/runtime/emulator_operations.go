@@ -26,7 +26,7 @@ func emulatorPause() *multicore.Thread {
 		goyield()
 		return emulatorPause()
 	}
-	emulator.machine.Pause(&gp.emulated, nanotime())
+	emulatorStopClock(&gp.emulated)
 	return &gp.emulated
 }
 
@@ -36,7 +36,7 @@ func emulatorResume(t *multicore.Thread) {
 	if gp.preempt { // the tick fell in the emulator's own time, and must not become a sample
 		emulatorYield()
 	}
-	emulator.machine.Resume(t, nanotime())
+	emulatorStartClock(t)
 	releasem(gp.m)
 }
 
@@ -148,7 +148,7 @@ func newproc(fn *funcval) {
 		return
 	}
 	emulator.spawning = emulatorCaller()
-	emulator.machine.Resume(t, nanotime())
+	emulatorStartClock(t)
 	realNewproc(fn)
 	emulator.spawning = nil
 	releasem(getg().m)
@@ -186,6 +186,14 @@ func selectgo(cas0 *scase, order0 *uint16, pc0 *uintptr, nsends, nrecvs int, blo
 		emulatorUsed(cases[chosen].c, multicore.Receive)
 	}
 	return chosen, received
+}
+
+func timeSleep(ns int64) {
+	if t := emulatorArrive(); t != nil {
+		t.Nap = ns
+		emulatorResume(t)
+	}
+	realTimeSleep(ns)
 }
 
 func closechan(c *hchan) {

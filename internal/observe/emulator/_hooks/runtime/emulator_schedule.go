@@ -18,7 +18,6 @@ var emulator struct {
 	systemFrom int64    // when the runtime's own goroutine began to run, if one does
 	yielding   bool     // the current goroutine gives way by itself, and was not preempted
 	spawning   *multicore.Account
-	tick       int64 // the time between the last two preemptions
 }
 
 var emulatorLedger multicore.Ledger
@@ -72,9 +71,8 @@ func findRunnable() (gp *g, inheritTime, tryWakeP bool) {
 func runqget(pp *p) (gp *g, inheritTime bool) {
 	e := &emulator
 	if left := e.current.ptr(); left != nil { // it is in a system call, and has lost the P
-		wall := nanotime()
-		e.machine.Pause(&left.emulated, wall)
-		e.machine.Block(&left.emulated, multicore.ForCall, wall)
+		emulatorStopClock(&left.emulated)
+		e.machine.Block(&left.emulated, multicore.ForCall, nanotime())
 		e.current = 0
 	}
 	if e.on && e.chosen == 0 {
@@ -109,7 +107,7 @@ func emulatorChoose(pp *p) {
 //go:yeswritebarrierrec
 func execute(gp *g, inheritTime bool) {
 	if gp == emulator.current.ptr() {
-		emulator.machine.Resume(&gp.emulated, nanotime())
+		emulatorStartClock(&gp.emulated)
 	}
 	realExecute(gp, inheritTime)
 }
@@ -124,23 +122,23 @@ func dropg() {
 
 //go:yeswritebarrierrec
 func emulatorStopped(gp *g) {
-	e, t, wall := &emulator, &gp.emulated, nanotime()
+	e, t := &emulator, &gp.emulated
+	isCurrent := gp == e.current.ptr()
+	if isCurrent && !e.yielding {
+		emulatorStopClock(t)
+	}
+	wall := nanotime()
 	if e.systemFrom != 0 {
 		e.machine.Worked(wall - e.systemFrom)
 		e.systemFrom = 0
 	}
-	status := readgstatus(gp) &^ _Gscan
-	isCurrent := gp == e.current.ptr()
-	if isCurrent && !e.yielding {
-		e.machine.Pause(t, wall)
-	}
-	switch {
+	switch status := readgstatus(gp) &^ _Gscan; {
 	case status == _Gdead:
 		e.machine.Exit(t)
 	case !isCurrent:
 	case status == _Grunnable:
 		if gp.preempt && !e.yielding {
-			emulatorSample(gp, e.tick)
+			emulatorSample(gp, emulatorTicker.usual)
 		}
 		e.machine.Yield(t)
 	case gp.waitreason == waitReasonSleep:
@@ -177,31 +175,12 @@ func emulatorWoke(waker, gp *g) {
 		return
 	}
 	e, t := &emulator, &gp.emulated
-	e.machine.Pause(&waker.emulated, nanotime())
+	emulatorStopClock(&waker.emulated)
 	if !t.Seen() && e.spawning != nil && gp.parentGoid == waker.goid {
 		t.Owner = uintptr(unsafe.Pointer(gp))
 		e.machine.Spawn(&waker.emulated, t, e.spawning)
 	} else if emulatorKnows(gp) {
 		e.machine.Wake(&waker.emulated, t)
 	}
-	e.machine.Resume(&waker.emulated, nanotime())
-}
-
-// emulatorPreempt runs on a thread of its own, with no P. Its ticks bound how
-// far a goroutine runs ahead of the others, and each is a sample.
-//
-//go:nowritebarrierrec
-func emulatorPreempt() {
-	lock(&sched.lock)
-	sched.nmsys++
-	unlock(&sched.lock)
-	const microseconds = 30 // to which the kernel adds 50 or more
-	for {
-		before := nanotime()
-		usleep(microseconds)
-		emulator.tick = max(1, nanotime()-before)
-		if emulator.current != 0 {
-			preemptone(allp[0])
-		}
-	}
+	emulatorStartClock(&waker.emulated)
 }

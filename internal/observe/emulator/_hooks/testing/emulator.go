@@ -43,7 +43,8 @@ func (b *B) runN(n int) {
 // writeLedger writes the JSON that package emulator reads. It cannot import
 // encoding/json, whose own benchmarks import this package.
 func writeLedger(w io.Writer, l *multicore.Ledger, b *B) {
-	fmt.Fprintf(w, `{"Ops":%d,"Wall":%d,"Elapsed":%g,"Background":%g}`, b.N, b.duration, l.Elapsed, l.Background)
+	fmt.Fprintf(w, `{"Ops":%d,"Wall":%d,"Elapsed":%g,`, b.N, b.duration, l.Elapsed)
+	fmt.Fprintf(w, `"Background":%g,"Switches":%d}`, l.Background, l.Switches)
 	for i := range l.Accounts {
 		a := &l.Accounts[i]
 		if a.Key == 0 {
