@@ -33,7 +33,7 @@ func worstSuspect(l *emulator.Ledger, code Code, tried []uint32) (s study.Suspec
 		if g.kind == study.Mutex || g.kind == study.Semaphore {
 			g.lost *= 2 // much of a lock's loss is on the path of a goroutine that jumps its queue
 		}
-		if isNew && g.lost > worst.lost {
+		if isNew && g.lost > worst.lost && !g.isHarness(l, code) {
 			worst = g
 		}
 	}
@@ -110,6 +110,28 @@ func (g *group) covers(s emulator.Sample) bool {
 		return g.has(s.Origin) && s.Asleep
 	}
 	return g.has(s.Lock)
+}
+
+// isHarness reports whether the goroutines are idle by the harness's doing: they are
+// those of RunParallel, which shares out evenly what there is, or the one that starts them.
+func (g *group) isHarness(l *emulator.Ledger, code Code) bool {
+	if g.kind != study.Goroutines {
+		return false
+	}
+	if creation := stackOf(g.accounts[0].Frames); len(creation) > 0 {
+		return creation[0].function == "testing.(*B).RunParallel"
+	}
+	samples, ofHarness := 0, 0
+	for _, s := range l.Samples {
+		if !g.covers(s) {
+			continue
+		}
+		samples++
+		if _, harness := code.blame(stackOf(s.Frames)); harness {
+			ofHarness++
+		}
+	}
+	return 2*ofHarness >= samples
 }
 
 // places returns where the lock is taken, or the goroutines are started, the costliest first.

@@ -18,12 +18,18 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 )
 
 //go:embed all:_hooks multicore
 var sources embed.FS
+
+var packageClause = regexp.MustCompile(`(?m)^package multicore`)
+
+// OldestGo is the first release whose runtime has all that the hooks use.
+const OldestGo = "go1.23"
 
 // goroutineFields are added to the runtime's type g.
 const goroutineFields = "emulated emulatorThread; emulatedOnChannel bool;"
@@ -43,7 +49,8 @@ func Overlay(goroot, dir string) (map[string]string, error) {
 		}
 		within, isHook := strings.CutPrefix(name, "_hooks/")
 		if !isHook {
-			return o.put("internal/"+name, text)
+			// Before Go 1.26 an overlay cannot add a standard package. So this one moves in with one that imports nothing.
+			return o.put("internal/goos/multicore_"+entry.Name(), packageClause.ReplaceAll(text, []byte("package goos")))
 		}
 		file, err := parser.ParseFile(token.NewFileSet(), name, text, parser.SkipObjectResolution)
 		if err != nil {

@@ -1,9 +1,12 @@
 package gobench
 
 import (
+	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
+	"go/version"
 	"maps"
 	"os"
 	"path/filepath"
@@ -49,11 +52,19 @@ func (b *Builder) compileEmulated(ctx context.Context, p *Package) (*Package, er
 	if slices.Contains(b.Flags, "-race=true") {
 		return nil, errors.New("the race detector cannot run on emulated cores; leave -race out")
 	}
+	if version.IsValid(p.GoVersion) && version.Compare(p.GoVersion, emulator.OldestGo) < 0 {
+		return nil, fmt.Errorf("the emulator needs %s or later, and this is %s", emulator.OldestGo, p.GoVersion)
+	}
 	dir, err := os.MkdirTemp(b.Temp, "emulated")
 	if err != nil {
 		return nil, err
 	}
-	goroot, err := b.openGoroot(ctx, p, dir)
+	var toolchain struct{ GOROOT, GOMODCACHE, GOFLAGS string }
+	out, err := b.goTool(ctx, p.workDir, "env", "-json", "GOROOT", "GOMODCACHE", "GOFLAGS")
+	if err := cmp.Or(err, json.Unmarshal(out, &toolchain)); err != nil {
+		return nil, err
+	}
+	goroot, err := outsideCache(toolchain.GOROOT, toolchain.GOMODCACHE, dir)
 	if err != nil {
 		return nil, err
 	}
@@ -69,22 +80,22 @@ func (b *Builder) compileEmulated(ctx context.Context, p *Package) (*Package, er
 	emulated := *p
 	emulated.Binary = filepath.Join(dir, "bench.test.exe")
 	compile := []string{filepath.Join(goroot, "bin", "go"), "test", "-c", "-vet=off", "-o", emulated.Binary}
-	env := []string{"GOTMPDIR=" + b.Temp, "GOROOT=" + goroot, "GOTOOLCHAIN=local"}
+	env := []string{
+		"GOTMPDIR=" + b.Temp, "GOROOT=" + goroot, "GOTOOLCHAIN=local",
+		// The first time, every package is compiled again. These take a quarter off that, and change no code.
+		"GOGC=400", "GOFLAGS=-gcflags=all=-dwarf=false -ldflags=-w " + toolchain.GOFLAGS,
+	}
 	_, err = tool(ctx, p.workDir, env, slices.Concat(compile, b.Flags, o.flags(), []string{p.ImportPath})...)
 	if err != nil {
-		return nil, fmt.Errorf("the emulator does not build with %s: %s", p.GoVersion, firstError(err))
+		reason := strings.ReplaceAll(firstError(err), dir+string(filepath.Separator), "")
+		return nil, fmt.Errorf("the emulator does not build with %s: %s", p.GoVersion, reason)
 	}
 	return &emulated, nil
 }
 
-// openGoroot returns a path to the package's toolchain on which an overlay may be laid. The
+// outsideCache returns a path to a toolchain on which an overlay may be laid. The
 // go command refuses one in the module cache, where it keeps the toolchains that it downloads.
-func (b *Builder) openGoroot(ctx context.Context, p *Package, dir string) (string, error) {
-	out, err := b.goTool(ctx, p.workDir, "env", "GOROOT", "GOMODCACHE")
-	if err != nil {
-		return "", err
-	}
-	goroot, cache, _ := strings.Cut(strings.TrimSpace(string(out)), "\n")
+func outsideCache(goroot, cache, dir string) (string, error) {
 	if !strings.HasPrefix(goroot, cache+string(filepath.Separator)) {
 		return goroot, nil
 	}

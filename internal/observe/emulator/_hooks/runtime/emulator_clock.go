@@ -1,6 +1,6 @@
 package runtime
 
-import "internal/multicore"
+import multicore "internal/goos"
 
 // This file times goroutines, and preempts them. A tick bounds how far one runs ahead of the others, and is a sample.
 

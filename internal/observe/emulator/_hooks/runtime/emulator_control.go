@@ -1,7 +1,7 @@
 package runtime
 
 import (
-	"internal/multicore"
+	multicore "internal/goos"
 )
 
 // This file sets the emulator up from the environment, and shows the program the emulated machine.

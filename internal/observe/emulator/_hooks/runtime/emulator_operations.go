@@ -2,7 +2,7 @@ package runtime
 
 import (
 	"internal/abi"
-	"internal/multicore"
+	multicore "internal/goos"
 	"unsafe"
 )
 

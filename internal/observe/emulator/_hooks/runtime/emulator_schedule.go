@@ -1,7 +1,7 @@
 package runtime
 
 import (
-	"internal/multicore"
+	multicore "internal/goos"
 	"unsafe"
 )
 
@@ -47,6 +47,7 @@ func findRunnable() (gp *g, inheritTime, tryWakeP bool) {
 	for {
 		// The real scheduler also runs timers and the collector, and sleeps if there is nothing to do.
 		gp, inheritTime, tryWakeP = realFindRunnable()
+		emulatorNoticeCall()
 		switch {
 		case !e.on:
 			return
@@ -69,16 +70,21 @@ func findRunnable() (gp *g, inheritTime, tryWakeP bool) {
 //
 //go:yeswritebarrierrec
 func runqget(pp *p) (gp *g, inheritTime bool) {
-	e := &emulator
-	if left := e.current.ptr(); left != nil { // it is in a system call, and has lost the P
-		emulatorStopClock(&left.emulated)
-		e.machine.Block(&left.emulated, multicore.ForCall, nanotime())
-		e.current = 0
-	}
-	if e.on && e.chosen == 0 {
+	emulatorNoticeCall()
+	if emulator.on && emulator.chosen == 0 {
 		emulatorChoose(pp)
 	}
 	return realRunqget(pp)
+}
+
+// emulatorNoticeCall blocks the current goroutine, if the scheduler runs though that
+// never stopped: it is in a system call, and its P has been handed on.
+func emulatorNoticeCall() {
+	if left := emulator.current.ptr(); left != nil {
+		emulatorStopClock(&left.emulated)
+		emulator.machine.Block(&left.emulated, multicore.ForCall, nanotime())
+		emulator.current = 0
+	}
 }
 
 // emulatorChoose puts the machine's next goroutine in the real queue, once the

@@ -1,7 +1,7 @@
 package sync
 
 import (
-	"internal/multicore"
+	multicore "internal/goos"
 	"runtime"
 	"unsafe"
 )

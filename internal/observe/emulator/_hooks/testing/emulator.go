@@ -2,7 +2,7 @@ package testing
 
 import (
 	"fmt"
-	"internal/multicore"
+	multicore "internal/goos"
 	"io"
 	"os"
 	"runtime"
