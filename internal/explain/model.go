@@ -41,14 +41,13 @@ func (m *model) runs(cores int, relieved ...int) []study.Emulation {
 func (m *model) onOne() float64 { return max(m.one.Elapsed, m.one.Work+m.one.Background) }
 
 // workGrowth returns how much more work an operation seemed to be on so many cores than
-// on one. It leaves out what the emulator's own switching may have added.
+// on one. It leaves out what the emulator's own work may have added.
 func (m *model) workGrowth(cores int) float64 {
-	const perSwitch = 0.4e-6 // seconds at most, in cold caches and in parking for what one core would find ready
 	least := slices.MinFunc(m.runs(cores), func(a, b study.Emulation) int { return cmp.Compare(a.Work, b.Work) })
 	if least.Work < m.one.Work {
-		return min(1, least.Work/max(m.one.Work-perSwitch*m.one.Switches, least.Work))
+		return min(1, least.Work/max(m.one.Work-m.one.Doubt, least.Work))
 	}
-	return max(1, (least.Work-perSwitch*least.Switches)/m.one.Work)
+	return max(1, (least.Work-least.Doubt)/m.one.Work)
 }
 
 // realGrowth returns what of that the program really does, as when it sizes its work by GOMAXPROCS. A smaller
@@ -99,12 +98,13 @@ func (m *model) speedup(cores int, relieved ...int) (best float64) {
 }
 
 // worstCase returns the share of the speedup on all cores that is left if waking
-// is slow, the collector keeps to its quarter of the cores, or the work really grows.
+// is slow, the jitter is real, the collector keeps to its quarter of the cores, or the work really grows.
 func (m *model) worstCase() float64 {
 	const hostNoise = 1.15 // in the speed of a core from run to run
 	best := m.speedup(m.Cores)
 	worst := best * min(1, hostNoise*m.realGrowth(m.Cores)/m.workGrowth(m.Cores))
 	for _, e := range m.runs(m.Cores) {
+		e.Elapsed += e.Jitter
 		worst = min(worst, m.onOne()/m.seconds(e, max(1, e.Cores/4)))
 	}
 	return worst / best

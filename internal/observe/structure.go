@@ -170,8 +170,8 @@ func (v *survey) take(ctx context.Context, e study.Emulation) (*emulator.Ledger,
 }
 
 func (v *survey) record(e study.Emulation, l *emulator.Ledger) {
-	e.Elapsed, e.Work, e.Background = perOp(l, l.Elapsed), perOp(l, l.Work()), perOp(l, l.Background)
-	e.Switches = float64(l.Switches) / float64(l.Ops)
+	e.Elapsed, e.Jitter = perOp(l, l.Elapsed-l.Jitter), perOp(l, l.Jitter)
+	e.Work, e.Background, e.Doubt = perOp(l, l.Work()), perOp(l, l.Background), perOp(l, l.Doubt())
 	v.structure.Runs = append(v.structure.Runs, e)
 }
 

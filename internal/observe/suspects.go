@@ -101,6 +101,13 @@ func stackOf(frames []emulator.Frame) (stack []frame) {
 	return stack
 }
 
+// atHook reports whether a sample was taken on entering one of the emulator's functions.
+// A goroutine that has been asked to stop does so at the next call, so these get more than their share.
+func atHook(s emulator.Sample) bool {
+	stack := stackOf(s.Frames)
+	return len(stack) > 0 && strings.HasSuffix(stack[0].file, "/emulator.go") && strings.HasPrefix(stack[0].function, "sync")
+}
+
 // covers reports whether a sample was taken inside the suspect.
 func (g *group) covers(s emulator.Sample) bool {
 	switch g.kind {
@@ -196,7 +203,7 @@ func (g *group) spots(l *emulator.Ledger, code Code) []study.Spot {
 	}
 	spent, details, total := map[frame]float64{}, map[frame]*detail{}, 0.0
 	for _, s := range l.Samples {
-		if !g.covers(s) {
+		if !g.covers(s) || atHook(s) {
 			continue
 		}
 		time := s.Time

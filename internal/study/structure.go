@@ -31,9 +31,10 @@ type Emulation struct {
 	SlowWakes bool `json:"slow_wakes,omitempty"`
 
 	Elapsed    float64 `json:"elapsed"`
+	Jitter     float64 `json:"jitter"`     // that interrupts of the real core seem to have added, and Elapsed leaves out
 	Work       float64 `json:"work"`       // of the program's goroutines
 	Background float64 `json:"background"` // of the collector's, which took no emulated core
-	Switches   float64 `json:"switches"`   // of the real core, each of which adds a little to the work
+	Doubt      float64 `json:"doubt"`      // the most of the work that may be the emulator's own
 }
 
 // Busy returns how many cores the run kept busy, on average.

@@ -43,11 +43,14 @@ func (r Request) Environ() []string {
 
 // A Ledger is what a run found in the benchmark's timed loop. Times are nanoseconds.
 type Ledger struct {
-	Ops        int
-	Wall       float64 // that it really took
-	Elapsed    float64 // on the emulated machine
-	Background float64
-	Switches   int
+	Ops              int
+	Wall             float64 // that it really took
+	Elapsed          float64 // on the emulated machine
+	Background       float64
+	Switches, Pauses int
+
+	// Jitter is the part of the elapsed time that is the real core's doing. The accounts leave it out.
+	Jitter float64
 
 	Accounts []Account
 	Samples  []Sample
@@ -94,6 +97,7 @@ func Read(path string) (*Ledger, error) {
 		}
 		switch err := records.Decode(&r); {
 		case err == io.EOF:
+			l.findJitter()
 			return l, nil
 		case err != nil:
 			return nil, err
@@ -105,6 +109,22 @@ func Read(path string) (*Ledger, error) {
 	}
 }
 
+// findJitter forgives goroutines that work side by side a little of the time by which the last
+// one ends late. Of many equal tasks on the real core, some one is always hit by an interrupt.
+func (l *Ledger) findJitter() {
+	const interrupt, mostShare = 60e3, 0.2
+	for i := range l.Accounts {
+		a := &l.Accounts[i]
+		if a.Locks || a.Most < 2 || a.Path <= 0 {
+			continue
+		}
+		late := max(0, a.Path-a.Occupied/float64(a.Most))
+		jitter := min(late, interrupt*float64(a.Spells), mostShare*a.Path)
+		a.Path, a.Lost = a.Path-jitter, max(0, a.Lost-jitter)
+		l.Jitter += jitter
+	}
+}
+
 // Work returns the real time for which the program's goroutines ran.
 func (l *Ledger) Work() (sum float64) {
 	for i := range l.Accounts {
@@ -113,5 +133,14 @@ func (l *Ledger) Work() (sum float64) {
 	return sum
 }
 
+// Doubt returns the most of that work which may be the emulator's own.
+func (l *Ledger) Doubt() float64 {
+	const (
+		perSwitch = 400 // in cold caches, and in parking for what one core would have found ready
+		perPause  = 30  // in the error of the overhead that is subtracted
+	)
+	return float64(perSwitch*l.Switches + perPause*l.Pauses)
+}
+
 // Busy returns how many cores were busy, on average.
-func (l *Ledger) Busy() float64 { return l.Work() / l.Elapsed }
+func (l *Ledger) Busy() float64 { return l.Work() / (l.Elapsed - l.Jitter) }

@@ -9,6 +9,7 @@ type Ledger struct {
 	Elapsed    float64
 	Background float64 // the runtime's own work, which took no emulated core
 	Switches   int     // of the real core from one thread to another
+	Pauses     int     // of a thread's clock
 
 	Accounts [2048]Account // a hash table; those in use have a key
 	Samples  [8192]Sample
@@ -44,6 +45,7 @@ type Totals struct {
 	Active   float64 // the time for which some thread was inside
 	Occupied float64 // the same, summed over the threads
 	Most     int     // inside at once
+	Spells   int     // the times that it became active
 
 	// Its time on the critical path, and that time weighted by the share of the cores that were idle.
 	Path, Lost float64
@@ -90,7 +92,13 @@ func (l *Ledger) Open(key uint32) (a *Account, isNew bool) {
 	}
 }
 
-func (a *Account) enter(now float64) { a.change(1, now) }
+func (a *Account) enter(now float64) {
+	if a.inside == 0 {
+		a.Spells++
+	}
+	a.change(1, now)
+}
+
 func (a *Account) leave(now float64) { a.change(-1, now) }
 
 func (a *Account) change(n int, now float64) {
@@ -145,7 +153,7 @@ func (m *Machine) Reset() {
 	m.epoch++
 	m.reset = m.passed
 	l := m.Ledger
-	l.Background, l.Switches, l.Sampled = 0, 0, 0
+	l.Background, l.Switches, l.Pauses, l.Sampled = 0, 0, 0, 0
 	for i := range l.Accounts {
 		l.Accounts[i].Totals = Totals{}
 	}

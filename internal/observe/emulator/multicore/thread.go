@@ -74,6 +74,7 @@ func (m *Machine) Pause(t *Thread, wall int64) {
 	ran := max(0, wall-t.since-m.Overhead)
 	if m.timing {
 		t.origin.Work += float64(ran)
+		m.Ledger.Pauses++
 	}
 	switch {
 	case t.holdsRelieved():

@@ -32,7 +32,6 @@ func emulatorTick() {
 	lock(&sched.lock)
 	sched.nmsys++
 	unlock(&sched.lock)
-	const microseconds = 30 // to which the kernel adds 50 or more
 	k, before := &emulatorTicker, nanotime()
 	for {
 		var asked *m // to stop its goroutine
@@ -45,7 +44,8 @@ func emulatorTick() {
 		if emulator.current == 0 || !preemptone(allp[0]) { // it is in a system call, which may take any time
 			asked = nil
 		}
-		usleep(microseconds)
+		// The kernel adds 50 µs or more. An even beat would fall in step with the program's own.
+		usleep(1 + cheaprandn(150))
 		now := nanotime()
 		took := min(now-before, 3*k.usual) // or this thread was held up too
 		k.usual, before = k.usual+(took-k.usual)/16, now

@@ -44,14 +44,14 @@ func (b *B) runN(n int) {
 // encoding/json, whose own benchmarks import this package.
 func writeLedger(w io.Writer, l *multicore.Ledger, b *B) {
 	fmt.Fprintf(w, `{"Ops":%d,"Wall":%d,"Elapsed":%g,`, b.N, b.duration, l.Elapsed)
-	fmt.Fprintf(w, `"Background":%g,"Switches":%d}`, l.Background, l.Switches)
+	fmt.Fprintf(w, `"Background":%g,"Switches":%d,"Pauses":%d}`, l.Background, l.Switches, l.Pauses)
 	for i := range l.Accounts {
 		a := &l.Accounts[i]
 		if a.Key == 0 {
 			continue
 		}
 		fmt.Fprintf(w, `{"Account":{"Key":%d,"Locks":%t,"Address":%d,"Capacity":%d,`, a.Key, a.Locks, a.Address, a.Capacity)
-		fmt.Fprintf(w, `"Active":%g,"Occupied":%g,"Most":%d,`, a.Active, a.Occupied, a.Most)
+		fmt.Fprintf(w, `"Active":%g,"Occupied":%g,"Most":%d,"Spells":%d,`, a.Active, a.Occupied, a.Most, a.Spells)
 		fmt.Fprintf(w, `"Count":%d,"Sends":%d,"Work":%g,"Beside":%g,`, a.Count, a.Sends, a.Work, a.Beside)
 		fmt.Fprintf(w, `"Path":%g,"Lost":%g,"PathWaiting":%g,"LostWaiting":%g},`, a.Path, a.Lost, a.PathWaiting, a.LostWaiting)
 		writeStack(w, a.Stack)
