@@ -89,22 +89,32 @@ func BenchmarkWork(b *testing.B) {
 }
 `
 
+// commit makes a repository whose one commit is a package with the given test file, and returns its folder.
+func (b *bench) commit(name, source string) (string, error) {
+	dir := b.path(name)
+	module := []byte("module " + name + "\n\ngo 1.26\n")
+	err := errors.Join(os.Mkdir(dir, 0o777), rewrite(dir, source), os.WriteFile(filepath.Join(dir, "go.mod"), module, 0o666))
+	if err == nil {
+		_, err = b.output(dir, "sh", "-c",
+			"git init -q && git add . && git -c user.name=gate -c user.email=gate@example.com commit -qm base")
+	}
+	return dir, err
+}
+
+func rewrite(dir, source string) error {
+	return os.WriteFile(filepath.Join(dir, "bench_test.go"), []byte(source), 0o666)
+}
+
 func gate(b *bench) error {
-	dir := b.path("gated")
-	write := func(percent int) error {
-		return os.WriteFile(filepath.Join(dir, "gated_test.go"), fmt.Appendf(nil, gated, percent), 0o666)
-	}
-	if err := errors.Join(os.Mkdir(dir, 0o777), write(100), os.WriteFile(filepath.Join(dir, "go.mod"), []byte("module gated\n\ngo 1.26\n"), 0o666)); err != nil {
-		return err
-	}
-	if _, err := b.output(dir, "sh", "-c", "git init -q && git add . && git -c user.name=gate -c user.email=gate@example.com commit -qm base"); err != nil {
+	dir, err := b.commit("gated", fmt.Sprintf(gated, 100))
+	if err != nil {
 		return err
 	}
 	runs := b.repeats(20)
 	var outcomes [2]map[result.Outcome]int
 	var took [2]time.Duration
 	for i, percent := range []int{100, 115} {
-		if err := write(percent); err != nil {
+		if err := rewrite(dir, fmt.Sprintf(gated, percent)); err != nil {
 			return err
 		}
 		outcomes[i] = map[result.Outcome]int{}

@@ -144,7 +144,8 @@ func (m *model) describe(s study.Suspect) result.Bottleneck {
 		b.Diagnosis, b.Where = d, s.Where
 		b.Share = max(b.Share, d.Share/float64(d.Holders))
 	case single:
-		d := OneGoroutine{Stage: s.Beside >= (s.Work-s.Occupied)/2}
+		const overlapping = 0.2 // of what could overlap. A phase does so only while it starts the workers
+		d := OneGoroutine{Stage: s.Beside >= overlapping*min(s.Occupied, s.Work-s.Occupied)}
 		d.Feeds = d.Stage && s.Sends > 0.5
 		b.Share = s.Occupied / whole
 		b.Diagnosis, b.Where = d, spotLines(s.Inside)

@@ -42,9 +42,9 @@ func Forecast(rec *study.Record, res *result.Study) (*result.Forecast, []result.
 
 	drag, atHand := 1.0, 1
 	if here := modelAtHand(s, b); here != nil {
-		f.Check = &result.Check{Cores: b.cores, Predicted: here.predict(b), Measured: b.speedup, CPUGrowth: b.growth}
-		drag, atHand = here.speedup(b.cores)/f.Check.Predicted, b.cores
-		if f.Check.Predicted > mostMiss*b.noise[1] || f.Check.Predicted < b.noise[0]/mostMiss {
+		f.Check, drag = here.check(b)
+		atHand = b.cores
+		if b.misses(f.Check.Predicted) {
 			return f, measuredBottlenecks(res.Limit)
 		}
 	}
@@ -88,13 +88,31 @@ func forecastSequential(f *result.Forecast, b *baseline) {
 	f.Range = &result.Interval{errsDown * f.Emulated[0], errsUp * f.Emulated[1]}
 }
 
+func (b *baseline) misses(predicted float64) bool {
+	return predicted > mostMiss*b.noise[1] || predicted < b.noise[0]/mostMiss
+}
+
+// check predicts the cores at hand from the run whose idle cores wake at once or, if that misses, from the
+// one in which they wake as a trace saw them do. It also returns the factor that dearer work took off that run.
+func (m *model) check(b *baseline) (c *result.Check, drag float64) {
+	for _, e := range m.runs(b.cores) {
+		predicted := m.predict(e, b)
+		if c == nil || b.misses(c.Predicted) && c.Predicted > b.speedup {
+			c = &result.Check{
+				Cores: b.cores, Predicted: predicted, Measured: b.speedup, CPUGrowth: b.growth, SlowWakes: e.SlowWakes,
+			}
+			drag = m.speedupOf(e) / predicted
+		}
+	}
+	return c, drag
+}
+
 // predict returns the speedup that the cores at hand should give. The emulator cannot see cores
 // slow each other down, so it is told how much CPU time the work took. It still has to find how many are busy.
-func (m *model) predict(b *baseline) float64 {
-	busy := m.runs(b.cores)[0].Busy()
+func (m *model) predict(e study.Emulation, b *baseline) float64 {
 	seen := m.realGrowth(b.cores)
 	// Dearer work stretches the time that is spent on a core. Spinning only fills the cores that were idle.
-	stretched := m.speedup(b.cores) / (1 + min(1, busy)*max(0, b.stretch/seen-1))
+	stretched := m.speedupOf(e) / (1 + min(1, e.Busy())*max(0, b.stretch/seen-1))
 	filled := float64(b.cores) / min(1, m.one.Busy()) / b.growth
 	return min(stretched, filled)
 }
@@ -106,8 +124,9 @@ func (m *model) byStructure(cores int, drag float64) result.Estimate {
 	reach := min(1, float64(cores)/float64(m.Cores))
 	low := speedup * min(errsDown/drag, 1-reach*(1-m.worstCase()))
 	high := speedup * errsUp
-	if ideal := float64(cores); speedup <= ideal {
-		high = min(high, ideal)
+	const nearIdeal = 0.8 // from which what is missing may all be the emulator's doing
+	if ideal := float64(cores); nearIdeal*ideal <= speedup && speedup <= ideal {
+		high = ideal
 	}
 	return result.Estimate{Cores: cores, Speedup: speedup, Range: &result.Interval{low, high}}
 }

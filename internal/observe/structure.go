@@ -24,8 +24,9 @@ type Emulator interface {
 
 const (
 	// A thread that is looking for work takes a woken goroutine at once. One that has gone to sleep must be woken first.
-	usualWakeUp = time.Microsecond
-	slowWakeUp  = 10 * time.Microsecond
+	usualWakeUp   = time.Microsecond
+	slowWakeUp    = 10 * time.Microsecond
+	slowestWakeUp = 200 * time.Microsecond // beyond which a trace has seen a busy host
 
 	runLength  = 0.15 // seconds of real time in an emulated run, which gives about a thousand samples
 	longestRun = 1.0  // to which a run may grow
@@ -41,8 +42,9 @@ type survey struct {
 	path      string
 	structure *study.Structure
 
-	fewOps, manyOps int        // for one core, and for all
-	keys            [][]uint32 // of each suspect's accounts
+	slowWakeUp      time.Duration // in the runs with slow wakes
+	fewOps, manyOps int           // for one core, and for all
+	keys            [][]uint32    // of each suspect's accounts
 }
 
 // Survey runs a setting on emulated cores, and then relieves what holds it
@@ -52,11 +54,23 @@ func (g *Gatherer) Survey(
 	ctx context.Context, t Emulator, s study.Setting, cores, atHand int, perOp float64,
 ) *study.Structure {
 	v := &survey{target: t, path: g.Prefix + ".ledger", structure: &study.Structure{Setting: s, Cores: cores}}
+	v.slowWakeUp = g.wakeUp()
 	defer os.Remove(v.path)
 	if err := v.takeAll(ctx, atHand, perOp); err != nil {
 		return &study.Structure{Setting: s, Cores: cores, Missing: err.Error()}
 	}
 	return v.structure
+}
+
+// wakeUp returns how long this machine's idle cores were seen to take, within the bounds of a slow wake.
+func (g *Gatherer) wakeUp() time.Duration {
+	seen := slowWakeUp
+	for _, p := range g.Evidence.Profiles {
+		if p.Trace != nil {
+			seen = max(seen, time.Duration(p.Trace.WakeUp*float64(time.Second)))
+		}
+	}
+	return min(seen, slowestWakeUp)
 }
 
 func (v *survey) takeAll(ctx context.Context, atHand int, perOp float64) error {
@@ -72,7 +86,9 @@ func (v *survey) takeAll(ctx context.Context, atHand int, perOp float64) error {
 	}
 	rest := []study.Emulation{{Cores: all}, {Cores: all, SlowWakes: true}}
 	if atHand > 1 {
-		rest = append(rest, study.Emulation{Cores: 1, AtHand: true}, study.Emulation{Cores: atHand, AtHand: true})
+		if err := v.mimicMachine(ctx, atHand); err != nil {
+			return err
+		}
 	}
 	for _, cores := range curveCores(atHand, all) {
 		rest = append(rest, study.Emulation{Cores: cores})
@@ -83,11 +99,29 @@ func (v *survey) takeAll(ctx context.Context, atHand int, perOp float64) error {
 			return err
 		}
 		// What disturbs the real core holds up every emulated one that waits for it, so the busiest run is the truest.
-		if e.Cores == all && !e.AtHand && l.Busy() > best.Busy() {
+		if e.Cores == all && l.Busy() > best.Busy() {
 			best = l
 		}
 	}
 	return v.relieve(ctx, best, one.Busy())
+}
+
+// mimicMachine takes the runs that the forecast is checked by. If this machine's
+// slow waking matters even on the cores at hand, the forecast's range must allow for it too.
+func (v *survey) mimicMachine(ctx context.Context, atHand int) error {
+	if _, err := v.take(ctx, study.Emulation{Cores: 1, AtHand: true}); err != nil {
+		return err
+	}
+	quick, err := v.take(ctx, study.Emulation{Cores: atHand, AtHand: true})
+	if err != nil {
+		return err
+	}
+	slow, err := v.take(ctx, study.Emulation{Cores: atHand, AtHand: true, SlowWakes: true})
+	const matters = 1.15
+	if err == nil && quick.Busy() < matters*slow.Busy() {
+		v.slowWakeUp = slowWakeUp
+	}
+	return err
 }
 
 // curveCores returns up to two sizes between the cores at hand and all, evenly spaced by ratio.
@@ -149,7 +183,7 @@ func (v *survey) run(ctx context.Context, e study.Emulation, ops int) (*emulator
 		r.CPUs = v.structure.Cores
 	}
 	if e.SlowWakes {
-		r.WakeUp = slowWakeUp
+		r.WakeUp = v.slowWakeUp
 	}
 	for _, suspect := range e.Relieved {
 		r.Relief = append(r.Relief, v.keys[suspect]...)
@@ -186,7 +220,7 @@ func (v *survey) relieve(ctx context.Context, l *emulator.Ledger, busyOnOne floa
 	all := v.structure.Cores
 	var relieved []int
 	for len(relieved) < mostSuspects && l.Busy()/busyOnOne < nearIdeal*float64(all) {
-		suspect, keys, found := worstSuspect(l, v.target.Code(), slices.Concat(v.keys...))
+		suspect, keys, found := worstSuspect(l, all, v.target.Code(), slices.Concat(v.keys...))
 		if !found {
 			return nil
 		}

@@ -25,7 +25,9 @@ func (g *group) has(key uint32) bool {
 
 // worstSuspect returns what lost the most time on the critical path, of those
 // with no key in tried. It finds none if that is too little to be worth a run.
-func worstSuspect(l *emulator.Ledger, code Code, tried []uint32) (s study.Suspect, keys []uint32, found bool) {
+func worstSuspect(
+	l *emulator.Ledger, cores int, code Code, tried []uint32,
+) (s study.Suspect, keys []uint32, found bool) {
 	const leastLost = 0.08 // of the run
 	worst := &group{lost: leastLost * l.Elapsed}
 	for _, g := range groups(l, code) {
@@ -33,7 +35,7 @@ func worstSuspect(l *emulator.Ledger, code Code, tried []uint32) (s study.Suspec
 		if g.kind == study.Mutex || g.kind == study.Semaphore {
 			g.lost *= 2 // much of a lock's loss is on the path of a goroutine that jumps its queue
 		}
-		if isNew && g.lost > worst.lost && !g.isHarness(l, code) {
+		if isNew && g.lost > worst.lost && !g.isHarness(l, code) && !g.isNearlyEven(cores) {
 			worst = g
 		}
 	}
@@ -117,6 +119,18 @@ func (g *group) covers(s emulator.Sample) bool {
 		return g.has(s.Origin) && s.Asleep
 	}
 	return g.has(s.Lock)
+}
+
+// isNearlyEven reports whether the goroutines fill the cores, and end too close together
+// for the emulator to tell that from its own ticks and a noisy host.
+func (g *group) isNearlyEven(cores int) bool {
+	const twoTicks = 300e3
+	a := g.accounts[0]
+	if g.kind != study.Goroutines || a.Most < cores {
+		return false
+	}
+	even := a.Occupied / float64(a.Most)
+	return a.Active-even < min(even, twoTicks*float64(a.Spells))
 }
 
 // isHarness reports whether the goroutines are idle by the harness's doing: they are

@@ -21,8 +21,9 @@ type timeline struct {
 	timing  bool // the benchmark's timer is running, or there is none
 	active  int  // running or runnable
 	running map[*goroutine]struct{}
-	waiting map[charge]int // how many are blocked at each place
-	lockers int            // how many are blocked on a mutex
+	system  map[*goroutine]struct{} // the runtime's that are running
+	waiting map[charge]int          // how many are blocked at each place
+	lockers int                     // how many are blocked on a mutex
 	// retrying is how many have been woken to try for a lock again, and have yet to run.
 	// Under contention that is most of their wait, and no profile counts it.
 	retrying int
@@ -31,6 +32,7 @@ type timeline struct {
 	waits ledger
 	solos map[solo]float64
 
+	wakeUps  wakeUps
 	pausedAt trace.Time // by the collector
 	ran      []float64  // the running time of each goroutine that has been retired
 }
@@ -72,6 +74,7 @@ func readTrace(path string, code Code) (*study.Trace, error) {
 	t := &timeline{
 		code: code, timing: true, stacks: map[trace.Stack]*stackInfo{}, goroutines: map[trace.GoID]*goroutine{},
 		siblingsBy: map[frame]*siblings{}, running: map[*goroutine]struct{}{}, waiting: map[charge]int{},
+		system: map[*goroutine]struct{}{},
 	}
 	t.reset()
 	err := eachEvent(path, func(event trace.Event) {
@@ -104,7 +107,7 @@ func isCollectorPause(event trace.Event) bool {
 
 func (t *timeline) reset() {
 	t.sum, t.waits, t.solos = study.Trace{Untimed: t.sum.Untimed}, ledger{}, map[solo]float64{}
-	t.ran = nil
+	t.ran, t.wakeUps = nil, wakeUps{}
 	for _, g := range t.goroutines {
 		g.alone, g.solos, g.sends, g.ran = 0, nil, 0, 0
 	}
@@ -166,6 +169,9 @@ func (t *timeline) advance(now trace.Time) {
 	if t.active == 0 {
 		t.sum.Idle += dt
 	}
+	if t.oneRunsOfSeveral() {
+		t.wakeUps.waited += dt
+	}
 	if len(t.running) == 1 {
 		for g := range t.running {
 			// One that has no siblings is still alone while those that it woke are on their way to a core.
@@ -185,7 +191,11 @@ func (t *timeline) transition(event trace.Event, change trace.StateTransition) {
 		t.goroutines[id] = g
 	}
 	own := t.stack(change.Stack)
+	if from == trace.GoRunnable && to == trace.GoRunning && !g.system && t.timing && t.oneRunsOfSeveral() {
+		t.wakeUps.taken++
+	}
 	t.leave(g)
+	delete(t.system, g)
 	// A goroutine from before the trace counts once it is seen to be the user's.
 	g.system = g.system || own.system
 	wasBlocked := g.blocked
@@ -193,6 +203,9 @@ func (t *timeline) transition(event trace.Event, change trace.StateTransition) {
 	actor := t.goroutines[event.Goroutine()]
 	switch {
 	case g.system:
+		if to == trace.GoRunning {
+			t.system[g] = struct{}{}
+		}
 		return
 	case from == trace.GoNotExist:
 		creator := t.stack(event.Stack())
@@ -282,7 +295,7 @@ func (t *timeline) finish() *study.Trace {
 		t.retire(g)
 	}
 	sum := t.sum
-	sum.Goroutines = workers(t.ran)
+	sum.Goroutines, sum.WakeUp = workers(t.ran), t.wakeUps.mean()
 	sum.Waits = &study.Spent{Wall: sum.Wall, Sites: t.waits.sites(t.code)}
 	for s, seconds := range t.solos {
 		if seconds >= sum.Wall/1000 {
@@ -291,19 +304,4 @@ func (t *timeline) finish() *study.Trace {
 	}
 	slices.SortFunc(sum.Solos, func(a, b study.Solo) int { return cmp.Compare(b.Seconds, a.Seconds) })
 	return &sum
-}
-
-// workers counts the goroutines that ran. One with all but a hundredth of the
-// time counts alone, since the others only tidy up or watch over it.
-func workers(ran []float64) int {
-	count, total := 0, 0.0
-	for _, seconds := range ran {
-		if seconds > 0 {
-			count, total = count+1, total+seconds
-		}
-	}
-	if count > 1 && slices.Max(ran) > 0.99*total {
-		return 1
-	}
-	return count
 }

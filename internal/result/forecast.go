@@ -49,6 +49,8 @@ type Check struct {
 
 	// CPUGrowth is that of the time for the same work, which the prediction allows for.
 	CPUGrowth float64 `json:"cpu_growth,omitempty"`
+	// SlowWakes says that it also had to allow for the time that this machine's idle cores take to wake.
+	SlowWakes bool `json:"slow_wakes,omitempty"`
 }
 
 // A Bottleneck is one thing that limits the speedup.

@@ -168,6 +168,8 @@ type Trace struct {
 	// Pauses is the time for which the collector stopped the world, and Untimed that of the set-up.
 	Pauses  float64 `json:"pauses,omitempty"`
 	Untimed float64 `json:"untimed,omitempty"`
+	// WakeUp is how long an idle core took to start a goroutine that another woke, if that happened often.
+	WakeUp float64 `json:"wake_up,omitempty"`
 }
 
 // Sequential reports whether a trace shows that one goroutine does all the work.

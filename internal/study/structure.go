@@ -28,6 +28,7 @@ type Emulation struct {
 	// Relieved lists the suspects that were taken out of the way, by their positions.
 	Relieved []int `json:"relieved,omitempty"`
 	// SlowWakes says that each idle core was asleep, and took time to wake.
+	// On the cores at hand, that is the time that they were seen to take.
 	SlowWakes bool `json:"slow_wakes,omitempty"`
 
 	Elapsed    float64 `json:"elapsed"`
@@ -73,7 +74,7 @@ type Suspect struct {
 	Most     int     `json:"most"`               // inside at once
 	Capacity int     `json:"capacity,omitempty"` // of a semaphore
 
-	Beside float64 `json:"beside,omitempty"` // the work of others while its goroutines ran
+	Beside float64 `json:"beside,omitempty"` // the part of Occupied in which another goroutine ran too
 	Sends  float64 `json:"sends,omitempty"`  // on channels, by its goroutines, for each operation
 
 	// Where lists the lines that take the lock, or that start the goroutines. The benchmark's own has none.

@@ -57,6 +57,10 @@ func structureRemarks(s *result.Study) (remarks []string) {
 	if c := f.Check; c != nil {
 		checked = fmt.Sprintf("For these %d cores the same method gives %s.", c.Cores, quantity.Times(c.Predicted))
 	}
+	if f.Check != nil && f.Check.SlowWakes {
+		remarks = append(remarks, "Here it loses much to idle cores that are slow to wake, as in a virtual machine. "+
+			"On a larger machine of this kind, expect the low end.")
+	}
 	return append(remarks, "The forecast comes from emulated cores, and is an upper estimate: "+
 		"it cannot see memory bandwidth, or cache lines that only more cores would fight over. "+checked)
 }

@@ -19,6 +19,7 @@ type hold struct {
 	way     Way
 	account *Account
 	path    path // when it began
+	passed  bool // on by the thread's parent
 }
 
 // holding is what a thread holds.
@@ -30,12 +31,20 @@ type holding struct {
 	ending bool
 	ended  hold
 
+	// undone is a channel whose slot the thread has given back for its parent. If it then does
+	// what the parent did, the parent only put a token in, and the thread is returning that.
+	undone uintptr
+
 	// A relieved lock is held for no time. What was done under it is owed, and takes its time afterwards.
 	owedWork, owedSleep int64
 }
 
 // Acquire notes that a paused thread has taken the lock at an address, at the place that the account stands for.
 func (m *Machine) Acquire(t *Thread, address uintptr, way Way, a *Account) {
+	if address == t.undone {
+		t.undone = 0
+		return
+	}
 	if i := t.find(address, way); i >= 0 {
 		m.drop(t, i) // another thread released it, or it was no lock
 	}
@@ -43,7 +52,7 @@ func (m *Machine) Acquire(t *Thread, address uintptr, way Way, a *Account) {
 		m.drop(t, t.leastLikely())
 	}
 	m.follow(t)
-	t.holds[t.held] = hold{address, way, a, t.path}
+	t.holds[t.held] = hold{address: address, way: way, account: a, path: t.path}
 	t.held++
 	a.Address = address
 	a.Locks = a.Locks || way == Exclusive || way == Shared || a.Relieved
@@ -60,6 +69,9 @@ func (m *Machine) Release(t *Thread, address uintptr, way Way) bool {
 	}
 	t.ending, t.ended = true, t.holds[i]
 	t.ended.account.Locks = true
+	if t.ended.passed {
+		t.undone = address
+	}
 	m.drop(t, i)
 	return true
 }
@@ -128,6 +140,7 @@ func (h *holding) passSlot(child *Thread) {
 		return
 	}
 	if last := h.holds[h.held-1]; last.way == Send || last.way == Receive {
+		last.passed = true
 		child.holds[0], child.held = last, 1
 		h.held--
 	}

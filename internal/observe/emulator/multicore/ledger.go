@@ -26,6 +26,7 @@ type Ledger struct {
 // An Account is a place in the program: the origin of some threads, or where a lock is taken.
 type Account struct {
 	Key      uint32 // the same in every run of a program
+	Site     uint32 // of the place alone, where the key also covers the origin of who came there
 	Stack    Stack
 	Relieved bool
 
@@ -54,7 +55,7 @@ type Totals struct {
 	Count                    int     // of threads started
 	Sends                    int     // on channels
 	Work                     float64 // real time for which its threads ran
-	Beside                   float64 // the work of other threads meanwhile
+	Beside                   float64 // the part of Occupied in which another thread ran too
 	PathWaiting, LostWaiting float64 // as above, but in sleeps and I/O
 }
 

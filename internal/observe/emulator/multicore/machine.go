@@ -33,7 +33,7 @@ type Machine struct {
 	passed span    // timed time, since the machine began
 	reset  span    // passed, when the timer was last reset
 	epoch  int     // counts the resets
-	served float64 // timed time, summed over the busy cores
+	shared float64 // timed time in which several cores were busy
 }
 
 type core struct {
@@ -43,8 +43,7 @@ type core struct {
 	taken   int64
 	sharing bool
 
-	// The machine's totals when the core was last accounted for.
-	passed, served float64
+	shared float64 // the machine's, when the core was last settled
 }
 
 // Init makes every core free.
@@ -136,7 +135,9 @@ func (m *Machine) advance(to int64) {
 		dt := float64(to - m.now)
 		m.passed.time += dt
 		m.passed.lost += dt * m.idleShare()
-		m.served += dt * float64(m.busy)
+		if m.busy > 1 {
+			m.shared += dt
+		}
 	}
 	m.now = to
 }
@@ -155,7 +156,7 @@ func (m *Machine) dispatch() {
 		m.queue.leave(t)
 		m.spare = c.spare
 		m.busy++
-		c.origin, c.taken, c.passed, c.served = t.origin, m.now, m.passed.time, m.served
+		c.origin, c.taken, c.shared = t.origin, m.now, m.shared
 		t.origin.enter(m.passed.time)
 		m.extend(&t.path, nil, false) // waiting for a core is no fault of the thread's
 		t.state, t.core, t.clock = running, c, m.now
@@ -177,10 +178,10 @@ func (m *Machine) vacate(c *core) {
 	m.busy--
 }
 
-// settle credits a core's thread with what the other cores did since it was last settled.
+// settle credits a core's thread with the time for which it has had company.
 func (m *Machine) settle(c *core) {
-	c.origin.Beside += (m.served - c.served) - (m.passed.time - c.passed)
-	c.passed, c.served = m.passed.time, m.served
+	c.origin.Beside += m.shared - c.shared
+	c.shared = m.shared
 }
 
 // share says whether the idle cores share a core's work.

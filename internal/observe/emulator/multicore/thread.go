@@ -54,6 +54,9 @@ const (
 // Seen reports whether the thread has an origin.
 func (t *Thread) Seen() bool { return t.origin != nil }
 
+// Origin returns the account of the place that started the thread.
+func (t *Thread) Origin() *Account { return t.origin }
+
 // Clock returns the instant that a paused thread has reached.
 func (t *Thread) Clock() int64 { return t.clock }
 

@@ -49,7 +49,7 @@ func EmulatorBegin() {
 		emulatorStart()
 	}
 	t := emulatorArrive()
-	t.Name(emulatorAccount(&multicore.Stack{}))
+	t.Name(emulatorAccount(&multicore.Stack{}, 0))
 	emulatorResume(t)
 	// The core that it has is still in the name of the harness.
 	timeSleep(1)

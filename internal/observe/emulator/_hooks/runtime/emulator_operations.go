@@ -78,7 +78,7 @@ func EmulatorLock() {
 func EmulatorLocked(address uintptr, way multicore.Way) {
 	if t := emulatorPause(); t != nil {
 		t.Locking = false
-		emulator.machine.Acquire(t, address, way, emulatorCaller())
+		emulator.machine.Acquire(t, address, way, emulatorCaller(0))
 		emulatorResume(t)
 	}
 }
@@ -111,32 +111,33 @@ func emulatorReleases(c *hchan, taken multicore.Way) bool {
 	return held
 }
 
-// emulatorCaller returns the account of the place that called its caller.
+// emulatorCaller returns the account of the place that called its caller, as reached by
+// the goroutines of some site, or by any if that is zero.
 //
 //go:noinline
-func emulatorCaller() *multicore.Account {
+func emulatorCaller(by uint32) *multicore.Account {
 	var stack multicore.Stack
 	if tracefpunwindoff() {
 		callers(2, stack[:])
 	} else {
 		fpTracebackPCs(*(*unsafe.Pointer)(unsafe.Pointer(getfp())), stack[:])
 	}
-	return emulatorAccount(&stack)
+	return emulatorAccount(&stack, by)
 }
 
 // emulatorAccount tells places apart by their innermost calls: enough of them to see past
 // a helper such as WaitGroup.Go, and few enough that recursion makes only some.
-func emulatorAccount(stack *multicore.Stack) *multicore.Account {
+func emulatorAccount(stack *multicore.Stack, by uint32) *multicore.Account {
 	const calls, prime = 5, 16777619
-	key := uint32(0)
+	site := uint32(0)
 	for _, pc := range stack[:calls] {
 		if pc != 0 { // the binary may be loaded elsewhere in the next run
-			key = (key ^ uint32(pc-abi.FuncPCABIInternal(EmulatorStep))) * prime
+			site = (site ^ uint32(pc-abi.FuncPCABIInternal(EmulatorStep))) * prime
 		}
 	}
-	a, isNew := emulatorLedger.Open(max(key, 2))
+	a, isNew := emulatorLedger.Open(max((site^by)*prime+by, 2))
 	if isNew {
-		a.Stack = *stack
+		a.Site, a.Stack = site, *stack
 	}
 	return a
 }
@@ -147,7 +148,8 @@ func newproc(fn *funcval) {
 		realNewproc(fn)
 		return
 	}
-	emulator.spawning = emulatorCaller()
+	// Two stages of a pipeline may differ only in where their parents were started.
+	emulator.spawning = emulatorCaller(t.Origin().Site)
 	emulatorStartClock(t)
 	realNewproc(fn)
 	emulator.spawning = nil
@@ -213,7 +215,7 @@ func emulatorUsed(c *hchan, way multicore.Way) {
 	locks := false
 	// A larger buffer keeps no core idle.
 	if capacity := int(c.dataqsiz); capacity > 0 && capacity <= m.Cores && c.timer == nil {
-		a := emulatorCaller()
+		a := emulatorCaller(0)
 		a.Capacity, locks = capacity, a.Locks
 		m.Acquire(t, uintptr(unsafe.Pointer(c)), way, a)
 	}

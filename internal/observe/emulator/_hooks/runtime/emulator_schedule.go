@@ -37,7 +37,7 @@ func emulatorKnows(gp *g) bool {
 		return false
 	}
 	t.Owner = uintptr(unsafe.Pointer(gp))
-	t.Name(emulatorAccount(&multicore.Stack{gp.gopc, gp.startpc + 1}))
+	t.Name(emulatorAccount(&multicore.Stack{gp.gopc, gp.startpc + 1}, 0))
 	return true
 }
 

@@ -1,0 +1,156 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/sweetspot/sweetspot/internal/judge/stats"
+	"github.com/sweetspot/sweetspot/internal/result"
+)
+
+// This file measures the forecast in use: on other people's code, as a gate, and by what it costs.
+
+// unseenBenchmarks are concurrent ones that the forecast was not developed against.
+var unseenBenchmarks = []struct{ pkg, names string }{
+	{"encoding/xml", "Marshal Unmarshal"},
+	{"mime", "ExtensionsByType/.html$"},
+	{"runtime", "ChanProdConsWork100 Matmult"},
+	{"github.com/rs/zerolog@v1.34.0", "Info LogFields"},
+	{"go.uber.org/zap@v1.27.0", "10Fields AddCallerHook"},
+	{"github.com/google/uuid@v1.6.0", "UUID_New UUID_NewPooled"},
+	{"golang.org/x/time/rate@v0.12.0", "AllowN"},
+	{"github.com/valyala/fasttemplate@v1.2.2", "FastTemplateExecuteString TextTemplate"},
+	{"github.com/puzpuzpuz/xsync/v3@v3.5.1", "Counter MPMCQueueProdConsWork100"},
+	{"github.com/klauspost/reedsolomon@v1.12.4", "Encode10x4x1M Parallel_8x8x64K"},
+	{"github.com/VictoriaMetrics/fastcache@v1.12.2", "CacheGet CacheSet"},
+}
+
+func realForecasts(b *bench) error {
+	var total, withheld, missing int
+	for _, p := range unseenBenchmarks {
+		for name := range strings.FieldsSeq(p.names) {
+			if !b.cases.MatchString(name) {
+				continue
+			}
+			function, below, _ := strings.Cut(name, "/")
+			pattern := strings.TrimSuffix("^Benchmark"+function+"$/"+below, "/")
+			r, err := b.sweetspot("", "bench", p.pkg, "-bench", pattern, "-budget", "4s")
+			if err != nil {
+				return err
+			}
+			s := r.Studies[0]
+			total++
+			count(&withheld, !s.Forecast.Given() && s.Forecast.Check != nil)
+			count(&missing, !s.Forecast.Given() && s.Forecast.Check == nil)
+			fmt.Printf("%-26s %s", name, s.Forecast.Summary)
+			for _, found := range s.Bottlenecks {
+				fmt.Printf(" [%s]", found.Cause)
+			}
+			fmt.Println()
+		}
+	}
+	b.target(5*withheld <= total && missing == 0,
+		"of %d real benchmarks, %d are withheld for missing the measured speedup (at most 1 in 5), and %d for any other reason",
+		total, withheld, missing)
+	return nil
+}
+
+// hashing is a package that hashes five blocks an operation, the given number of them under one lock.
+const hashing = `package hashing
+
+import (
+	"crypto/md5"
+	"sync"
+	"testing"
+)
+
+var mu sync.Mutex
+
+func BenchmarkWork(b *testing.B) {
+	const locked = %d
+	b.RunParallel(func(pb *testing.PB) {
+		for block := make([]byte, 8192); pb.Next(); {
+			for range 5 - locked {
+				block[0] = md5.Sum(block)[0]
+			}
+			for range locked {
+				mu.Lock()
+				block[0] = md5.Sum(block)[0]
+				mu.Unlock()
+			}
+		}
+	})
+}
+`
+
+func forecastGate(b *bench) error {
+	dir, err := b.commit("hashing", fmt.Sprintf(hashing, 0))
+	if err != nil {
+		return err
+	}
+	runs := b.repeats(20)
+	outcomes := [2]map[result.Outcome]int{{}, {}}
+	for locked := range outcomes {
+		if err := rewrite(dir, fmt.Sprintf(hashing, locked)); err != nil {
+			return err
+		}
+		for range runs {
+			r, err := b.sweetspot(dir, "bench", "-base", "HEAD", "-fail-forecast", "20%", "-budget", "3s")
+			if err != nil {
+				return err
+			}
+			outcomes[locked][r.Gates[0].Outcome]++
+		}
+	}
+	b.target(20*outcomes[0][result.Fails] <= runs,
+		"unchanged code: the gate fails in %d of %d and is undecided in %d (fails at most 1 in 20)",
+		outcomes[0][result.Fails], runs, outcomes[0][result.Undecided])
+	b.target(20*outcomes[1][result.Fails] >= 19*runs,
+		"a fifth of the work under a new lock: caught in %d of %d (at least 19 in 20)", outcomes[1][result.Fails], runs)
+	return nil
+}
+
+// forecastCost times whole commands with and without a forecast, starting from an empty build cache.
+func forecastCost(b *bench) error {
+	dir, err := b.commit("costly", fmt.Sprintf(hashing, 1))
+	if err != nil {
+		return err
+	}
+	defer os.Setenv("GOCACHE", os.Getenv("GOCACHE"))
+	for i, c := range []struct{ about, pkg, name string }{
+		{"a small package", ".", "Work"},
+		{"one that imports net/http", "expvar", "IntAdd"},
+	} {
+		os.Setenv("GOCACHE", b.path(fmt.Sprint("cache", i)))
+		added := func() (float64, error) {
+			var took [2]time.Duration
+			for i, cores := range []string{"0", "16"} {
+				start := time.Now()
+				_, err := b.sweetspot(dir, "bench", c.pkg, "-bench", "^Benchmark"+c.name+"$", "-rounds", "3", "-forecast", cores)
+				if err != nil {
+					return 0, err
+				}
+				took[i] = time.Since(start)
+			}
+			return (took[1] - took[0]).Seconds(), nil
+		}
+		if _, err := b.output(dir, "go", "test", "-c", "-o", b.path("costly.test"), c.pkg); err != nil {
+			return err
+		}
+		var seconds []float64 // the first with the second build
+		for range 4 {
+			s, err := added()
+			if err != nil {
+				return err
+			}
+			seconds = append(seconds, s)
+		}
+		later := stats.Median(slices.Clone(seconds[1:]))
+		b.target(seconds[0]-later <= 20 && later <= 5,
+			"%s: %.0f s more for the first build (at most 20), and %.1f s for a study (at most 5)", c.about, seconds[0]-later, later)
+	}
+	return nil
+}
