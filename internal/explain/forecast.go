@@ -52,11 +52,12 @@ func Forecast(rec *study.Record, res *result.Study) (*result.Forecast, []result.
 	if drag > mostMiss && b.dearer {
 		f.Basis = result.ByContention
 	}
+	f.Dragged = drag > mostMiss
 	for _, cores := range m.sizes() {
 		e := m.byStructure(cores, drag)
 		if f.Basis == result.ByContention {
 			e = m.byContention(cores, drag, b)
-		} else if drag > mostMiss { // it may be the host's doing, or the start of contention
+		} else if f.Dragged { // it may be the host's doing, or the start of contention
 			e.Range[0] = min(e.Range[0], b.ifCostGrows(cores))
 		}
 		if cores == s.Cores {

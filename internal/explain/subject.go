@@ -113,12 +113,13 @@ type baseline struct {
 func measureBaseline(rec *study.Record, res *result.Study, structure *study.Structure) *baseline {
 	b := &baseline{growth: 1, stretch: 1}
 	var speedups []float64
+	var step *signals
 	if one, all, swept := sweptPair(rec, structure.Setting); swept {
 		timed := *rec
 		timed.Objective = study.Time
 		speedups = slices.DeleteFunc(timed.Ratios(&rec.Points[one], &rec.Points[all]), math.IsNaN)
 		b.cores = threads(rec, all)
-		b.readSignals(newSignals(rec, res, Step{From: one, To: all}))
+		step = newSignals(rec, res, Step{From: one, To: all})
 	} else if len(structure.Trials) > 0 {
 		var growths []float64
 		for _, t := range structure.Trials {
@@ -139,6 +140,9 @@ func measureBaseline(rec *study.Record, res *result.Study, structure *study.Stru
 	if ci := stats.MedianInterval(speedups, rec.Rule.Confidence); ci != nil {
 		b.noise = *ci
 	}
+	if step != nil {
+		b.readSignals(step)
+	}
 	return b
 }
 
@@ -151,7 +155,10 @@ func (b *baseline) readSignals(s *signals) {
 		return
 	}
 	b.growth, b.stretch = s.growth, s.growth
-	b.dearer = !s.workCostsTheSame() && (s.growth >= costlier || s.spins() || s.oneLineStalls())
+	// A virtual machine's best runs can excuse the growth, but not if it is so large that no round gains much.
+	oddCores := s.onSiblings() || s.slowCores() > 0
+	everyRound := s.growth >= costlier && !oddCores && b.noise[1] < full*s.available
+	b.dearer = everyRound || !s.workCostsTheSame() && (s.growth >= costlier || s.spins() || s.oneLineStalls())
 	spinning := []study.Activity{study.Lock, study.Scheduler, study.Wake}
 	if before, after := s.before.CPU, s.after.CPU; before != nil && after != nil && before.Share(spinning...) < 1 {
 		b.stretch *= (1 - after.Share(spinning...)) / (1 - before.Share(spinning...))

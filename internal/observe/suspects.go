@@ -3,6 +3,7 @@ package observe
 import (
 	"cmp"
 	"maps"
+	"path"
 	"slices"
 	"strings"
 
@@ -45,11 +46,10 @@ func worstSuspect(
 	s = study.Suspect{Kind: worst.kind, Elapsed: perOp(l, l.Elapsed), Work: perOp(l, l.Work())}
 	for _, a := range worst.accounts {
 		keys = append(keys, a.Key)
-		path := a.Path
 		if worst.kind == study.Outside {
-			path = a.PathWaiting
+			a.Path = a.PathWaiting
 		}
-		s.Path += perOp(l, path)
+		s.Path += perOp(l, a.Path)
 		s.Active += perOp(l, a.Active)
 		s.Occupied += perOp(l, a.Occupied)
 		s.Beside += perOp(l, a.Beside)
@@ -106,8 +106,12 @@ func stackOf(frames []emulator.Frame) (stack []frame) {
 // atHook reports whether a sample was taken on entering one of the emulator's functions.
 // A goroutine that has been asked to stop does so at the next call, so these get more than their share.
 func atHook(s emulator.Sample) bool {
-	stack := stackOf(s.Frames)
-	return len(stack) > 0 && strings.HasSuffix(stack[0].file, "/emulator.go") && strings.HasPrefix(stack[0].function, "sync")
+	if len(s.Frames) == 0 {
+		return false
+	}
+	f := s.Frames[0]
+	hooked := slices.Contains([]string{"runtime", "sync", "sync/atomic"}, packageOf(f.Function))
+	return hooked && strings.HasPrefix(path.Base(f.File), "emulator")
 }
 
 // covers reports whether a sample was taken inside the suspect.

@@ -51,15 +51,14 @@ func overview(r *document.Report) []section {
 	slices.SortStableFunc(all, func(a, b *document.Study) int { return slices.Compare(scaling(a), scaling(b)) })
 
 	t := table{Labels: 1, Columns: []column{
-		{Left: true}, {Name: "sweet spot", Left: true, spare: 4}, {Name: "speedup"}, {Name: "forecast"},
+		{Left: true}, {Name: "sweet spot", Left: true}, {Name: "speedup"}, {Name: "forecast"},
 		{Name: "bottleneck", Left: true}, {Name: "at", Left: true},
 	}}
 	sec := section{Title: "Every benchmark, worst first", Major: true}
 	for _, s := range all {
 		t.add(overviewRow(s)...)
 		if f := s.Forecast; f != nil && sec.Notes == nil {
-			sec.Notes = []string{fmt.Sprintf("The speedup is what was measured. The forecast is for %d cores, and is not. "+
-				"A question mark is a sweet spot that is not sure.", f.Cores)}
+			sec.Notes = []string{fmt.Sprintf("The speedup was measured here. The forecast is for %d cores, and was not.", f.Cores)}
 		}
 	}
 	if t.prune(); len(t.Rows) > 0 {
@@ -94,10 +93,12 @@ func scaling(s *document.Study) []float64 {
 
 func overviewRow(s *document.Study) []cell {
 	var spot, speedup, forecast, cause, at cell
-	if v := s.Verdict; v != nil && v.SweetSpot != nil {
-		spot.Text = v.SweetSpot.String()
+	// With threads alone, the speedup says as much as the sweet spot.
+	ofItsOwn := func(a document.Axis) bool { return !study.LimitsThreads(a.Name) }
+	if v := s.Verdict; v != nil && v.SweetSpot != nil && slices.ContainsFunc(s.Axes, ofItsOwn) {
+		spot.Text = v.SweetSpot.Without(study.Procs).String()
 		if !v.Confident {
-			spot.Text += "?"
+			spot.Text = "perhaps " + spot.Text
 		}
 	}
 	if measured := measuredSpeedup(s); measured > 0 {
@@ -107,6 +108,9 @@ func overviewRow(s *document.Study) []cell {
 	}
 	if f := s.Forecast; f != nil && f.Given() {
 		forecast.Text = quantity.Rounded(f.Speedup) + "×"
+		if r := f.Range; r != nil && r[1] > 2*r[0] && f.Basis == result.ByStructure { // too wide to leave out
+			forecast.Text = quantity.Rounded(r[0]) + "–" + quantity.Rounded(r[1]) + "×"
+		}
 	} else if f != nil {
 		forecast = cell{Text: "withheld", Tone: faint}
 	}
@@ -149,4 +153,4 @@ func troublesOnly(r *document.Report) []section {
 	return []section{troubles}
 }
 
-const inFull = "For each benchmark in full, with no more measuring, run: sweetspot report -v"
+const inFull = "For each benchmark in full, add -v. sweetspot report -v shows them from the journal, with no more measuring."

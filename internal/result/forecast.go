@@ -14,6 +14,8 @@ type Forecast struct {
 	Missing string `json:"-"`
 	Crowded bool   `json:"-"` // outside load disturbed what was measured
 
+	// Dragged says that dearer work clearly slowed the cores at hand, whether by the code's doing or the host's.
+	Dragged bool `json:"-"`
 	// WorkGrowth is how many times the work an operation is on the forecast's cores than on one.
 	WorkGrowth float64 `json:"-"`
 

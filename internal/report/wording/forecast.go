@@ -47,6 +47,9 @@ func structureRemarks(s *result.Study) (remarks []string) {
 	case f.WorkGrowth > 1:
 		remarks = append(remarks, fmt.Sprintf("An operation is %s× the work on that many cores, "+
 			"as when every goroutine does b.N of them. The speedup is that of an operation.", quantity.Rounded(f.WorkGrowth)))
+	case f.Dragged:
+		remarks = append(remarks, fmt.Sprintf("The same work already takes %s the CPU time here. "+
+			"If that is the code's doing and not this machine's, expect the low end.", quantity.Times(f.Check.CPUGrowth)))
 	case len(s.Bottlenecks) > 0:
 	case f.Speedup >= nearIdeal*float64(f.Cores):
 		remarks = append(remarks, fmt.Sprintf("Nothing in its structure holds it back up to %d cores.", f.Cores))
