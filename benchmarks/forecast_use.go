@@ -16,7 +16,7 @@ import (
 // unseenBenchmarks are concurrent ones that the forecast was not developed against.
 var unseenBenchmarks = []struct{ pkg, names string }{
 	{"encoding/xml", "Marshal Unmarshal"},
-	{"mime", "ExtensionsByType/.html$"},
+	{"mime", "TypeByExtension/.html$"},
 	{"runtime", "ChanProdConsWork100 Matmult"},
 	{"github.com/rs/zerolog@v1.34.0", "Info LogFields"},
 	{"go.uber.org/zap@v1.27.0", "10Fields AddCallerHook"},
@@ -38,11 +38,13 @@ func realForecasts(b *bench) error {
 			function, below, _ := strings.Cut(name, "/")
 			pattern := strings.TrimSuffix("^Benchmark"+function+"$/"+below, "/")
 			r, err := b.sweetspot("", "bench", p.pkg, "-bench", pattern, "-budget", "4s")
-			if err != nil {
-				return err
+			total++
+			if err != nil || r.Studies[0].Forecast == nil {
+				missing++
+				fmt.Printf("%-26s could not be measured: %v\n", name, err)
+				continue
 			}
 			s := r.Studies[0]
-			total++
 			count(&withheld, !s.Forecast.Given() && s.Forecast.Check != nil)
 			count(&missing, !s.Forecast.Given() && s.Forecast.Check == nil)
 			fmt.Printf("%-26s %s", name, s.Forecast.Summary)

@@ -15,14 +15,17 @@ var update = flag.Bool("update", false, "rewrite the golden files")
 
 // goldenReports names a command line for each kind of report. Paths are below testdata.
 var goldenReports = map[string]string{
-	"run":     "report format1/run.jsonl",
-	"bench":   "report format1/bench.jsonl",
-	"base":    "report format1/base.jsonl -fail-slower 5%",
-	"lab":     "report format1/lab.jsonl",
-	"search":  "report golden/input/search.jsonl -min-speedup 2",
-	"failure": "report golden/input/failure.jsonl",
-	"memory":  "report golden/input/memory.jsonl",
-	"saved":   "report format1/bench.json -tolerance 10%",
+	"run":      "report format1/run.jsonl",
+	"bench":    "report format1/bench.jsonl",
+	"base":     "report format1/base.jsonl -fail-slower 5%",
+	"lab":      "report format1/lab.jsonl",
+	"search":   "report golden/input/search.jsonl -min-speedup 2",
+	"failure":  "report golden/input/failure.jsonl",
+	"memory":   "report golden/input/memory.jsonl",
+	"forecast": "report ../../explain/testdata/forecast/Scan.jsonl",
+	"many":     "report golden/input/many.jsonl",
+	"new-lock": "report ../../explain/testdata/forecast/NewLock.jsonl -fail-forecast 20%",
+	"saved":    "report format1/bench.json -tolerance 10%",
 
 	"gobench":   "report golden/input/gobench.txt",
 	"names":     "report golden/input/names.txt",

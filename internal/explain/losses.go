@@ -107,8 +107,11 @@ func (s *signals) divideIdle(by *shares, idle float64) {
 	others := (s.available - 1) / s.available // idle while one goroutine runs
 	pauses := t.Pauses / t.Wall
 	stopped := max(0, t.Idle/t.Wall-pauses)
-	// With no goroutine at work, it is a lock's doing if as many wait for that as for the world outside.
 	forLock, forOutside := t.Waits.Seconds(study.Lock), t.Waits.Seconds(outside...)
+	if forOutside == 0 && s.after.CPU.Share(study.Collect) >= noticeable {
+		pauses, stopped = pauses+stopped, 0 // the goroutines are waiting to assist it
+	}
+	// With no goroutine at work, it is a lock's doing if as many wait for that as for the world outside.
 	behindLock := 0.0
 	if forLock > 0 {
 		behindLock = stopped * min(1, 2*forLock/(forLock+forOutside))
@@ -131,7 +134,10 @@ func (s *signals) divideIdle(by *shares, idle float64) {
 		by.alone[role] = scale * others * t.Alone(role)
 	}
 	// A contended lock is unfair, so some of its workers finish long before the rest.
-	if straggling := by.alone[study.Straggler]; s.spins() || by.lock > straggling {
-		by.lock, by.alone[study.Straggler] = by.lock+straggling, 0
+	unfair := by.alone[study.Straggler]
+	if !s.spins() {
+		unfair = min(unfair, by.lock)
 	}
+	by.lock += unfair
+	by.alone[study.Straggler] -= unfair
 }

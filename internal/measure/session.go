@@ -199,7 +199,8 @@ func (s *session) fill(ctx context.Context, j *job, log *fileLog) error {
 	if err := s.journal.Stopped(rec); err != nil {
 		return err
 	}
-	alreadyExplained := rec.Evidence != nil && rec.LastRound() == roundsBefore
+	sameSamples := rec.LastRound() == roundsBefore
+	alreadyExplained := rec.Evidence != nil && sameSamples && rec.Evidence.ForecastCores() == rec.Forecast
 	if ctx.Err() != nil || alreadyExplained {
 		return nil
 	}

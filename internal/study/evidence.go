@@ -32,6 +32,14 @@ func (e *Evidence) At(s Setting) *Profile {
 	return nil
 }
 
+// ForecastCores returns the number of cores that were emulated for a forecast, or zero.
+func (e *Evidence) ForecastCores() int {
+	if e.Structure == nil {
+		return 0
+	}
+	return e.Structure.Cores
+}
+
 // A Recording is something that an untimed run can record. The values are those of runtime/pprof.
 type Recording string
 

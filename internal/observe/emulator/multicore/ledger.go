@@ -1,7 +1,7 @@
 package multicore
 
 // A Stack is return addresses, from the innermost call. Zeros follow the last.
-type Stack [16]uintptr
+type Stack [40]uintptr
 
 // A Ledger holds all that is found in the timed part of a run. It has no
 // pointers, so its size changes nothing for the garbage collector.
