@@ -1,17 +1,13 @@
 package observe
 
 import (
-	"cmp"
-	"maps"
-	"path"
 	"slices"
-	"strings"
 
 	"github.com/sweetspot/sweetspot/internal/observe/emulator"
 	"github.com/sweetspot/sweetspot/internal/study"
 )
 
-// This file finds what kept the cores of an emulated run idle, and its lines.
+// This file finds what kept the cores of an emulated run idle.
 
 // A group is the accounts of one suspect: an origin of goroutines, or all the places that take one lock.
 type group struct {
@@ -92,28 +88,6 @@ func groups(l *emulator.Ledger, code Code) []*group {
 	return append(origins, locks...)
 }
 
-// stackOf leaves out the emulator's own calls, and those by which it preempts.
-func stackOf(frames []emulator.Frame) (stack []frame) {
-	for _, f := range frames {
-		ours := strings.HasPrefix(f.Function, "runtime.") && !strings.HasPrefix(f.Function, "runtime.mallocgc")
-		if f.File != "" && !ours {
-			stack = append(stack, frame{strings.Replace(f.Function, ").real", ").", 1), f.File, f.Line})
-		}
-	}
-	return stack
-}
-
-// atHook reports whether a sample was taken on entering one of the emulator's functions.
-// A goroutine that has been asked to stop does so at the next call, so these get more than their share.
-func atHook(s emulator.Sample) bool {
-	if len(s.Frames) == 0 {
-		return false
-	}
-	f := s.Frames[0]
-	hooked := slices.Contains([]string{"runtime", "sync", "sync/atomic"}, packageOf(f.Function))
-	return hooked && strings.HasPrefix(path.Base(f.File), "emulator")
-}
-
 // covers reports whether a sample was taken inside the suspect.
 func (g *group) covers(s emulator.Sample) bool {
 	switch g.kind {
@@ -157,127 +131,4 @@ func (g *group) isHarness(l *emulator.Ledger, code Code) bool {
 		}
 	}
 	return 2*ofHarness >= samples
-}
-
-// places returns where the lock is taken, or the goroutines are started, the costliest first.
-func (g *group) places(l *emulator.Ledger, code Code) []study.Location {
-	cost := map[frame]float64{}
-	for _, a := range g.accounts {
-		at, _ := code.blame(stackOf(a.Frames))
-		if !a.Locks {
-			at = g.startingLine(l, code, stackOf(a.Frames))
-		}
-		if at.file != "" {
-			cost[at] += a.Path + a.PathWaiting + a.Occupied
-		}
-	}
-	var where []study.Location
-	for _, at := range largest(cost) {
-		where = append(where, code.locate(at))
-	}
-	return where
-}
-
-// startingLine looks past helpers that start goroutines for their callers. It
-// returns the outermost of the user's lines whose function has a closure that the goroutines run.
-func (g *group) startingLine(l *emulator.Ledger, code Code, creation []frame) frame {
-	running := map[string]bool{}
-	for _, s := range l.Samples {
-		if g.has(s.Origin) {
-			for _, f := range s.Frames {
-				running[f.Function] = true
-			}
-		}
-	}
-	for _, f := range slices.Backward(creation) {
-		for function := range running {
-			closure, inside := strings.CutPrefix(function, f.function+".")
-			if inside && code.owns(f.function) && !strings.Contains(closure, ".") {
-				return f
-			}
-		}
-	}
-	at, _ := code.blame(creation)
-	return at
-}
-
-// spots divides the time inside the suspect among the user's lines. A line that
-// is also found outside it is that of a shared helper, and its caller is charged.
-func (g *group) spots(l *emulator.Ledger, code Code) []study.Spot {
-	shared := map[string]bool{} // the innermost functions, of which not every line need have been sampled
-	sharedLines := map[frame]bool{}
-	for _, s := range l.Samples {
-		if stack := stackOf(s.Frames); !g.covers(s) && len(stack) > 0 {
-			for _, f := range stack {
-				sharedLines[f] = true
-			}
-			shared[stack[0].function] = true
-		}
-	}
-	type detail struct {
-		calls  map[string]float64
-		asleep float64
-		from   frame
-	}
-	spent, details, total := map[frame]float64{}, map[frame]*detail{}, 0.0
-	for _, s := range l.Samples {
-		if !g.covers(s) || atHook(s) {
-			continue
-		}
-		time := s.Time
-		if g.kind == study.Goroutines {
-			time *= s.Idle // what they do while the other cores are busy is no loss
-		}
-		total += time
-		stack := stackOf(s.Frames)
-		own := slices.DeleteFunc(slices.Clone(stack), func(f frame) bool {
-			return !code.owns(f.function) || sharedLines[f] || f == stack[0] && shared[f.function]
-		})
-		at, _ := code.blame(stack)
-		from := at
-		if len(own) > 0 {
-			at, from = own[0], own[len(own)-1]
-		}
-		if at.file == "" {
-			continue
-		}
-		if details[at] == nil {
-			details[at] = &detail{calls: map[string]float64{}, from: from}
-		}
-		spent[at] += time
-		if i := slices.Index(stack, at); i > 0 {
-			details[at].calls[stack[i-1].function] += time
-		}
-		if s.Asleep {
-			details[at].asleep += time
-		}
-	}
-	var spots []study.Spot
-	for _, at := range largest(spent) {
-		d := details[at]
-		spot := study.Spot{Location: code.locate(at), Share: spent[at] / total, Asleep: d.asleep > spent[at]/2}
-		for function, time := range d.calls {
-			if time > spent[at]/2 {
-				spot.Calls = shortName(function)
-			}
-		}
-		if d.from != at {
-			spot.From = code.locate(d.from)
-		}
-		spots = append(spots, spot)
-	}
-	return spots
-}
-
-// largest returns the three lines with the most time. One with under a fifth of the first's is left out.
-func largest(time map[frame]float64) []frame {
-	lines := slices.SortedFunc(maps.Keys(time), func(a, b frame) int {
-		return cmp.Or(cmp.Compare(time[b], time[a]), cmp.Compare(a.file, b.file), a.line-b.line)
-	})
-	for i, f := range lines {
-		if i == 3 || time[f] <= time[lines[0]]/5 {
-			return lines[:i]
-		}
-	}
-	return lines
 }
