@@ -23,7 +23,8 @@ var unseenBenchmarks = []struct{ pkg, names string }{
 	{"github.com/google/uuid@v1.6.0", "UUID_New UUID_NewPooled"},
 	{"golang.org/x/time/rate@v0.12.0", "AllowN"},
 	{"github.com/valyala/fasttemplate@v1.2.2", "FastTemplateExecuteString TextTemplate"},
-	{"github.com/puzpuzpuz/xsync/v3@v3.5.1", "Counter MPMCQueueProdConsWork100"},
+	{"context", "WithTimeout/concurrency=40$"},
+	{"database/sql", "ConcurrentStmtQuery"},
 	{"github.com/klauspost/reedsolomon@v1.12.4", "Encode10x4x1M Parallel_8x8x64K"},
 	{"github.com/VictoriaMetrics/fastcache@v1.12.2", "CacheGet CacheSet"},
 }

@@ -122,3 +122,12 @@ func TestTheForecastGate(t *testing.T) {
 		t.Errorf("no old forecast: %s", got)
 	}
 }
+
+func TestAHostThatSpeedsUpIsNotTakenForLessWork(t *testing.T) {
+	rec := emulated(0, func(n float64) (float64, float64) { return min(n, 128), min(n, 128) })
+	wide := &rec.Evidence.Structure.Runs[1]
+	wide.Work, wide.Elapsed = wide.Work/2, wide.Elapsed/2
+	if f := worded(rec).Forecast; math.Abs(f.Speedup-256) > 0.1 {
+		t.Errorf("got %v× on 256 cores", f.Speedup)
+	}
+}

@@ -53,8 +53,9 @@ func (m *model) workGrowth(cores int) float64 {
 // realGrowth returns what of that the program really does, as when it sizes its work by GOMAXPROCS. A smaller
 // change is the host's speed from run to run, or many goroutines sharing one real core's caches.
 func (m *model) realGrowth(cores int) float64 {
-	const clear = 1.75
-	if growth := m.workGrowth(cores); growth > clear || growth < 1/clear {
+	// A shared host's speed can halve between runs, and less work would promise more than the cores can give.
+	const clearlyMore, clearlyLess = 1.75, 0.4
+	if growth := m.workGrowth(cores); growth > clearlyMore || growth < clearlyLess {
 		return growth
 	}
 	return 1

@@ -197,3 +197,23 @@ func TestTheAgendaGivesTheEarliestEvent(t *testing.T) {
 		}
 	}
 }
+
+func TestASleepIsNotCutShortByAnEarlierWaker(t *testing.T) {
+	const nap = 3_000_000
+	l := emulate(16, 0, func(t thread) {
+		t.fanOut(1, func(waker thread, _ int) {
+			waker.Spawn(waker.Thread, waker.create(func(sleeper thread) {
+				sleeper.Nap = nap
+				sleeper.Block(sleeper.Thread, ForSleep, sleeper.wall)
+				sleeper.Admit(sleeper.Thread, true, sleeper.wall) // the real timer fires while the waker still works
+				sleeper.giveWay(struct{}{})
+				sleeper.Wake(sleeper.Thread, waker.Thread)
+			}), waker.account(workers))
+			waker.work(nap / 3)
+			waker.block()
+		})
+	})
+	if l.Elapsed < nap {
+		t.Errorf("it took %v ns, and sleeps for %v", l.Elapsed, nap)
+	}
+}

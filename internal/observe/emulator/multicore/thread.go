@@ -26,7 +26,8 @@ type Thread struct {
 	sample  *Sample // of its sleep
 
 	// A woken thread takes its waker's core if that blocks first, as in the Go scheduler.
-	woke *Thread
+	woke  *Thread
+	waker *Thread // of its latest arrival, if another thread caused that
 
 	holding
 }
@@ -140,7 +141,7 @@ func (m *Machine) Block(t *Thread, w Wait, wall int64) {
 func (m *Machine) handOver(t *Thread) {
 	woke := t.woke
 	t.woke = nil
-	if woke != nil && woke.state == arriving && woke.arrival.at > t.clock {
+	if woke != nil && woke.waker == t && woke.state == arriving && woke.arrival.at > t.clock {
 		m.agenda.remove(&woke.arrival)
 		m.arrive(woke, t.clock)
 	}
@@ -186,8 +187,8 @@ func (m *Machine) Wake(waker, t *Thread) {
 		m.extend(&t.path, waker.ended.account, false)
 		waker.ended.account.contended = true
 	}
-	waker.woke = t
 	m.arrive(t, max(waker.clock, t.clock)+delay)
+	waker.woke, t.waker = t, waker
 }
 
 // Admit makes a thread runnable that no other woke. It ignores one that is runnable already.
@@ -221,7 +222,7 @@ func (m *Machine) Admit(t *Thread, timed bool, wall int64) {
 }
 
 func (m *Machine) arrive(t *Thread, at int64) {
-	t.state, t.arrival.thread, t.arrival.at = arriving, t, at
+	t.state, t.arrival.thread, t.arrival.at, t.waker = arriving, t, at, nil
 	m.agenda.add(&t.arrival)
 }
 
