@@ -30,6 +30,8 @@ type suite struct {
 	run         func(*bench) error
 }
 
+var commandPeers = []string{"gcc", "python3", "javac", "node", "make", "flock", "pigz", "zstd", "xz"}
+
 var suites = []suite{
 	{"known", "simulated sweeps whose answer is known", nil, known},
 	{"troubles", "two modes, slow starts, carry-over, stray failures and outside load", nil, troubles},
@@ -45,6 +47,7 @@ var suites = []suite{
 	{"forecast-real", "how often the forecast's own check fails on real benchmarks", nil, realForecasts},
 	{"forecast-gate", "-fail-forecast on unchanged code and on a new lock", []string{"git"}, forecastGate},
 	{"forecast-cost", "the time that a forecast adds", []string{"git"}, forecastCost},
+	{"commands", "causes and forecasts for programs in other languages", commandPeers, commands},
 	{"ladder", "the cost ladder, beside perf bench", []string{"perf"}, ladder},
 	{"lab", "the whole lab, alone and beside a bursty core", nil, lab},
 	{"pool", "pool beside errgroup, ants and conc", nil, pools},

@@ -81,7 +81,8 @@ func (l *live) benchSuite() (target.Suite, error) {
 	if gate := l.comparisonGate(); gate != "" && s.Base == "" {
 		return nil, usagef("%s needs something to compare with; add -base REF, or use sweetspot compare", gate)
 	}
-	s.Template.Forecast, err = l.forecastCores()
+	const usualCores = 16
+	s.Template.Forecast, err = l.forecastCores(min(max(usualCores, 2*s.Runner.Procs), gobench.MaxForecast))
 	if err != nil {
 		return nil, err
 	}
@@ -96,10 +97,8 @@ func (l *live) benchSuite() (target.Suite, error) {
 }
 
 // forecastCores returns the size of the machine to forecast for, or zero for no forecast.
-func (l *live) forecastCores() (int, error) {
-	const usual = 16
-	c := l.flags
-	cores := min(max(usual, 2*l.template.Machine.Parallelism()), gobench.MaxForecast)
+func (l *live) forecastCores(byDefault int) (int, error) {
+	c, cores := l.flags, byDefault
 	if c.IsSet("forecast") {
 		cores = c.Int("forecast")
 	}

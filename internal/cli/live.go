@@ -43,12 +43,13 @@ func sweepFlags() []urfave.Flag {
 	}
 }
 
+func explainFlag(usage string) urfave.Flag {
+	return &urfave.BoolFlag{Category: aboutAnswer, Name: "explain", Value: true, Usage: usage}
+}
+
 func explainFlags() []urfave.Flag {
 	return []urfave.Flag{
-		&urfave.BoolFlag{
-			Category: aboutAnswer, Name: "explain", Value: true,
-			Usage: "take profiles afterwards, to find the limit; -explain=false skips them",
-		},
+		explainFlag("take profiles afterwards, to find the limit; -explain=false skips them"),
 		text(aboutOutput, "profiles", "keep the profiles and traces in `DIR`"),
 	}
 }

@@ -39,6 +39,7 @@ func (a *app) runCommand() *urfave.Command {
 Examples:
   sweetspot run -p threads=1..8x2 -- pigz -p {threads} -c -k big.tar
   sweetspot run -p jobs -prepare 'make clean' -- make -j{jobs}
+  sweetspot run -p threads=1,2 -forecast 32 -- zstd -T{threads} -c big.tar
   sweetspot run -p GOGC=100,400,off -max-memory 1G -- ./build-index
   sweetspot run -p c -metric 'rps=Requests/sec:\s+(\S+)' -- ./load -c {c}`,
 		Flags: slices.Concat(axesFlags(), []urfave.Flag{
@@ -48,6 +49,11 @@ Examples:
 			text(aboutWhat, "prepare", "run `SCRIPT` before each run, untimed"),
 			text(aboutWhat, "cleanup", "run `SCRIPT` after each study"),
 			toggle(aboutWhat, "same-output", "fail a setting whose stdout differs from the smallest one's"),
+			&urfave.IntFlag{
+				Category: aboutAnswer, Name: "forecast", HideDefault: true,
+				Usage: "forecast the speedup on `N` cores; this runs the command once more, with N workers",
+			},
+			explainFlag("follow the threads in untimed runs, to find the limit; -explain=false does not"),
 		}, sweepFlags(), commonFlags(), metricFlags("judge by a number in the output instead of time: `UNIT=REGEXP`")),
 		Action: a.measuring((*live).commandSuite),
 	}
@@ -105,6 +111,20 @@ func (l *live) commandSuite() (target.Suite, error) {
 	varies := slices.ContainsFunc(axes, func(a study.Axis) bool { return len(a.Values) != 1 })
 	if l.gates.MinSpeedup > 0 && !varies {
 		return nil, usagef("-min-speedup needs settings to compare; give -p several values")
+	}
+	suite.Template.Forecast, err = l.forecastCores(0)
+	if err != nil {
+		return nil, err
+	}
+	axis, hasWorkers := study.WorkerAxis(axes)
+	switch n := suite.Template.Forecast; {
+	case n == 0:
+	case !hasWorkers:
+		return nil, usagef("-forecast runs the command with %d workers; give it an axis that counts them, as in -p threads=1,2", n)
+	case suite.Config.Metric != nil:
+		return nil, usagef("-forecast goes by the time that a fixed job takes, and not by -metric; give one of them")
+	default:
+		l.hint("For the forecast, the command will be run once with %s=%d.", axis, n)
 	}
 	return suite, l.keep(suite.Config.Input)
 }

@@ -226,8 +226,11 @@ func measuredBottlenecks(l *result.Limit) (found []result.Bottleneck) {
 		return nil
 	}
 	for _, loss := range l.Losses {
-		waits, isWaiting := loss.Diagnosis.(Waits)
-		if cause := loss.Diagnosis.Cause(); cause != Cores && !(isWaiting && waits.Overlapping) {
+		waits, _ := loss.Diagnosis.(Waits)
+		if held, observed := loss.Diagnosis.(HeldUp); observed {
+			waits = held.Waits
+		}
+		if cause := loss.Diagnosis.Cause(); cause != Cores && !waits.Overlapping {
 			found = append(found, result.Bottleneck{Cause: cause, Diagnosis: loss.Diagnosis, Share: loss.Share, Where: loss.Where})
 		}
 	}

@@ -132,23 +132,26 @@ func (s *signals) workCostsTheSame() bool {
 }
 
 // Unchanged says that the axis changes neither the time nor the busy cores.
-type Unchanged struct{ OneGoroutine bool }
+type Unchanged struct {
+	OneGoroutine bool
+	Threads      int // that a command has at every value, if they were counted
+}
 
 func (Unchanged) Cause() result.Cause { return NoEffect }
 
 // sequential reports whether one goroutine does all the work, though it was given room for more.
 func (s *signals) sequential() bool {
-	return s.step.Axis.Counts && s.after.Trace.Sequential() && availableCores(s.rec, s.to.Setting) > 1
+	return s.step.Axis.Counts && s.after.Trace.Sequential() && s.rec.CoresAt(s.to.Setting) > 1
 }
 
 func (s *signals) unchanged() bool {
 	const alike = 0.1 // as a fraction of the first setting's figure
-	first := &s.res.Points[s.step.line[0]]
+	first := &s.res.Points[s.step.Line[0]]
 	differs := func(i int) bool {
 		p := &s.res.Points[i]
 		sameSpeed := math.Abs(math.Log(p.Speedup/first.Speedup)) < alike
 		sameCores := math.Abs(busy(p)-busy(first)) < alike*max(1, busy(first))
 		return !sameSpeed || !sameCores
 	}
-	return s.step.Axis.Shape == result.Flat && !slices.ContainsFunc(s.step.line, differs)
+	return s.step.Axis.Shape == result.Flat && !slices.ContainsFunc(s.step.Line, differs)
 }

@@ -2,9 +2,10 @@
 // was measured, and on a larger machine. It is a pure function of a record's
 // samples and evidence, and goes by signals, never by the names in the user's code.
 //
-// At the measured step, the cores' time is useful, idle or wasted. A trace says
-// why cores were idle, and two profiles where the wasted time went. A wrong cause
-// is worse than none, so time that neither accounts for stays unexplained.
+// At the measured step, the cores' time is useful, idle or wasted. A trace, or
+// for a command a watcher, says why cores were idle, and two profiles where the
+// wasted time went. A wrong cause is worse than none,
+// so time that neither accounts for stays unexplained.
 //
 // Each cause is a type that holds its figures, beside the code that finds it.
 // The thresholds were set on the planted benchmarks of the benchmark command.
@@ -50,6 +51,9 @@ func Limit(rec *study.Record, res *result.Study) *result.Limit {
 	if rec.Evidence != nil {
 		l.Missing = rec.Evidence.Missing
 	}
+	if o := s.after.Threads; o != nil {
+		l.Gaps = o.Gaps
+	}
 	return l
 }
 
@@ -65,13 +69,17 @@ func (s *signals) diagnose() *result.Limit {
 		return &result.Limit{Diagnosis: Crowded{}}
 	}
 
+	if same, counted := s.sameThreads(); counted && same && s.unchanged() {
+		return &result.Limit{Diagnosis: Unchanged{Threads: s.after.Census.Most}}
+	}
+
 	losses, unexplained := s.attribute()
 	switch {
 	case len(losses) > 0 && losses[0].Share >= unexplained/2:
 		return &result.Limit{Diagnosis: losses[0].Diagnosis, Where: losses[0].Where, Losses: losses}
 	case s.fillsCores():
 		return &result.Limit{Diagnosis: s.coresBusy()}
-	case s.unchanged():
+	case s.unchanged() && s.after.Census == nil:
 		return &result.Limit{Diagnosis: Unchanged{}}
 	case s.mostlyWaits():
 		return &result.Limit{Diagnosis: s.untracedWaits()}

@@ -18,6 +18,9 @@ const (
 // Forecast returns the forecast, or nil if none was asked for, and the bottlenecks. Without
 // one, those are what the measured step lost its time to, which res has in its limit.
 func Forecast(rec *study.Record, res *result.Study) (*result.Forecast, []result.Bottleneck) {
+	if rec.Evidence != nil && rec.Evidence.Wide != nil {
+		return forecastCommand(rec, res)
+	}
 	if rec.Evidence == nil || rec.Evidence.Structure == nil {
 		return nil, measuredBottlenecks(res.Limit)
 	}

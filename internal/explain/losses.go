@@ -28,11 +28,31 @@ func (s *signals) attribute() (losses []result.Loss, unexplained float64) {
 		overhead := (1 - idle) * s.after.CPU.Share(messaging...)
 		return []result.Loss{s.handoff(idle + max(waste, overhead))}, 0
 	}
+	if s.after.Threads != nil {
+		losses = s.observedLosses(idle, waste)
+	} else {
+		losses = s.profiledLosses(idle, waste)
+	}
+	slices.SortStableFunc(losses, func(a, b result.Loss) int { return cmp.Compare(b.Share, a.Share) })
+
+	unexplained = idle + waste
+	for _, l := range losses {
+		unexplained -= l.Share
+	}
+	if s.fillsCores() && (len(losses) == 0 || losses[0].Share < matters) {
+		return nil, 0
+	}
+	const least = noticeable / 2
+	return slices.DeleteFunc(losses, func(l result.Loss) bool { return l.Share < least }), unexplained
+}
+
+// profiledLosses divides the idle and the wasted time by a Go program's trace and profiles.
+func (s *signals) profiledLosses(idle, waste float64) []result.Loss {
 	by := shares{alone: map[study.Role]float64{}}
 	idle += s.divideWaste(&by, waste)
 	s.divideIdle(&by, idle)
 
-	losses = []result.Loss{s.collector(by.collector)}
+	losses := []result.Loss{s.collector(by.collector)}
 	add := func(share float64, loss func(float64) result.Loss) {
 		if share > 0 {
 			losses = append(losses, loss(share))
@@ -44,19 +64,7 @@ func (s *signals) attribute() (losses []result.Loss, unexplained float64) {
 	for _, role := range aloneRoles {
 		add(by.alone[role], func(share float64) result.Loss { return s.alone(role, share) })
 	}
-	losses = slices.DeleteFunc(losses, func(l result.Loss) bool { return l.Diagnosis == nil })
-	slices.SortStableFunc(losses, func(a, b result.Loss) int { return cmp.Compare(b.Share, a.Share) })
-
-	idle, waste = s.lost()
-	unexplained = idle + waste
-	for _, l := range losses {
-		unexplained -= l.Share
-	}
-	if s.fillsCores() && (len(losses) == 0 || losses[0].Share < matters) {
-		return nil, 0
-	}
-	const least = noticeable / 2
-	return slices.DeleteFunc(losses, func(l result.Loss) bool { return l.Share < least }), unexplained
+	return slices.DeleteFunc(losses, func(l result.Loss) bool { return l.Diagnosis == nil })
 }
 
 // lost returns the share of the cores that is idle, and the share that goes on

@@ -41,7 +41,7 @@ func newSignals(rec *study.Record, res *result.Study, step Step) *signals {
 	if s.from.CPUPerOp > 0 && s.to.CPUPerOp > 0 {
 		s.growth = s.to.CPUPerOp / s.from.CPUPerOp
 	}
-	s.available = availableCores(rec, rec.Points[step.To].Setting)
+	s.available = rec.CoresAt(rec.Points[step.To].Setting)
 	if workers := s.amount(s.to); step.Axis.Counts && workers > 0 {
 		s.available = min(s.available, workers)
 	}
@@ -71,17 +71,6 @@ func busy(p *result.Point) float64 {
 		return math.NaN()
 	}
 	return *p.BusyCores
-}
-
-// availableCores returns how many cores a setting could keep busy, by the machine and its thread limits.
-func availableCores(rec *study.Record, s study.Setting) float64 {
-	cores := rec.Machine.Usable()
-	for _, axis := range []string{study.Cores, study.Procs} {
-		if n, ok := quantity.Number(slices.Concat(s, rec.By).Get(axis)); ok {
-			cores = min(cores, n)
-		}
-	}
-	return cores
 }
 
 // total sums what the operating system saw at a point.

@@ -12,7 +12,7 @@ import (
 type Step struct {
 	Axis     result.Axis
 	From, To int
-	line     []int // all the points along the axis
+	Line     []int // all the points along the axis
 }
 
 // FindStep returns the step to explain, on the most cores measured. There is

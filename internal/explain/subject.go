@@ -53,7 +53,7 @@ func SubjectAt(rec *study.Record, at study.Setting) (Subject, bool) {
 	}
 	s := Subject{Setting: at.Without(study.Procs).Without(study.Cores), Widest: at}
 	s.AtHand = max(1, int(rec.Machine.Usable()))
-	s.PerOp = stats.Median(times(rec, point)) * availableCores(rec, at) // at most
+	s.PerOp = stats.Median(times(rec, point)) * rec.CoresAt(at) // at most
 	if one, all, swept := sweptPair(rec, s.Setting); swept {
 		s.Swept, s.AtHand, s.PerOp = true, threads(rec, all), stats.Median(times(rec, one))
 		s.Speedup = s.PerOp / stats.Median(times(rec, all))
@@ -73,7 +73,7 @@ func times(rec *study.Record, point int) []float64 {
 // threads returns the GOMAXPROCS of a point, or zero if that is more than it had cores for.
 func threads(rec *study.Record, point int) int {
 	s := rec.Points[point].Setting
-	cores := availableCores(rec, s)
+	cores := rec.CoresAt(s)
 	if procs, set := quantity.Number(slices.Concat(s, rec.By).Get(study.Procs)); set && procs > cores {
 		return 0
 	}
@@ -111,37 +111,45 @@ type baseline struct {
 
 // measureBaseline returns nil if the setting was not measured on more than one core.
 func measureBaseline(rec *study.Record, res *result.Study, structure *study.Structure) *baseline {
-	b := &baseline{growth: 1, stretch: 1}
-	var speedups []float64
-	var step *signals
 	if one, all, swept := sweptPair(rec, structure.Setting); swept {
-		timed := *rec
-		timed.Objective = study.Time
-		speedups = slices.DeleteFunc(timed.Ratios(&rec.Points[one], &rec.Points[all]), math.IsNaN)
-		b.cores = threads(rec, all)
-		step = newSignals(rec, res, Step{From: one, To: all})
-	} else if len(structure.Trials) > 0 {
-		var growths []float64
-		for _, t := range structure.Trials {
-			b.cores, speedups = t.Cores, append(speedups, t.One/t.All)
-			if t.CPUGrowth > 0 {
-				growths = append(growths, t.CPUGrowth)
-			}
-		}
-		if len(growths) > 0 {
-			b.growth = stats.Median(growths)
-			b.stretch, b.dearer = b.growth, slices.Min(growths) >= costlier
+		return sweptBaseline(rec, res, Step{From: one, To: all}, threads(rec, all))
+	}
+	var speedups, growths []float64
+	cores := 0
+	for _, t := range structure.Trials {
+		cores, speedups = t.Cores, append(speedups, t.One/t.All)
+		if t.CPUGrowth > 0 {
+			growths = append(growths, t.CPUGrowth)
 		}
 	}
+	b := newBaseline(rec, cores, speedups)
+	if b != nil && len(growths) > 0 {
+		b.growth = stats.Median(growths)
+		b.stretch, b.dearer = b.growth, slices.Min(growths) >= costlier
+	}
+	return b
+}
+
+// sweptBaseline goes by a step from one core to so many. It returns nil if its two points share no round.
+func sweptBaseline(rec *study.Record, res *result.Study, step Step, cores int) *baseline {
+	timed := *rec
+	timed.Objective = study.Time
+	speedups := slices.DeleteFunc(timed.Ratios(&rec.Points[step.From], &rec.Points[step.To]), math.IsNaN)
+	b := newBaseline(rec, cores, speedups)
+	if b != nil {
+		b.readSignals(newSignals(rec, res, step))
+	}
+	return b
+}
+
+func newBaseline(rec *study.Record, cores int, speedups []float64) *baseline {
 	if len(speedups) == 0 {
 		return nil
 	}
+	b := &baseline{cores: cores, growth: 1, stretch: 1}
 	b.speedup, b.noise = stats.Median(speedups), result.Interval{slices.Min(speedups), slices.Max(speedups)}
 	if ci := stats.MedianInterval(speedups, rec.Rule.Confidence); ci != nil {
 		b.noise = *ci
-	}
-	if step != nil {
-		b.readSignals(step)
 	}
 	return b
 }

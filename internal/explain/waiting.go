@@ -51,7 +51,7 @@ func (s *signals) untracedWaits() Waits {
 
 // waits estimates the capacity of what is waited for.
 func (s *signals) waits() Waits {
-	first := &s.res.Points[s.step.line[0]]
+	first := &s.res.Points[s.step.Line[0]]
 	countsWorkers := s.step.Axis.Counts && !study.LimitsThreads(s.step.Axis.Name) && s.amount(first) > 0
 	if !countsWorkers {
 		t := s.after.Trace

@@ -116,7 +116,7 @@ func restore(report *document.Report, res *document.Study) (*study.Record, error
 func restorePoint(saved result.Point, objective study.Metric, paired bool) (study.Point, error) {
 	values := saved.Samples.Values
 	p := study.Point{Setting: saved.Setting, N: len(values), Failure: saved.Failure}
-	p.FailedRuns, p.LastFailure = saved.FailedRuns, saved.LastFailure
+	p.FailedRuns, p.LastFailure, p.PeakTree = saved.FailedRuns, saved.LastFailure, saved.PeakTree
 	if !allUsable(values) {
 		return p, errors.New("a sample is not a positive number")
 	}

@@ -37,6 +37,7 @@ func Each(records []*study.Record) *result.Result {
 		s.Revision = revision
 		s.Limit = explain.Limit(current, &s)
 		s.Forecast, s.Bottlenecks = explain.Forecast(current, &s)
+		s.Timelines = explain.Timelines(current)
 		r.Add(s, current.Machine)
 	}
 	return r

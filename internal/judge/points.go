@@ -17,8 +17,11 @@ func (v *view) point(i int) result.Point {
 		PeakRSS: p.PeakRSS(), FailedRuns: p.FailedRuns,
 		Samples: result.Samples{Values: values, Rounds: p.Rounds},
 	}
+	if p.PeakTree > 0 {
+		res.PeakTree = max(p.PeakTree, res.PeakRSS) // a timed run may have held more in one process
+	}
 	if limit := v.Rule.MaxMemory(); limit > 0 {
-		res.OverMemory = res.PeakRSS > limit
+		res.OverMemory = res.Memory() > limit
 	}
 	if p.Failure != nil {
 		res.Status = result.Failed

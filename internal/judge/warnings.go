@@ -12,7 +12,8 @@ import (
 func (v *view) warnings(res *result.Study) []study.Warning {
 	warnings := slices.Clone(v.Warnings)
 	for _, w := range []study.Warning{
-		v.outsideLoad(), v.underQuota(), v.shortRuns(), v.leftover(), v.noMemoryReading(), v.unpaired(), v.noisy(res),
+		v.outsideLoad(), v.underQuota(), v.shortRuns(), v.leftover(),
+		v.noMemoryReading(), v.unobservedMemory(res), v.unpaired(), v.noisy(res),
 	} {
 		// A saved report already has the warnings that it was given then.
 		if w != nil && !study.HasWarning(warnings, w.Code()) {
@@ -111,6 +112,17 @@ func (v *view) noMemoryReading() study.Warning {
 		return nil
 	}
 	return result.NoMemoryReading{OS: v.Machine.OS}
+}
+
+func (v *view) unobservedMemory(res *result.Study) study.Warning {
+	if v.Source != study.Command || v.Rule.MaxMemory() == 0 || res.Verdict == nil || res.Verdict.SweetSpot == nil {
+		return nil
+	}
+	p := res.Points.Find(res.Verdict.SweetSpot)
+	if p.PeakTree > 0 || p.PeakRSS == 0 {
+		return nil
+	}
+	return result.MemoryOfOneProcess{Setting: p.Setting}
 }
 
 func (v *view) unpaired() study.Warning {

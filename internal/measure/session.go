@@ -129,6 +129,9 @@ func (s *session) measure(ctx context.Context, b *batch, j *job) error {
 		Target: j.Target, Scope: s.scope, Seed: s.Origin.Seed, Now: s.Now,
 		Log: log, Progress: s.notify, Neighbours: &s.neighbours,
 	}
+	if s.Explain {
+		j.sweep.Observer, _ = j.Target.(target.Observer)
+	}
 	if err := s.startRecord(ctx, j, files); err != nil {
 		return err
 	}
@@ -203,6 +206,9 @@ func (s *session) fill(ctx context.Context, j *job, log *fileLog) error {
 	alreadyExplained := rec.Evidence != nil && sameSamples && rec.Evidence.ForecastCores() == rec.Forecast
 	if ctx.Err() != nil || alreadyExplained {
 		return nil
+	}
+	if j.sweep.Observer != nil {
+		return s.observeThreads(ctx, j)
 	}
 	return s.observe(ctx, j)
 }

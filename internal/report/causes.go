@@ -56,6 +56,8 @@ func findings(s *document.Study) (all []finding) {
 // source returns each place with its neighbours. Places that touch are shown together, where the first of them would be.
 func source(where []study.Location) (lines []sourceLine) {
 	const touching = 3 // lines apart
+	// The sentences name a process.
+	where = slices.DeleteFunc(slices.Clone(where), func(at study.Location) bool { return at.Process != "" })
 	for len(where) > 0 {
 		first := where[0]
 		var near, rest []study.Location

@@ -15,12 +15,16 @@ import (
 // writeCSV writes a row for each setting: its change in a comparison, and otherwise its figures.
 func writeCSV(w io.Writer, r *document.Report) error {
 	var axes, extras []string
+	var tree []string // a last column, where some run was observed
 	for _, s := range r.Studies {
 		for _, p := range s.Points {
 			for _, c := range p.Setting {
 				if !slices.Contains(axes, c.Axis) {
 					axes = append(axes, c.Axis)
 				}
+			}
+			if p.PeakTree > 0 {
+				tree = []string{"peak_tree_bytes"}
 			}
 			for _, e := range p.Extras {
 				if !slices.Contains(extras, e.Unit) {
@@ -51,7 +55,7 @@ func writeCSV(w io.Writer, r *document.Report) error {
 				bounds(c.RatioCI), []string{optional(c.P), optional(c.PAdjusted), string(c.Outcome)})
 		}
 	} else {
-		write(header([]string{"study", "machine"}, axes, pointColumns, extras))
+		write(header([]string{"study", "machine"}, axes, pointColumns, slices.Concat(extras, tree)))
 		for i := range r.Studies {
 			s := &r.Studies[i]
 			for j := range s.Points {
@@ -64,7 +68,8 @@ func writeCSV(w io.Writer, r *document.Report) error {
 					[]string{string(p.Status), strconv.Itoa(p.N), s.Metric.Unit, known(p.Median)}, bounds(p.CI),
 					[]string{known(p.Speedup)}, bounds(p.SpeedupCI),
 					[]string{known(p.Efficiency), optional(p.BusyCores), known(float64(p.PeakRSS)),
-						strconv.FormatBool(isSweetSpot(s, p)), strconv.FormatBool(s.Verdict != nil && s.Verdict.Confident)}, more)
+						strconv.FormatBool(isSweetSpot(s, p)), strconv.FormatBool(s.Verdict != nil && s.Verdict.Confident)},
+					more, []string{known(float64(p.PeakTree))}[:len(tree)])
 			}
 		}
 	}

@@ -114,7 +114,7 @@ type reader func(*result.Point) (float64, *result.Interval)
 func speedupOf(p *result.Point) (float64, *result.Interval) { return p.Speedup, p.SpeedupCI }
 func medianOf(p *result.Point) (float64, *result.Interval)  { return p.Median, p.CI }
 func memoryOf(p *result.Point) (float64, *result.Interval) {
-	return float64(p.PeakRSS) / (1 << 20), nil
+	return float64(p.Memory()) / (1 << 20), nil
 }
 func busyOf(p *result.Point) (float64, *result.Interval) {
 	if p.BusyCores == nil {

@@ -63,7 +63,11 @@ func measuredByCores(s *document.Study) []chart.Point {
 		return points
 	}
 	on := func(cores int) float64 {
-		if p := s.Points.Find(f.Setting.With(study.Procs, fmt.Sprint(cores))); p.Measured() {
+		setting := f.Setting.With(study.Procs, fmt.Sprint(cores))
+		if len(f.Over) == 1 {
+			setting = f.Over.With(f.Over[0].Axis, fmt.Sprint(cores))
+		}
+		if p := s.Points.Find(setting); p.Measured() {
 			return p.Speedup
 		}
 		return 0

@@ -117,6 +117,11 @@ func (m markdown) section(s section, nested bool) error {
 	for _, t := range s.Tables {
 		m.table(t)
 	}
+	if m.saveChart == nil {
+		for _, t := range s.timelines {
+			m.timeline(t)
+		}
+	}
 	for _, f := range s.Findings {
 		m.finding(f)
 	}

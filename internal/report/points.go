@@ -62,8 +62,8 @@ func cellsOf(s *document.Study, p *result.Point, top float64) pointCells {
 	if p.BusyCores != nil {
 		c.busy.Text = fmt.Sprintf("%.1f", *p.BusyCores)
 	}
-	if p.PeakRSS > 0 {
-		c.memory.Text = quantity.Bytes(float64(p.PeakRSS))
+	if p.Memory() > 0 {
+		c.memory.Text = quantity.Bytes(float64(p.Memory()))
 	}
 	if p.OverMemory {
 		c.memory = cell{Text: "over: " + c.memory.Text, Tone: bad}

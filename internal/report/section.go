@@ -32,6 +32,9 @@ type section struct {
 	Warnings []document.Warning
 	Notes    []string
 
+	timelines []result.Timeline
+	usable    float64 // cores of their machine
+
 	// charts is called only by the formats that draw. The first chart is the main one.
 	charts func() []figure
 }
@@ -184,9 +187,15 @@ func method(r *document.Report) []string {
 	if has(func(s document.Study) bool { return !s.Paired }) {
 		lines = append(lines, "Samples read from files are compared by rank tests, corrected for the number of settings.")
 	}
-	if has(func(s document.Study) bool { return s.Forecast != nil && len(s.Forecast.Curve) > 0 }) {
+	if has(func(s document.Study) bool {
+		return s.Forecast != nil && len(s.Forecast.Curve) > 0 && s.Forecast.Wide == nil
+	}) {
 		lines = append(lines, "A forecast comes from untimed runs on emulated cores, and is checked only against the "+
 			"cores at hand. A gain comes from another such run, with that bottleneck taken out of the way.")
+	}
+	if has(func(s document.Study) bool { return len(s.Timelines) > 0 }) {
+		lines = append(lines, "A command's causes, timeline and memory come from untimed runs, in which its threads and "+
+			"processes were looked at every few milliseconds.")
 	}
 	for _, s := range r.Studies {
 		if v := s.Verdict; v != nil {

@@ -17,7 +17,10 @@ func studySection(r *document.Report, s *document.Study) section {
 	sec := section{
 		Title: s.Title(), Subtitle: subtitle(r, s), Findings: findings(s), Failures: failures(s),
 		Warnings: s.Warnings, Notes: s.Notes,
-		charts: func() []figure { return append(forecastFigures(s), studyFigures(s, r.Machines[s.Machine])...) },
+		timelines: drawable(s), usable: r.Machines[s.Machine].Usable(),
+		charts: func() []figure {
+			return slices.Concat(forecastFigures(s), studyFigures(s, r.Machines[s.Machine]), timelineFigures(s))
+		},
 	}
 	switch {
 	case s.Kind == study.Observations:
@@ -56,7 +59,39 @@ func studySection(r *document.Report, s *document.Study) section {
 	if s.Fit != nil {
 		sec.Notes = append([]string{s.Fit.Summary}, sec.Notes...)
 	}
+	if note := memoryNote(s); note != "" {
+		sec.Notes = append(slices.Clip(sec.Notes), note)
+	}
 	return sec
+}
+
+// memoryNote says what a command's figure for memory covers, where that is not simply all of it.
+func memoryNote(s *document.Study) string {
+	var unobserved []string
+	observed, several := 0, false
+	for _, p := range s.Points {
+		if p.Measured() && p.PeakTree == 0 && p.PeakRSS > 0 {
+			unobserved = append(unobserved, p.Setting.String())
+		}
+		if p.PeakTree > 0 {
+			observed, several = observed+1, several || p.PeakTree > p.PeakRSS+p.PeakRSS/4
+		}
+	}
+	const mostListed = 4
+	saysSo := func(w document.Warning) bool { return w.Kind == result.CodeOneProcess }
+	switch {
+	case s.Source != study.Command, slices.ContainsFunc(s.Warnings, saysSo):
+		return ""
+	case len(unobserved) > 0 && observed == 0:
+		return "Memory is that of the largest single process."
+	case len(unobserved) > mostListed:
+		return fmt.Sprintf("At the %d settings that were not observed, memory is that of the largest single process.", len(unobserved))
+	case len(unobserved) > 0:
+		return "At " + english.List(unobserved) + ", memory is that of the largest single process."
+	case several:
+		return "Memory is that of all its processes at once, with shared pages counted once."
+	}
+	return ""
 }
 
 func subtitle(r *document.Report, s *document.Study) string {

@@ -168,6 +168,7 @@ func (p *Printer) section(s section) {
 	for _, remark := range s.Remarks {
 		p.paragraph("", remark, "")
 	}
+	p.busyCores(s)
 	for _, f := range s.Findings {
 		p.finding(f)
 	}

@@ -14,6 +14,12 @@ type Forecast struct {
 	Missing string `json:"-"`
 	Crowded bool   `json:"-"` // outside load disturbed what was measured
 
+	// Wide is the setting of the run that a command's forecast comes from. Its speedups are over Over, or one core.
+	Wide study.Setting `json:"observed_at,omitempty"`
+	Over study.Setting `json:"over,omitempty"`
+	// Locked says that threads waited for a lock in that run, which the cores at hand show only roughly.
+	Locked bool `json:"-"`
+
 	// Dragged says that dearer work clearly slowed the cores at hand, whether by the code's doing or the host's.
 	Dragged bool `json:"-"`
 	// WorkGrowth is how many times the work an operation is on the forecast's cores than on one.
@@ -39,6 +45,7 @@ type Basis string
 
 const (
 	ByStructure    Basis = "structure"     // runs on emulated cores
+	ByThreads      Basis = "threads"       // a run with a worker for each core, in which the threads were followed
 	ByContention   Basis = "contention"    // the same work already costs more on the cores at hand, so no gain is forecast
 	ByOneGoroutine Basis = "one-goroutine" // which does all the work
 )

@@ -13,7 +13,8 @@ type Limit struct {
 	Diagnosis Diagnosis
 	Where     []study.Location // the lines to look at, the likeliest first
 	Step      Step
-	Missing   []string // why some evidence could not be had
+	Missing   []string   // why some evidence could not be had
+	Gaps      study.Gaps // in what was seen of a command's threads
 
 	// Losses divide the time that the step lost among its causes, the largest first.
 	Losses []Loss

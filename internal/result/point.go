@@ -24,6 +24,7 @@ type Point struct {
 	BusyCores   *float64       `json:"busy_cores,omitempty"`
 	CPUPerOp    float64        `json:"cpu_per_op,omitempty"`
 	PeakRSS     int64          `json:"peak_rss_bytes,omitempty"`
+	PeakTree    int64          `json:"peak_tree_bytes,omitempty"` // of all its processes at once, if that was observed
 	OverMemory  bool           `json:"over_memory,omitempty"`
 	Extras      []Extra        `json:"extras,omitempty"`
 	Failure     *study.Failure `json:"failure,omitempty"`
@@ -34,6 +35,9 @@ type Point struct {
 
 // Measured reports whether p has a median that can be trusted.
 func (p *Point) Measured() bool { return p != nil && p.Status != Failed && p.N > 0 }
+
+// Memory returns the best figure that there is for p's peak memory, or zero.
+func (p *Point) Memory() int64 { return max(p.PeakRSS, p.PeakTree) }
 
 // An Extra is a secondary figure, such as B/op.
 type Extra struct {

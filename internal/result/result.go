@@ -61,8 +61,19 @@ type Study struct {
 	Forecast    *Forecast
 	Bottlenecks []Bottleneck // by what fixing each would gain
 
+	Timelines []Timeline
+
 	Notes    []string
 	Warnings []study.Warning
+}
+
+// A Timeline is what the threads did in one untimed run.
+type Timeline struct {
+	Setting study.Setting `json:"setting"`
+	Seconds float64       `json:"seconds"`
+	study.Timeline
+
+	ForForecast bool `json:"for_forecast,omitempty"`
 }
 
 // A Heading says which study this is.

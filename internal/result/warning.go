@@ -12,6 +12,7 @@ const (
 	CodeNamesDiffer    study.WarningCode = "names-differ"
 	CodeNoMemory       study.WarningCode = "no-memory"
 	CodeNoisy          study.WarningCode = "noisy"
+	CodeOneProcess     study.WarningCode = "memory-of-one-process"
 	CodeOutsideLoad    study.WarningCode = "outside-load"
 	CodeQuota          study.WarningCode = "quota"
 	CodeShortRuns      study.WarningCode = "short-runs"
@@ -39,6 +40,9 @@ type Leftover struct{ Settings []study.Setting }
 
 // NoMemoryReading says that the platform gives no peak memory.
 type NoMemoryReading struct{ OS string }
+
+// MemoryOfOneProcess says that the sweet spot was held to the limit on memory by its largest process alone.
+type MemoryOfOneProcess struct{ Setting study.Setting }
 
 // Unpaired says that a sweep's samples are not known to be interleaved.
 type Unpaired struct{}
@@ -77,15 +81,16 @@ type Lone struct {
 // MeasuredApart says that the two sides of a comparison were not interleaved.
 type MeasuredApart struct{}
 
-func (OutsideLoad) Code() study.WarningCode     { return CodeOutsideLoad }
-func (UnderQuota) Code() study.WarningCode      { return CodeQuota }
-func (ShortRuns) Code() study.WarningCode       { return CodeShortRuns }
-func (Leftover) Code() study.WarningCode        { return CodeLeftover }
-func (NoMemoryReading) Code() study.WarningCode { return CodeNoMemory }
-func (Unpaired) Code() study.WarningCode        { return CodeUnpaired }
-func (Noisy) Code() study.WarningCode           { return CodeNoisy }
-func (FewSamples) Code() study.WarningCode      { return CodeFewSamples }
-func (NamesDiffer) Code() study.WarningCode     { return CodeNamesDiffer }
-func (MachinesDiffer) Code() study.WarningCode  { return CodeMachinesDiffer }
-func (OneSided) Code() study.WarningCode        { return study.CodeUnmatched }
-func (MeasuredApart) Code() study.WarningCode   { return CodeUnpaired }
+func (OutsideLoad) Code() study.WarningCode        { return CodeOutsideLoad }
+func (UnderQuota) Code() study.WarningCode         { return CodeQuota }
+func (ShortRuns) Code() study.WarningCode          { return CodeShortRuns }
+func (Leftover) Code() study.WarningCode           { return CodeLeftover }
+func (NoMemoryReading) Code() study.WarningCode    { return CodeNoMemory }
+func (MemoryOfOneProcess) Code() study.WarningCode { return CodeOneProcess }
+func (Unpaired) Code() study.WarningCode           { return CodeUnpaired }
+func (Noisy) Code() study.WarningCode              { return CodeNoisy }
+func (FewSamples) Code() study.WarningCode         { return CodeFewSamples }
+func (NamesDiffer) Code() study.WarningCode        { return CodeNamesDiffer }
+func (MachinesDiffer) Code() study.WarningCode     { return CodeMachinesDiffer }
+func (OneSided) Code() study.WarningCode           { return study.CodeUnmatched }
+func (MeasuredApart) Code() study.WarningCode      { return CodeUnpaired }

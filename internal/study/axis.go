@@ -81,6 +81,17 @@ func (a Axis) Concurrent() bool {
 // LimitsThreads reports whether the named axis bounds how many threads can run, whatever the program does.
 func LimitsThreads(axis string) bool { return axis == Procs || axis == Cores }
 
+// WorkerAxis returns the axis that a command's forecast sets to its number of cores:
+// the first that counts workers, or else GOMAXPROCS.
+func WorkerAxis(axes []Axis) (string, bool) {
+	for _, a := range axes {
+		if a.Concurrent() && !LimitsThreads(a.Name) {
+			return a.Name, true
+		}
+	}
+	return Procs, slices.ContainsFunc(axes, func(a Axis) bool { return a.Name == Procs })
+}
+
 // Prioritize returns the axes in the order in which "smallest" compares them:
 // cores, then GOMAXPROCS, then the rest as given.
 func Prioritize(axes []Axis) []Axis {

@@ -1,7 +1,6 @@
 package study
 
-// Evidence is what profiles and a trace showed. They come from extra runs,
-// taken after the timed ones.
+// Evidence is what profiles, a trace or a watcher showed. It comes from runs that were not timed.
 type Evidence struct {
 	Profiles []Profile `json:"profiles"`
 
@@ -12,6 +11,9 @@ type Evidence struct {
 	// OldStructure is the same for the old side of a comparison.
 	Structure    *Structure `json:"structure,omitempty"`
 	OldStructure *Structure `json:"old_structure,omitempty"`
+
+	// Wide stands in for a structure where the workload is a command.
+	Wide *WideRun `json:"wide,omitempty"`
 
 	// Missing says which evidence could not be had, and why.
 	Missing []string `json:"missing,omitempty"`
@@ -32,12 +34,15 @@ func (e *Evidence) At(s Setting) *Profile {
 	return nil
 }
 
-// ForecastCores returns the number of cores that were emulated for a forecast, or zero.
+// ForecastCores returns the number of cores for which there is a forecast's evidence, or zero.
 func (e *Evidence) ForecastCores() int {
-	if e.Structure == nil {
-		return 0
+	switch {
+	case e.Structure != nil:
+		return e.Structure.Cores
+	case e.Wide != nil:
+		return e.Wide.Cores
 	}
-	return e.Structure.Cores
+	return 0
 }
 
 // A Recording is something that an untimed run can record. The values are those of runtime/pprof.
@@ -57,6 +62,10 @@ type Profile struct {
 	Block   *Spent  `json:"block,omitempty"` // where goroutines waited
 	Mutex   *Spent  `json:"mutex,omitempty"` // where locks were held while others waited
 	Trace   *Trace  `json:"trace,omitempty"`
+
+	// A command has these in place of the rest. Threads is kept only for the setting that is explained.
+	Census  *Census      `json:"census,omitempty"`
+	Threads *Observation `json:"threads,omitempty"`
 }
 
 // An Activity is a kind of work or of waiting.
@@ -102,7 +111,7 @@ type Site struct {
 	Seconds  float64  `json:"seconds"`
 }
 
-// A Location is a line of source code.
+// A Location is a line of source code, or else a process.
 type Location struct {
 	File     string `json:"file,omitempty"`
 	Line     int    `json:"line,omitempty"`
@@ -112,6 +121,9 @@ type Location struct {
 	// Before and After are the text of the neighbouring lines.
 	Before string `json:"before,omitempty"`
 	After  string `json:"after,omitempty"`
+
+	Process string `json:"process,omitempty"` // its command line, shortened and masked
+	Thread  string `json:"thread,omitempty"`
 }
 
 // Seconds returns the time spent on the given activities, or on all if none is given.

@@ -1,8 +1,11 @@
 package study
 
 import (
+	"math"
 	"slices"
 	"time"
+
+	"github.com/sweetspot/sweetspot/internal/quantity"
 )
 
 // A Plan says what to measure: one workload over its settings. It is passed by
@@ -123,6 +126,33 @@ func (p Plan) Searched() string {
 func (p Plan) WithAxes(axes ...Axis) Plan {
 	p.Axes, p.Settings = Prioritize(axes), nil
 	return p
+}
+
+// CoresAt returns how many cores a setting could keep busy, by the machine and its limits on threads.
+func (p Plan) CoresAt(s Setting) float64 {
+	cores := p.Machine.Usable()
+	for _, axis := range []string{Cores, Procs} {
+		if n, ok := quantity.Number(slices.Concat(s, p.By).Get(axis)); ok {
+			cores = min(cores, n)
+		}
+	}
+	return cores
+}
+
+// CoresWanted is like CoresAt, but returns no more than the setting has workers, and a whole number.
+func (p Plan) CoresWanted(s Setting) int {
+	workers := math.Inf(1)
+	for _, a := range p.Axes {
+		n, _ := quantity.Number(s.Get(a.Name))
+		switch {
+		case !a.Concurrent() || LimitsThreads(a.Name) || n < 1:
+		case math.IsInf(workers, 1):
+			workers = n
+		default:
+			workers *= n // as with processes that each have threads
+		}
+	}
+	return int(math.Ceil(min(workers, p.CoresAt(s))))
 }
 
 // Breaks reports whether some run of a point went over one of the rule's requirements.

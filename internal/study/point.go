@@ -17,6 +17,11 @@ type Point struct {
 	// Untimed has the objective in the runs that only warmed up. A fast one can keep a setting in the race.
 	Untimed []float64
 
+	// PeakTree is the most bytes that all the processes of an observed run held at once, or zero if none was observed.
+	PeakTree int64
+	// Observation is that of the latest observed run. It is saved only if it becomes evidence.
+	Observation *Observation
+
 	FailedRuns  int
 	LastFailure *Failure // of those
 	Failure     *Failure // why the setting was dropped, if it was
@@ -39,7 +44,7 @@ type Digest struct {
 	P      float64 // against the old column; negative if not given
 }
 
-// PeakMemory names the metric of a run's peak resident bytes, which comes from its usage.
+// PeakMemory names the metric of a run's peak resident bytes: of all its processes, if that was observed.
 const PeakMemory = "peak-rss"
 
 // Add appends a sample to p. The first reading of an untimed one must be the objective.
@@ -47,6 +52,9 @@ func (p *Point) Add(s Sample) {
 	if s.Failure != nil {
 		p.fail(s.Failure)
 		return
+	}
+	if o := s.Observation; o != nil {
+		p.Observation, p.PeakTree = o, max(p.PeakTree, o.PeakTree)
 	}
 	if s.Untimed {
 		p.Untimed = append(p.Untimed, s.Readings[0].Value)
@@ -142,7 +150,7 @@ func (p *Point) Values(unit string) []float64 {
 // Highest returns the largest value of a metric in any run, or zero if none gave it.
 func (p *Point) Highest(metric string) float64 {
 	if metric == PeakMemory {
-		return float64(p.PeakRSS())
+		return float64(max(p.PeakRSS(), p.PeakTree))
 	}
 	if values := p.Values(metric); len(values) > 0 {
 		return slices.Max(values)
@@ -161,7 +169,7 @@ func (p *Point) Watched() []Usage {
 	return p.Usage
 }
 
-// PeakRSS returns the most memory that any run held, or zero if unknown.
+// PeakRSS returns the most memory that one process held in any run, or zero if unknown.
 func (p *Point) PeakRSS() int64 {
 	var peak int64
 	for _, u := range p.Watched() {

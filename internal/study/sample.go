@@ -7,6 +7,9 @@ type Sample struct {
 	Untimed  bool     // it only warmed the setting up, so it counts in no figure
 	Readings []Reading
 	Usage    *Usage // nil if the run was not watched
+
+	// Observation is what its threads did, if those were followed. That slows a run, so it is never timed.
+	Observation *Observation
 }
 
 // NewSample returns a sample with one reading.
@@ -44,7 +47,7 @@ type Usage struct {
 
 	// The rest describe the whole process and its descendants.
 	Elapsed     float64 `json:"elapsed,omitempty"`
-	PeakRSS     int64   `json:"peak_rss,omitempty"`    // bytes; zero if the platform has no such reading
+	PeakRSS     int64   `json:"peak_rss,omitempty"`    // bytes of the largest process; zero if there is no such reading
 	Voluntary   int64   `json:"voluntary,omitempty"`   // context switches made to wait
 	Involuntary int64   `json:"involuntary,omitempty"` // context switches made by preemption
 	DiskBytes   int64   `json:"disk_bytes,omitempty"`

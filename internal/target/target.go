@@ -31,6 +31,13 @@ type Target interface {
 	Close(ctx context.Context) error
 }
 
+// An Observer is a target whose threads and processes can be followed.
+type Observer interface {
+	// Observe stands in for Run. Its sample has an observation, unless the run
+	// was too short for one, which tells what would leave so many cores idle.
+	Observe(ctx context.Context, s study.Setting, cores int, timeout time.Duration) (study.Sample, error)
+}
+
 // A FileUser is a target that can say which files its runs may execute or read,
 // so that a sweep is not resumed after one has changed.
 type FileUser interface{ Files() []File }

@@ -134,6 +134,9 @@ func (w *Writer) Sample(st *study.Record, at study.Setting, s study.Sample) erro
 		l.FailedRun = f
 	case s.Untimed:
 		l.Untimed = s.Readings[0].Value
+		if s.Observation != nil {
+			l.PeakTree = s.Observation.PeakTree
+		}
 	default:
 		l.Sample = encodeSample(s, st.Objective)
 	}

@@ -15,6 +15,7 @@ type line struct {
 	Setting   study.Setting  `json:"setting,omitempty"`
 	Sample    *sample        `json:"sample,omitempty"`
 	Untimed   float64        `json:"untimed,omitempty"`    // the objective, in a run that only warmed up
+	PeakTree  int64          `json:"peak_tree,omitempty"`  // the bytes of all its processes, if that run was observed
 	FailedRun *study.Failure `json:"failed_run,omitempty"` // after which the setting was tried again
 	Failure   *study.Failure `json:"failure,omitempty"`    // after which it was dropped
 	Pardoned  bool           `json:"pardoned,omitempty"`   // it is tried again, with a clean slate

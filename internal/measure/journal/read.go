@@ -107,7 +107,7 @@ func applyToPoint(rec *study.Record, l line) error {
 	case l.FailedRun != nil:
 		p.Add(study.Sample{Failure: l.FailedRun})
 	case l.Untimed > 0:
-		p.Untimed = append(p.Untimed, l.Untimed)
+		p.Untimed, p.PeakTree = append(p.Untimed, l.Untimed), max(p.PeakTree, l.PeakTree)
 	case l.Sample == nil || !l.Sample.canFollow(p):
 		return errors.New("its value or round is impossible")
 	default:

@@ -156,7 +156,7 @@ func (s *Sweep) testCarryOver(ctx context.Context, rec *study.Record, i int, sus
 		s.notify(Progress{Phase: Checking, Setting: rec.Points[i].Setting})
 		var costs [3]float64
 		for j, point := range []int{other, i, i} {
-			sample, ok, err := s.succeed(ctx, rec, point)
+			sample, ok, err := s.succeed(ctx, rec, point, s.Target.Run)
 			if !ok {
 				return 0, err
 			}

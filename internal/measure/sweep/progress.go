@@ -16,6 +16,7 @@ const (
 	Checking   Phase = "checking the order at"
 	Waiting    Phase = "waiting for other work to pause"
 	Explaining Phase = "profiling"
+	Observing  Phase = "observing"
 	Emulating  Phase = "emulating more cores"
 )
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	"github.com/sweetspot/sweetspot/internal/study"
 )
@@ -40,10 +41,10 @@ func (t *tries) fail(f *study.Failure) bool {
 // persist runs a setting until it succeeds, or is to be dropped. It passes each
 // failure to failed, and returns the last run.
 func (s *Sweep) persist(
-	ctx context.Context, plan *study.Plan, setting study.Setting, t *tries, failed func(study.Sample) error,
+	ctx context.Context, plan *study.Plan, setting study.Setting, how runner, t *tries, failed func(study.Sample) error,
 ) (study.Sample, error) {
 	for {
-		sample, err := s.run(ctx, plan, setting)
+		sample, err := s.run(ctx, plan, setting, how)
 		if err != nil {
 			return sample, err
 		}
@@ -62,19 +63,22 @@ func (s *Sweep) persist(
 
 // succeed returns a run of point i that did not fail, and records those that
 // did. It reports false if there is an error, or the setting is dropped.
-func (s *Sweep) succeed(ctx context.Context, rec *study.Record, i int) (study.Sample, bool, error) {
+func (s *Sweep) succeed(ctx context.Context, rec *study.Record, i int, how runner) (study.Sample, bool, error) {
 	p := &rec.Points[i]
 	if p.Failure != nil {
 		return study.Sample{}, false, nil
 	}
 	keep := func(failed study.Sample) error { return s.keep(rec, i, failed) }
-	sample, err := s.persist(ctx, &rec.Plan, p.Setting, &s.points[i].tries, keep)
+	sample, err := s.persist(ctx, &rec.Plan, p.Setting, how, &s.points[i].tries, keep)
 	s.previous = i
 	return sample, err == nil && sample.Failure == nil, err
 }
 
+// A runner is a target's Run, or what stands in for it.
+type runner func(context.Context, study.Setting, time.Duration) (study.Sample, error)
+
 // run takes one sample. A failure of the setting's own is that sample's outcome, and no error.
-func (s *Sweep) run(ctx context.Context, plan *study.Plan, setting study.Setting) (study.Sample, error) {
+func (s *Sweep) run(ctx context.Context, plan *study.Plan, setting study.Setting, how runner) (study.Sample, error) {
 	if err := ctx.Err(); err != nil {
 		return study.Sample{}, err
 	}
@@ -82,7 +86,7 @@ func (s *Sweep) run(ctx context.Context, plan *study.Plan, setting study.Setting
 	var sample study.Sample
 	err := s.Target.Start(ctx, setting, timeout)
 	if err == nil {
-		sample, err = s.Target.Run(ctx, setting, timeout)
+		sample, err = how(ctx, setting, timeout)
 	}
 	if err := s.Target.Stop(); err != nil {
 		return study.Sample{}, err

@@ -203,7 +203,11 @@ func (h *search) probe(ctx context.Context, v int, glance bool) error {
 		for p.N < probeRuns && p.Failure == nil && !(glance && p.N > 0 && median() >= best) {
 			h.sweep.notify(Progress{Phase: Searching, Setting: p.Setting})
 			before := h.sweep.Now()
-			sample, err := h.sweep.persist(ctx, &h.plan, p.Setting, &t, func(study.Sample) error { return nil })
+			how := h.sweep.Target.Run
+			if p.N == 0 && h.plan.Rule.MaxMemory() > 0 { // or it would go on doubling the processes
+				how = h.sweep.observing(h.plan.CoresWanted(p.Setting))
+			}
+			sample, err := h.sweep.persist(ctx, &h.plan, p.Setting, how, &t, func(study.Sample) error { return nil })
 			if err != nil {
 				return err
 			}

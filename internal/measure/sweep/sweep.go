@@ -25,6 +25,9 @@ type Sweep struct {
 	Seed   uint64 // of the order within rounds
 	Now    func() time.Time
 
+	// Observer is the target, if its warm-up runs are to be observed.
+	Observer target.Observer
+
 	// These are optional, and are called only between runs.
 	Log        Log
 	Progress   func(Progress)
@@ -51,11 +54,12 @@ type Log interface {
 
 // pointState is what this sweep, and not an earlier one, has seen of a point.
 type pointState struct {
-	tries   tries
-	warm    bool
-	timed   int           // runs
-	took    time.Duration // by its latest turn
-	follows succession
+	tries    tries
+	warm     bool
+	observed bool          // or tried to be
+	timed    int           // runs
+	took     time.Duration // by its latest turn
+	follows  succession
 }
 
 // none stands for no point.
@@ -125,6 +129,12 @@ func (s *Sweep) rounds(ctx context.Context, rec *study.Record, effort study.Effo
 			done, s.questions = 0, judge.Questions(rec.Plan, s.Scope)
 		}
 		points := s.needed(rec)
+		if len(points) == 0 || done > 0 && spent(effort, s.elapsed(), done) {
+			if err := s.checkMemory(ctx, rec); err != nil {
+				return err
+			}
+			points = s.needed(rec) // which may now be others
+		}
 		switch {
 		case len(points) == 0 && effort.Rounds > 0:
 			rec.Stopped = study.Rounds
@@ -192,7 +202,7 @@ func (s *Sweep) warmUp(ctx context.Context, rec *study.Record, i int) error {
 	s.points[i].warm = true
 	for range rec.Effort.Warmup {
 		s.notify(Progress{Phase: WarmingUp, Setting: rec.Points[i].Setting})
-		if err := s.untimed(ctx, rec, i); err != nil {
+		if err := s.observed(ctx, rec, i); err != nil {
 			return err
 		}
 	}
@@ -205,12 +215,12 @@ func (s *Sweep) turn(ctx context.Context, rec *study.Record, i, round int) error
 	for {
 		before := s.Now()
 		if s.needsLeadIn(rec, i, round) {
-			if err := s.untimed(ctx, rec, i); err != nil {
+			if err := s.untimed(ctx, rec, i, s.Target.Run); err != nil {
 				return err
 			}
 		}
 		previous := s.previous
-		sample, ok, err := s.succeed(ctx, rec, i)
+		sample, ok, err := s.succeed(ctx, rec, i, s.Target.Run)
 		if !ok {
 			return err
 		}
@@ -226,16 +236,16 @@ func (s *Sweep) turn(ctx context.Context, rec *study.Record, i, round int) error
 	}
 }
 
-// untimed runs point i once, and keeps only its objective.
-func (s *Sweep) untimed(ctx context.Context, rec *study.Record, i int) error {
-	sample, ok, err := s.succeed(ctx, rec, i)
+// untimed runs point i once, and keeps only its objective and any observation.
+func (s *Sweep) untimed(ctx context.Context, rec *study.Record, i int, how runner) error {
+	sample, ok, err := s.succeed(ctx, rec, i, how)
 	if !ok {
 		return err
 	}
 	value, _ := sample.Value(rec.Objective.Unit)
-	sample = study.NewSample(rec.Objective.Unit, value)
-	sample.Untimed = true
-	return s.keep(rec, i, sample)
+	kept := study.NewSample(rec.Objective.Unit, value)
+	kept.Untimed, kept.Observation = true, sample.Observation
+	return s.keep(rec, i, kept)
 }
 
 // logCost returns a sample's objective on a log scale on which lower is better.

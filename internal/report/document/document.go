@@ -45,6 +45,8 @@ type Study struct {
 	Forecast    *Forecast    `json:"forecast,omitempty"`
 	Bottlenecks []Bottleneck `json:"bottlenecks,omitempty"`
 
+	Timelines []result.Timeline `json:"timelines,omitempty"`
+
 	Notes    []string  `json:"notes,omitempty"`
 	Warnings []Warning `json:"warnings"`
 }
@@ -148,7 +150,7 @@ func (r *Report) KeepLimits(saved *Report) {
 			s := &r.Studies[i]
 			sameMachine := r.Machines[s.Machine] == saved.Machines[old.Machine]
 			if s.Title() == old.Title() && s.Metric == old.Metric && sameMachine {
-				s.Limit, s.Forecast, s.Bottlenecks = old.Limit, old.Forecast, old.Bottlenecks
+				s.Limit, s.Forecast, s.Bottlenecks, s.Timelines = old.Limit, old.Forecast, old.Bottlenecks, old.Timelines
 			}
 		}
 	}

@@ -30,6 +30,12 @@ func bottlenecks(all []result.Bottleneck, step result.Step) (docs []document.Bot
 		case explain.Pauses:
 			doc.Summary = fmt.Sprintf("The collector stops every core for %s of the time that one core takes.", share)
 			doc.Advice = "Allocate less at these lines, or raise GOGC, so that it runs less often."
+		case explain.HeldUp:
+			h := wordHoldup(d)
+			doc.Summary, doc.Evidence, doc.Advice = sentence(h.reason), append(doc.Evidence, h.evidence...), h.advice
+			if !d.Forecast {
+				doc.Summary = fmt.Sprintf("On the cores at hand, %s of the time is lost because %s.", share, h.reason)
+			}
 		default:
 			a := account{step: step}
 			a.diagnose(d)

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/sweetspot/sweetspot/internal/english"
 	"github.com/sweetspot/sweetspot/internal/explain"
 	"github.com/sweetspot/sweetspot/internal/quantity"
 	"github.com/sweetspot/sweetspot/internal/study"
@@ -63,6 +64,9 @@ func (a *account) unchanged(d explain.Unchanged) {
 	}
 	a.Summary = a.step.Axis + " changes nothing: the time and the busy cores are the same throughout."
 	a.show("It keeps %.2f cores busy at every value.", a.step.ToBusy)
+	if d.Threads > 0 {
+		a.show("It has %s at every value, in all its processes together.", english.Plural(d.Threads, "thread"))
+	}
 	a.Advice = "Check that the setting reaches the program, that the program works in parallel, " +
 		"and that the input is large enough to be divided."
 }

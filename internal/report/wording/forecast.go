@@ -21,8 +21,12 @@ func forecast(s *result.Study) *document.Forecast {
 		doc.Summary = fmt.Sprintf("No forecast %s: %s.", heading, doc.Withheld)
 		return doc
 	}
+	one := "on one"
+	if len(f.Over) > 0 {
+		one = "at " + f.Over.String()
+	}
 	if c := f.Check; c != nil {
-		doc.Summary = fmt.Sprintf("On these %d cores it is %s as fast as on one. ", c.Cores, quantity.Times(c.Measured))
+		doc.Summary = fmt.Sprintf("On these %d cores it is %s as fast as %s. ", c.Cores, quantity.Times(c.Measured), one)
 	}
 	doc.Summary += "Forecast " + heading + ": "
 	span := fmt.Sprintf("(%s–%s)", quantity.Rounded(f.Range[0]), quantity.Rounded(f.Range[1]))
@@ -44,6 +48,9 @@ func structureRemarks(s *result.Study) (remarks []string) {
 	f := s.Forecast
 	const nearIdeal = 0.7 // of the cores
 	switch {
+	case f.WorkGrowth > 1 && f.Wide != nil:
+		remarks = append(remarks, fmt.Sprintf("With that many workers it takes %s× the CPU time, which the forecast allows for.",
+			quantity.Rounded(f.WorkGrowth)))
 	case f.WorkGrowth > 1:
 		remarks = append(remarks, fmt.Sprintf("An operation is %s× the work on that many cores, "+
 			"as when every goroutine does b.N of them. The speedup is that of an operation.", quantity.Rounded(f.WorkGrowth)))
@@ -64,7 +71,15 @@ func structureRemarks(s *result.Study) (remarks []string) {
 		remarks = append(remarks, "Here it loses much to idle cores that are slow to wake, as in a virtual machine. "+
 			"On a larger machine of this kind, expect the low end.")
 	}
-	return append(remarks, "The forecast comes from emulated cores, and is an upper estimate: "+
+	if f.Locked {
+		remarks = append(remarks, "Its threads waited for a lock. One that is held for under a millisecond at a time "+
+			"costs more on many cores than these few can show.")
+	}
+	source := "The forecast comes from emulated cores"
+	if f.Wide != nil {
+		source = "The command was run once more, at " + f.Wide.String() + ". The forecast comes from that run"
+	}
+	return append(remarks, source+", and is an upper estimate: "+
 		"it cannot see memory bandwidth, or cache lines that only more cores would fight over. "+checked)
 }
 

@@ -3,6 +3,7 @@ package wording
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/sweetspot/sweetspot/internal/explain"
 	"github.com/sweetspot/sweetspot/internal/quantity"
@@ -39,7 +40,7 @@ func limit(l *result.Limit, forecast bool) *document.Limit {
 		}))
 	}
 	a.diagnose(l.Diagnosis)
-	a.Evidence = append(a.Evidence, l.Missing...)
+	a.Evidence = slices.Concat(a.Evidence, gaps(l.Gaps), l.Missing)
 	return &a.Limit
 }
 
@@ -61,6 +62,8 @@ func (a *account) diagnose(diagnosis result.Diagnosis) {
 		a.smallTasks(d)
 	case explain.RunsAlone:
 		a.runsAlone(d)
+	case explain.HeldUp:
+		a.heldUp(d)
 	case explain.SharedLine:
 		a.sharedLine()
 	case explain.MemoryBound:

@@ -80,7 +80,7 @@ func leastMemory(points result.Points) int64 {
 	least := int64(math.MaxInt64)
 	for i := range points {
 		if points[i].Measured() {
-			least = min(least, points[i].PeakRSS)
+			least = min(least, points[i].Memory())
 		}
 	}
 	return least

@@ -96,6 +96,10 @@ func warning(w study.Warning) string {
 			"work is not in the time. Make the command wait for them.", list(w.Settings, study.Setting.String))
 	case result.NoMemoryReading:
 		return "Peak memory is not shown, and -max-memory has no effect: " + w.OS + " gives no such reading."
+	case result.MemoryOfOneProcess:
+		return "-max-memory was held to the largest single process, since no run of " +
+			cmp.Or(w.Setting.String(), "the command") + " was observed. Several processes may hold more together. " +
+			"To count them all, measure on Linux, to the end and without -explain=false."
 	case result.Unpaired:
 		return "The samples are not known to be interleaved, so drift in the machine's speed can pass for a " +
 			"difference between settings. sweetspot run and bench measure in rounds, which cancels it."

@@ -32,7 +32,7 @@ func Report(r *result.Result) *document.Report {
 // Study words what was concluded about one workload.
 func Study(s *result.Study) document.Study {
 	doc := document.Study{
-		Heading: s.Heading, Metric: s.Metric, Points: s.Points, Notes: s.Notes,
+		Heading: s.Heading, Metric: s.Metric, Points: s.Points, Notes: s.Notes, Timelines: s.Timelines,
 		Axes:     make([]document.Axis, len(s.Axes)),
 		Warnings: warnings(s.Warnings),
 	}

@@ -5,10 +5,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
+	"runtime"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
+	"github.com/sweetspot/sweetspot/internal/observe/threads"
 	"github.com/sweetspot/sweetspot/internal/study"
 	"github.com/sweetspot/sweetspot/internal/target"
 	"github.com/sweetspot/sweetspot/internal/target/proc"
@@ -79,11 +83,47 @@ func (t *Target) hook(ctx context.Context, flag, text string, s study.Setting, t
 
 // Run measures one run of the command.
 func (t *Target) Run(ctx context.Context, setting study.Setting, timeout time.Duration) (study.Sample, error) {
-	c, s := t.config, slices.Concat(t.by, setting)
-	cpus, err := target.CPUs(s)
+	spec, err := t.spec(setting, timeout)
 	if err != nil {
 		return study.Sample{}, err
 	}
+	r, err := t.runs.Run(ctx, spec)
+	if err != nil {
+		return study.Sample{}, err
+	}
+	return t.sample(setting, r)
+}
+
+// An observedTarget is one on a platform that shows threads.
+type observedTarget struct{ *Target }
+
+// Observe runs the command once, and follows its threads and processes.
+func (t observedTarget) Observe(
+	ctx context.Context, setting study.Setting, cores int, timeout time.Duration,
+) (study.Sample, error) {
+	spec, err := t.spec(setting, timeout)
+	if err != nil {
+		return study.Sample{}, err
+	}
+	// A Go program would otherwise run all its workers on as many threads as this machine has cores.
+	if cores > runtime.GOMAXPROCS(0) && os.Getenv(study.Procs) == "" {
+		spec.Env = append([]string{study.Procs + "=" + strconv.Itoa(cores)}, spec.Env...)
+	}
+	r, recording, err := t.runs.Watch(ctx, spec)
+	if err != nil {
+		return study.Sample{}, err
+	}
+	sample, err := t.sample(setting, r)
+	if err == nil {
+		recording.PeakMemory = max(recording.PeakMemory, r.Usage.PeakRSS)
+		sample.Observation = threads.Summarise(recording, cores, r.Usage.CPU())
+	}
+	return sample, err
+}
+
+func (t *Target) spec(setting study.Setting, timeout time.Duration) (proc.Spec, error) {
+	c, s := t.config, slices.Concat(t.by, setting)
+	cpus, err := target.CPUs(s)
 	spec := proc.Spec{
 		Args: c.argv(s), Env: target.Environ(s), Stdin: target.Expand(c.Input, s), CPUs: cpus,
 		Timeout: timeout, Show: c.ShowOutput, Digest: c.SameOutput,
@@ -94,20 +134,22 @@ func (t *Target) Run(ctx context.Context, setting study.Setting, timeout time.Du
 	if c.Metric != nil {
 		spec.Keep = []string{c.Metric.String()}
 	}
-	r, err := t.runs.Run(ctx, spec)
-	if err != nil {
-		return study.Sample{}, err
-	}
+	return spec, err
+}
+
+// sample returns what a run measured, or its failure.
+func (t *Target) sample(setting study.Setting, r *proc.Result) (study.Sample, error) {
 	if f := r.Failure(); f != nil {
 		return study.Sample{}, f
 	}
-	if err := t.compareOutput(setting, r.Digest); err != nil {
+	err := t.compareOutput(setting, r.Digest)
+	if err != nil {
 		return study.Sample{}, err
 	}
 	sample := study.Timed(r.Usage.Wall)
 	sample.Usage = &r.Usage
-	if c.Metric != nil {
-		sample.Readings[0].Unit = c.Unit
+	if t.config.Metric != nil {
+		sample.Readings[0].Unit = t.config.Unit
 		sample.Readings[0].Value, err = t.readMetric(r)
 		r.Usage.Ops = 0 // a load generator does a different amount of work each time
 	}

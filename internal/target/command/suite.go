@@ -2,8 +2,10 @@ package command
 
 import (
 	"context"
+	"errors"
 	"slices"
 
+	"github.com/sweetspot/sweetspot/internal/observe/threads"
 	"github.com/sweetspot/sweetspot/internal/study"
 	"github.com/sweetspot/sweetspot/internal/target"
 	"github.com/sweetspot/sweetspot/internal/target/proc"
@@ -22,6 +24,9 @@ func (s Suite) LayOut(_ context.Context, w target.Workspace) (target.Layout, err
 	if err := s.Config.check(s.Axes, s.By); err != nil {
 		return layout, target.Refuse(err)
 	}
+	if s.Template.Forecast > 0 && !threads.Available {
+		return layout, target.Refuse(errors.New("-forecast follows a command's threads, which only Linux shows; leave it out"))
+	}
 	for _, workload := range study.Grid(s.By) {
 		plan := s.Template.WithAxes(s.Axes...)
 		plan.Name, plan.By, plan.Source = s.Config.title(), workload, study.Command
@@ -37,7 +42,11 @@ func (s Suite) LayOut(_ context.Context, w target.Workspace) (target.Layout, err
 				return layout, target.Refuse(err)
 			}
 		}
-		layout.Studies = append(layout.Studies, target.Study{Plan: plan, Target: t})
+		s := target.Study{Plan: plan, Target: t}
+		if threads.Available {
+			s.Target = observedTarget{t}
+		}
+		layout.Studies = append(layout.Studies, s)
 	}
 	return layout, nil
 }

@@ -15,9 +15,11 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"runtime"
 	"slices"
 	"time"
 
+	"github.com/sweetspot/sweetspot/internal/observe/threads"
 	"github.com/sweetspot/sweetspot/internal/study"
 )
 
@@ -83,10 +85,8 @@ func (l *Launcher) Run(ctx context.Context, spec Spec) (*Result, error) {
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	if l.helper == nil {
-		if err := l.start(); err != nil {
-			return nil, fmt.Errorf("cannot start the launcher process: %w", err)
-		}
+	if err := l.ready(); err != nil {
+		return nil, err
 	}
 	requests := l.requests
 	defer context.AfterFunc(ctx, func() { requests.Close() })()
@@ -103,6 +103,30 @@ func (l *Launcher) Run(ctx context.Context, spec Spec) (*Result, error) {
 		result.Kept = make([]Lines, len(spec.Keep))
 	}
 	return &result, nil
+}
+
+// Watch is like Run, but also follows the threads and processes, where the platform shows them.
+// This process does that and not the helper, which must stay small.
+func (l *Launcher) Watch(ctx context.Context, spec Spec) (*Result, *threads.Recording, error) {
+	if err := l.ready(); err != nil {
+		return nil, nil, err
+	}
+	stop := threads.Watch(l.helper.Process.Pid)
+	result, err := l.Run(ctx, spec)
+	recording := stop()
+	recording.CPUs = cmp.Or(len(spec.CPUs), runtime.NumCPU())
+	return result, recording, err
+}
+
+// ready starts the helper, unless it is running.
+func (l *Launcher) ready() error {
+	if l.helper != nil {
+		return nil
+	}
+	if err := l.start(); err != nil {
+		return fmt.Errorf("cannot start the launcher process: %w", err)
+	}
+	return nil
 }
 
 func (l *Launcher) start() error {

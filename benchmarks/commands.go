@@ -1,0 +1,218 @@
+package main
+
+import (
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/sweetspot/sweetspot/internal/report/document"
+	"github.com/sweetspot/sweetspot/internal/result"
+)
+
+// This file measures what run says of programs that are not Go benchmarks.
+
+// A program is a shell command in which {n} is the number of workers. Its cause is model-labelled.
+type program struct {
+	name, command string
+	cause         result.Cause // on two cores
+	names         string       // what the limit's words must hold
+
+	// slower is how many times as long its work is slept, to find the truth. Zero means that it cannot be.
+	slower int
+}
+
+var firstPrograms = []program{
+	{"c-even", "./first even {n}", "cores", "", 4},
+	{"c-shares", "./first shares {n}", "cores", "", 2},
+	{"c-mutex", "./first mutex {n}", "lock", "", 8},
+	{"c-light-mutex", "./first light-mutex {n}", "cores", "", 4},
+	{"c-brief-mutex", "./first brief-mutex {n}", "cores", "", 20},
+	{"c-serial-start", "./first serial-start {n}", "serial", "first", 4},
+	{"c-long-last", "./first long-last {n}", "imbalance", "", 4},
+	{"c-queue", "./first queue {n}", "producer", "", 4},
+	{"c-phases", "./first phases {n}", "cores", "", 4},
+	{"py-threads", "python3 first.py threads {n}", "lock", "interpreter lock", 0},
+	{"py-processes", "python3 first.py processes {n}", "cores", "", 1},
+	{"py-sleeps", "python3 first.py sleeps {n}", "waiting", "sleeps", 1},
+	{"java-monitor", "java First {n}", "lock", "", 1},
+	{"node-promises", "node first.js {n}", "no-effect", "", 0},
+	{"make-long", "make -s -f first.mk -j{n} long", "imbalance", "big.c", 4},
+	{"make-link", "make -s -f first.mk -j{n} link", "serial", "link", 4},
+	{"sh-pipeline", "xz -dc text.xz | zstd -1 -T{n}", "producer", "xz", 0},
+	{"sh-flock", "seq 32 | xargs -P{n} -I% flock lock ./first work 12", "waiting", "file lock", 4},
+	{"pigz", "pigz -p {n} -c text", "cores", "", 0},
+	{"xz", "head -c 1000000 text | xz -T{n}", "imbalance", "xz", 0},
+}
+
+// buildPrograms puts the programs in a folder with their input, and tells them how fast this CPU computes.
+func (b *bench) buildPrograms() (dir string, err error) {
+	dir = b.path("programs")
+	if _, err := os.Stat(dir); err == nil {
+		return dir, nil
+	}
+	if err := os.CopyFS(dir, os.DirFS("programs")); err != nil {
+		return dir, err
+	}
+	if err := os.WriteFile(filepath.Join(dir, "text"), prose(24<<20), 0o666); err != nil {
+		return dir, err
+	}
+	const build = `for c in *.c; do gcc -O1 -pthread -fopenmp -o ${c%.c} $c || exit; done; javac *.java && xz -1 -k text`
+	if _, err := b.output(dir, "sh", "-c", build); err != nil {
+		return dir, err
+	}
+	// A version manager's wrapper would add a serial start to each run.
+	python, err := b.output(dir, "python3", "-c", "import sys; print(sys.executable, end='')")
+	if err != nil {
+		return dir, err
+	}
+	os.Setenv("PATH", filepath.Dir(string(python))+string(os.PathListSeparator)+os.Getenv("PATH"))
+	for variable, command := range map[string]string{
+		"STEPS": "./first work {n}", "PYTHON_STEPS": "python3 work.py {n}", "JAVA_STEPS": "java Work {n}",
+	} {
+		for steps := 1000.0; ; {
+			os.Setenv(variable, fmt.Sprint(steps))
+			none, err := b.timeProgram(dir, command, 0)
+			if err != nil {
+				return dir, err
+			}
+			second, _ := b.timeProgram(dir, command, 1000)
+			if took := second - none; took > 0.1 {
+				os.Setenv(variable, fmt.Sprint(steps/took))
+				break
+			}
+			steps *= 5
+		}
+	}
+	return dir, nil
+}
+
+// prose returns lines of made-up words, which compress about as well as text does.
+func prose(size int) []byte {
+	r := rand.New(rand.NewPCG(1, 1))
+	words := rand.NewZipf(r, 1.1, 2, 50_000)
+	var text []byte
+	for len(text) < size {
+		text = strconv.AppendUint(text, words.Uint64()*7919, 36)
+		text = append(text, "       \n"[r.IntN(8)])
+	}
+	return text
+}
+
+// timeProgram returns the least of three times, since a busy host wakes sleepers late.
+func (b *bench) timeProgram(dir, command string, workers int) (float64, error) {
+	least := math.Inf(1)
+	for range 3 {
+		start := time.Now()
+		if _, err := b.output(dir, "sh", "-c", strings.ReplaceAll(command, "{n}", strconv.Itoa(workers))); err != nil {
+			return 0, err
+		}
+		least = min(least, time.Since(start).Seconds())
+	}
+	return least, nil
+}
+
+// truth returns the speedup of a program on the forecast's cores, or zero if that is not known.
+func (b *bench) truth(dir string, p program) (float64, error) {
+	if p.slower == 0 {
+		return 0, nil
+	}
+	slept := fmt.Sprintf("export SLEEP=%d; %s", p.slower, p.command)
+	one, err := b.timeProgram(dir, slept, 1)
+	if err != nil {
+		return 0, err
+	}
+	all, err := b.timeProgram(dir, slept, forecastCores)
+	return one / all, err
+}
+
+// A commandScore counts what the reports of some programs got right.
+type commandScore struct {
+	runs, right, wrong   int
+	known, near, covered int
+}
+
+// add scores one report, and returns a description of it.
+func (s *commandScore) add(p program, truth float64, st *document.Study) string {
+	cause, words := result.Cause("unknown"), ""
+	if l := st.Limit; l != nil {
+		cause, words = l.Cause, strings.Join(slices.Concat([]string{l.Summary}, l.Evidence), " ")
+	}
+	s.runs++
+	text := "ok"
+	switch {
+	case cause == p.cause && strings.Contains(words, p.names):
+		s.right++
+	case cause == "unknown":
+		text = "unknown"
+	default:
+		s.wrong++
+		text = "WRONG:" + string(cause)
+	}
+	f := st.Forecast
+	if truth > 0 {
+		s.known++
+		count(&s.near, f.Given() && within(0.25, f.Speedup, truth))
+		count(&s.covered, f.Given() && f.Range[0] <= truth && truth <= f.Range[1])
+	}
+	if !f.Given() {
+		return text + " withheld"
+	}
+	var causes []string
+	for _, found := range st.Bottlenecks {
+		causes = append(causes, string(found.Cause))
+	}
+	return fmt.Sprintf("%s %.2f%v", text, f.Speedup, causes)
+}
+
+func commands(b *bench) error {
+	dir, err := b.buildPrograms()
+	if err != nil {
+		return err
+	}
+	for _, set := range []struct {
+		about    string
+		programs []program
+	}{{"developed against", firstPrograms}} {
+		var s commandScore
+		for _, p := range set.programs {
+			if err := b.sweepProgram(dir, p, &s); err != nil {
+				return err
+			}
+		}
+		if s.runs == 0 {
+			continue
+		}
+		b.target(share(s.right, s.runs) >= 0.85, "%s: the right cause in %d of %d sweeps (at least 85%%)", set.about, s.right, s.runs)
+		b.target(share(s.wrong, s.runs) <= 0.05, "%s: a wrong cause in %d of %d (at most 5%%)", set.about, s.wrong, s.runs)
+		b.target(5*s.near >= 4*s.known, "%s: the forecast is within 25%% in %d of %d (at least 80%%), and its range holds the truth in %d",
+			set.about, s.near, s.known, s.covered)
+	}
+	return nil
+}
+
+func (b *bench) sweepProgram(dir string, p program, s *commandScore) error {
+	if !b.cases.MatchString(p.name) {
+		return nil
+	}
+	truth, err := b.truth(dir, p)
+	if err != nil {
+		return err
+	}
+	fmt.Printf("%-16s %-10s truth %5.2f", p.name, p.cause, truth)
+	defer fmt.Println()
+	for range b.repeats(3) {
+		r, err := b.sweetspot(dir, "run", "-p", "n=1,2,4", "-rounds", "3", "-forecast", strconv.Itoa(forecastCores),
+			"-shell", "--", p.command)
+		if err != nil {
+			return err
+		}
+		fmt.Printf("  | %s", s.add(p, truth, &r.Studies[0]))
+	}
+	return nil
+}

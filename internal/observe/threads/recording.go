@@ -1,0 +1,84 @@
+package threads
+
+import "github.com/sweetspot/sweetspot/internal/study"
+
+// A Recording is all that a watcher saw of one run. Times are seconds.
+type Recording struct {
+	CPUs      int // that the run could use
+	Processes []Process
+	Threads   []Thread
+	Looks     []Look
+
+	PeakMemory int64 // of all the processes at once; zero if that could not be read
+	Opaque     int   // threads whose system calls could not be read
+	Unwatched  int
+}
+
+// A Process is one of the tree. It comes after its parent.
+type Process struct {
+	Parent  int // noParent for the command itself
+	Name    string
+	Command string // shortened and masked
+	Runtime study.Runtime
+}
+
+const noParent = -1
+
+// A Thread is one of a process. The first of each is the one that the process began with.
+type Thread struct {
+	Process int
+	Name    string
+}
+
+// A Look is one pass over all the threads.
+type Look struct {
+	At      float64
+	Changes []Change
+}
+
+// A Change is about a thread that has run since the last look, or is in another state.
+type Change struct {
+	Thread      int32
+	State       State
+	Ran, Queued float32 // since its last change
+}
+
+// A State is what a thread is doing at a look. Recorded tests hold these numbers.
+type State uint8
+
+const (
+	Absent   State = iota // not yet started, or ended
+	Runnable              // on a core, or queued for one
+
+	// It waits for another thread or process.
+	OnMutex      // a futex, in the way that only a mutex does
+	OnFutex      // a condition, a barrier, a semaphore or some runtime's own lock
+	OnTimedFutex // the same with a deadline, which is also how some runtimes sleep
+	OnJoin       // the end of a thread
+	OnChild      // the end of a process
+
+	OnSleep
+	OnPipe
+	OnSocket
+	OnDiskRead
+	OnDiskWrite
+	OnSync
+	OnFileLock
+	OnEvents
+	OnOther
+)
+
+// parked reports whether a thread waits for another to wake it, other than by ending.
+func (s State) parked() bool { return s == OnMutex || s == OnFutex || s == OnTimedFutex }
+
+// outside reports whether a wait takes the same time however many cores there are.
+func (s State) outside() bool {
+	return s == OnSleep || s == OnSocket || s == OnDiskRead || s == OnDiskWrite || s == OnSync
+}
+
+// waits names the states that can be a cause by themselves.
+var waits = map[State]study.Wait{
+	OnSleep: study.ForSleep, OnPipe: study.ForPipe, OnSocket: study.ForSocket,
+	OnDiskRead: study.ForDiskRead, OnDiskWrite: study.ForDiskWrite, OnSync: study.ForSync,
+	OnFileLock: study.ForFileLock, OnEvents: study.ForEvents, OnTimedFutex: study.ForEvents,
+}

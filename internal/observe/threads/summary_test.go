@@ -1,0 +1,6 @@
+package threads
+
+type recorded struct {
+	*Recording
+	CPU float64
+}

@@ -1,0 +1,9 @@
+//go:build !linux
+
+package threads
+
+// Available reports whether this platform shows other processes' threads.
+const Available = false
+
+// Watch sees nothing here.
+func Watch(int) (stop func() *Recording) { return func() *Recording { return new(Recording) } }
