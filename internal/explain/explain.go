@@ -65,15 +65,14 @@ func (s *signals) diagnose() *result.Limit {
 	if s.sequential() {
 		return &result.Limit{Diagnosis: Unchanged{OneGoroutine: true}}
 	}
-	if s.crowded() {
+	losses, unexplained := s.attribute()
+	if s.crowded() && !survivesCrowding(losses) {
 		return &result.Limit{Diagnosis: Crowded{}}
 	}
-
 	if same, counted := s.sameThreads(); counted && same && s.unchanged() {
 		return &result.Limit{Diagnosis: Unchanged{Threads: s.after.Census.Most}}
 	}
 
-	losses, unexplained := s.attribute()
 	switch {
 	case len(losses) > 0 && losses[0].Share >= unexplained/2:
 		return &result.Limit{Diagnosis: losses[0].Diagnosis, Where: losses[0].Where, Losses: losses}

@@ -78,6 +78,9 @@ func (s *signals) observedLosses(idle, waste float64) (losses []result.Loss) {
 		capacity := float64(o.Cores) * d.Time
 		const mostStretch = 2 // beyond which the watcher has missed something
 		share := d.Lost / capacity * min(mostStretch, idle/max(d.Lost/capacity, 1-o.CPU()/capacity))
+		if o.Gaps.Unseen > 0.5 && share < 2*matters {
+			continue // of processes that were mostly missed, only a large part can be told from chance
+		}
 		// Threads spin for a lock and hand it over in the kernel before they are seen to wait.
 		const seenWaiting = 0.02
 		if d.Kind == study.Turns && d.Lost/capacity >= seenWaiting {
@@ -93,6 +96,16 @@ func (s *signals) observedLosses(idle, waste float64) (losses []result.Loss) {
 		losses = append(losses, result.Loss{Diagnosis: d, Where: d.where(), Share: share})
 	}
 	return losses
+}
+
+// survivesCrowding reports whether the largest loss is one that outside load cannot
+// fake. A watcher sees a thread that has lost its core as able to run, and not as waiting.
+func survivesCrowding(losses []result.Loss) bool {
+	if len(losses) == 0 {
+		return false
+	}
+	d, observed := losses[0].Diagnosis.(HeldUp)
+	return observed && (d.Kind == study.Blocked || d.Kind == study.Turns) && d.Seconds >= d.Time/2
 }
 
 // sameThreads reports whether a command has as many threads at each value at

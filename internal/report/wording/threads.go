@@ -217,7 +217,7 @@ func gaps(g study.Gaps) (lines []string) {
 		lines = append(lines, "Too little of its threads was seen to go by: the run is too short, or its work is done "+
 			"by processes that are hidden or live for a millisecond or less.")
 	case g.Unseen > 0:
-		lines = append(lines, fmt.Sprintf("%s of its CPU time went on processes that came and went between looks, "+
+		lines = append(lines, fmt.Sprintf("%s of its CPU time went on threads that came and went between looks, "+
 			"or were hidden, so the evidence is thinner.", quantity.Percent(g.Unseen)))
 	}
 	if g.Interval > 0 && !g.Blind {
@@ -229,7 +229,7 @@ func gaps(g study.Gaps) (lines []string) {
 			"so less is known of what it waits for.", english.Plural(g.Opaque, "thread")))
 	}
 	if g.Unwatched > 0 {
-		lines = append(lines, fmt.Sprintf("%s could not be followed, being hidden or too many, and count in no figure here.",
+		lines = append(lines, fmt.Sprintf("The findings and the memory leave out %s that could not be followed, being hidden or too many.",
 			english.Plural(g.Unwatched, "thread")))
 	}
 	return lines
