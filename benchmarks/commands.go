@@ -28,26 +28,51 @@ type program struct {
 }
 
 var firstPrograms = []program{
-	{"c-even", "./first even {n}", "cores", "", 4},
+	{"c-even", "./first even {n}", "cores", "", 2},
 	{"c-shares", "./first shares {n}", "cores", "", 2},
-	{"c-mutex", "./first mutex {n}", "lock", "", 8},
-	{"c-light-mutex", "./first light-mutex {n}", "cores", "", 4},
-	{"c-brief-mutex", "./first brief-mutex {n}", "cores", "", 20},
-	{"c-serial-start", "./first serial-start {n}", "serial", "first", 4},
+	{"c-mutex", "./first mutex {n}", "lock", "", 4},
+	{"c-light-mutex", "./first light-mutex {n}", "cores", "", 2},
+	{"c-brief-mutex", "./first brief-mutex {n}", "cores", "", 10},
+	{"c-serial-start", "./first serial-start {n}", "serial", "first", 2},
 	{"c-long-last", "./first long-last {n}", "imbalance", "", 4},
 	{"c-queue", "./first queue {n}", "producer", "", 4},
-	{"c-phases", "./first phases {n}", "cores", "", 4},
+	{"c-phases", "./first phases {n}", "cores", "", 2},
 	{"py-threads", "python3 first.py threads {n}", "lock", "interpreter lock", 0},
 	{"py-processes", "python3 first.py processes {n}", "cores", "", 1},
 	{"py-sleeps", "python3 first.py sleeps {n}", "waiting", "sleeps", 1},
 	{"java-monitor", "java First {n}", "lock", "", 1},
 	{"node-promises", "node first.js {n}", "no-effect", "", 0},
-	{"make-long", "make -s -f first.mk -j{n} long", "imbalance", "big.c", 4},
-	{"make-link", "make -s -f first.mk -j{n} link", "serial", "link", 4},
+	{"make-long", "make -s -f first.mk -j{n} long", "imbalance", "big.c", 2},
+	{"make-link", "make -s -f first.mk -j{n} link", "serial", "link", 2},
 	{"sh-pipeline", "xz -dc text.xz | zstd -1 -T{n}", "producer", "xz", 0},
-	{"sh-flock", "seq 32 | xargs -P{n} -I% flock lock ./first work 12", "waiting", "file lock", 4},
+	{"sh-flock", "seq 32 | xargs -P{n} -I% flock lock ./first work 12", "waiting", "file lock", 2},
 	{"pigz", "pigz -p {n} -c text", "cores", "", 0},
 	{"xz", "head -c 1000000 text | xz -T{n}", "imbalance", "xz", 0},
+}
+
+var secondPrograms = []program{
+	{"c-rwlock", "./second rwlock {n}", "lock", "", 2},
+	{"c-six-chunks", "./second six-chunks {n}", "cores", "", 1},
+	{"c-skewed", "./second skewed {n}", "imbalance", "", 1},
+	{"c-writer", "./second writer {n}", "producer", "", 2},
+	{"c-openmp", "./second openmp {n}", "cores", "", 1},
+	{"c-openmp-merge", "./second openmp-merge {n}", "serial", "last", 2},
+	{"py-plain-threads", "python3 second.py threads {n}", "lock", "interpreter lock", 0},
+	{"py-big-item", "python3 second.py big-item {n}", "imbalance", "", 1},
+	{"py-load-first", "python3 second.py load-first {n}", "serial", "first", 1},
+	{"py-asyncio", "python3 second.py asyncio {n}", "waiting", "", 1},
+	{"java-reentrant", "java Second reentrant {n}", "lock", "", 1},
+	{"java-pool", "java Second pool {n}", "cores", "", 1},
+	{"java-parse-first", "java Second parse-first {n}", "serial", "first", 1},
+	{"node-hashes", "UV_THREADPOOL_SIZE={n} node second.js hashes", "cores", "", 0},
+	{"node-bundle-first", "node second.js bundle-first {n}", "serial", "first", 0},
+	{"make-header", "make -s -f second.mk -j{n} generated", "serial", "generate-header", 2},
+	{"make-site", "make -s -f second.mk -j{n} site", "cores", "", 2},
+	{"sh-slow-lister", "for i in $(seq 40); do ./first work 12; echo $i; done | xargs -P{n} -I% ./first work 3", "producer", "", 2},
+	{"sh-gzip-last", "head -c 8000000 text | zstd -1 -T{n} | zstd -d | gzip", "producer", "gzip", 0},
+	{"sh-unused", "head -c 8000000 text | OMP_NUM_THREADS={n} gzip", "no-effect", "", 0},
+	{"zstd", "zstd -9 -B1M -T{n} -c text", "cores", "", 0},
+	{"sort", "xz -dc text.xz | LC_ALL=C sort --parallel={n} -S 1G", "serial", "", 0},
 }
 
 // buildPrograms puts the programs in a folder with their input, and tells them how fast this CPU computes.
@@ -104,10 +129,10 @@ func prose(size int) []byte {
 	return text
 }
 
-// timeProgram returns the least of three times, since a busy host wakes sleepers late.
+// timeProgram returns the lesser of two times, since a busy host wakes sleepers late.
 func (b *bench) timeProgram(dir, command string, workers int) (float64, error) {
 	least := math.Inf(1)
-	for range 3 {
+	for range 2 {
 		start := time.Now()
 		if _, err := b.output(dir, "sh", "-c", strings.ReplaceAll(command, "{n}", strconv.Itoa(workers))); err != nil {
 			return 0, err
@@ -178,7 +203,7 @@ func commands(b *bench) error {
 	for _, set := range []struct {
 		about    string
 		programs []program
-	}{{"developed against", firstPrograms}} {
+	}{{"developed against", firstPrograms}, {"written afterwards", secondPrograms}} {
 		var s commandScore
 		for _, p := range set.programs {
 			if err := b.sweepProgram(dir, p, &s); err != nil {
