@@ -27,6 +27,8 @@ type program struct {
 	slower int
 }
 
+// The rules were developed against the first set, and then mended where the second failed.
+// The third was written after that, and no rule has been changed for it.
 var firstPrograms = []program{
 	{"c-even", "./first even {n}", "cores", "", 2},
 	{"c-shares", "./first shares {n}", "cores", "", 2},
@@ -73,6 +75,25 @@ var secondPrograms = []program{
 	{"sh-unused", "head -c 8000000 text | OMP_NUM_THREADS={n} gzip", "no-effect", "", 0},
 	{"zstd", "zstd -9 -B1M -T{n} -c text", "cores", "", 0},
 	{"sort", "xz -dc text.xz | LC_ALL=C sort --parallel={n} -S 1G", "serial", "", 0},
+}
+
+var thirdPrograms = []program{
+	{"c-semaphore", "./third semaphore {n}", "lock", "", 2},
+	{"c-solver", "./third solver {n}", "serial", "", 2},
+	{"c-rate-limit", "./third rate-limit {n}", "waiting", "sleeps", 1},
+	{"c-forks", "./third forks {n}", "cores", "", 2},
+	{"py-hashes", "python3 third.py hashes {n}", "cores", "", 0},
+	{"py-reduce", "python3 third.py reduce {n}", "serial", "last", 1},
+	{"py-client", "python3 third.py client {n}", "waiting", "", 1},
+	{"java-reader", "java Third reader {n}", "producer", "", 1},
+	{"java-one-large", "java Third one-large {n}", "imbalance", "", 1},
+	{"node-workers", "node third.js {n}", "cores", "", 0},
+	{"make-nested", "make -s -f third.mk -j{n} release", "serial", "pack", 2},
+	{"make-check", "make -s -f third.mk -j{n} check", "imbalance", "end-to-end", 2},
+	{"sh-gzip-each", "seq 16 | xargs -P{n} -I% sh -c 'head -c 1000000 text | gzip'", "cores", "", 0},
+	{"sh-awk-first", "awk 'BEGIN { for (i = 0; i < 2e6; i++) print sin(i) }' | zstd -1 -T{n}", "producer", "awk", 0},
+	{"sh-deaf-xargs", "seq 40 | JOBS={n} xargs -I% ./first work 12", "no-effect", "", 2},
+	{"xz-blocks", "head -c 8000000 text | xz -1 --block-size=256K -T{n}", "cores", "", 0},
 }
 
 // buildPrograms puts the programs in a folder with their input, and tells them how fast this CPU computes.
@@ -203,7 +224,7 @@ func commands(b *bench) error {
 	for _, set := range []struct {
 		about    string
 		programs []program
-	}{{"developed against", firstPrograms}, {"written afterwards", secondPrograms}} {
+	}{{"first set", firstPrograms}, {"second set", secondPrograms}, {"third set", thirdPrograms}} {
 		var s commandScore
 		for _, p := range set.programs {
 			if err := b.sweepProgram(dir, p, &s); err != nil {
@@ -213,9 +234,12 @@ func commands(b *bench) error {
 		if s.runs == 0 {
 			continue
 		}
-		b.target(share(s.right, s.runs) >= 0.85, "%s: the right cause in %d of %d sweeps (at least 85%%)", set.about, s.right, s.runs)
-		b.target(share(s.wrong, s.runs) <= 0.05, "%s: a wrong cause in %d of %d (at most 5%%)", set.about, s.wrong, s.runs)
-		b.target(5*s.near >= 4*s.known, "%s: the forecast is within 25%% in %d of %d (at least 80%%), and its range holds the truth in %d",
+		b.target(share(s.right, s.runs) >= 0.85,
+			"%s: the right cause in %d of %d sweeps (at least 85%%)", set.about, s.right, s.runs)
+		b.target(share(s.wrong, s.runs) <= 0.05,
+			"%s: a wrong cause in %d of %d (at most 5%%)", set.about, s.wrong, s.runs)
+		b.target(5*s.near >= 4*s.known,
+			"%s: the forecast is within 25%% in %d of %d (at least 80%%), and its range holds the truth in %d",
 			set.about, s.near, s.known, s.covered)
 	}
 	return nil

@@ -48,6 +48,7 @@ var suites = []suite{
 	{"forecast-gate", "-fail-forecast on unchanged code and on a new lock", []string{"git"}, forecastGate},
 	{"forecast-cost", "the time that a forecast adds", []string{"git"}, forecastCost},
 	{"commands", "causes and forecasts for programs in other languages", commandPeers, commands},
+	{"watcher", "what it costs to follow a command's threads", commandPeers, watcher},
 	{"ladder", "the cost ladder, beside perf bench", []string{"perf"}, ladder},
 	{"lab", "the whole lab, alone and beside a bursty core", nil, lab},
 	{"pool", "pool beside errgroup, ants and conc", nil, pools},

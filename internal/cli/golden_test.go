@@ -23,6 +23,7 @@ var goldenReports = map[string]string{
 	"failure":  "report golden/input/failure.jsonl",
 	"memory":   "report golden/input/memory.jsonl",
 	"forecast": "report ../../explain/testdata/forecast/Scan.jsonl",
+	"threads":  "report ../../explain/testdata/commands/imbalance_make.jsonl",
 	"many":     "report golden/input/many.jsonl",
 	"new-lock": "report ../../explain/testdata/forecast/NewLock.jsonl -fail-forecast 20%",
 	"saved":    "report format1/bench.json -tolerance 10%",
@@ -77,10 +78,12 @@ func checkGolden(t *testing.T, path, got string) {
 
 // Each recorded bottleneck pins the wording of its cause.
 func TestGoldenCauses(t *testing.T) {
-	journals, _ := filepath.Glob("../explain/testdata/*.jsonl")
-	var all strings.Builder
-	for _, path := range journals {
-		all.WriteString(output(t, "report", path))
+	for name, folder := range map[string]string{"causes": ".", "commands": "commands"} {
+		journals, _ := filepath.Glob("../explain/testdata/" + folder + "/*.jsonl")
+		var all strings.Builder
+		for _, path := range journals {
+			all.WriteString(output(t, "report", path))
+		}
+		checkGolden(t, "testdata/golden/"+name+".txt", all.String())
 	}
-	checkGolden(t, "testdata/golden/causes.txt", all.String())
 }

@@ -120,7 +120,8 @@ func (l *live) commandSuite() (target.Suite, error) {
 	switch n := suite.Template.Forecast; {
 	case n == 0:
 	case !hasWorkers:
-		return nil, usagef("-forecast runs the command with %d workers; give it an axis that counts them, as in -p threads=1,2", n)
+		return nil, usagef("-forecast runs the command with %d workers; "+
+			"give it an axis that counts them, as in -p threads=1,2", n)
 	case suite.Config.Metric != nil:
 		return nil, usagef("-forecast goes by the time that a fixed job takes, and not by -metric; give one of them")
 	default:

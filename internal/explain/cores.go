@@ -144,14 +144,29 @@ func (s *signals) sequential() bool {
 	return s.step.Axis.Counts && s.after.Trace.Sequential() && s.rec.CoresAt(s.to.Setting) > 1
 }
 
-func (s *signals) unchanged() bool {
-	const alike = 0.1 // as a fraction of the first setting's figure
+// alike is how far two settings' figures can be apart and count as the same, as a fraction.
+const alike = 0.1
+
+// unchanged reports whether the speed and the busy cores are the same at every value.
+func (s *signals) unchanged() bool { return s.step.Axis.Shape == result.Flat && s.allWithin(alike) }
+
+// mayBeUnchanged also allows for differences in speed that a few noisy runs would show by chance.
+func (s *signals) mayBeUnchanged() bool {
+	const byChance = 0.25
+	shown := func(i int) bool {
+		ci := s.res.Points[i].SpeedupCI
+		return ci != nil && (ci[0] > 1 || ci[1] < 1)
+	}
+	return s.unchanged() || s.allWithin(byChance) && !slices.ContainsFunc(s.step.Line, shown)
+}
+
+// allWithin reports whether every value keeps as many cores busy as the first, at a speed within a fraction of its.
+func (s *signals) allWithin(fraction float64) bool {
 	first := &s.res.Points[s.step.Line[0]]
-	differs := func(i int) bool {
+	return !slices.ContainsFunc(s.step.Line, func(i int) bool {
 		p := &s.res.Points[i]
-		sameSpeed := math.Abs(math.Log(p.Speedup/first.Speedup)) < alike
+		sameSpeed := math.Abs(math.Log(p.Speedup/first.Speedup)) < fraction
 		sameCores := math.Abs(busy(p)-busy(first)) < alike*max(1, busy(first))
 		return !sameSpeed || !sameCores
-	}
-	return s.step.Axis.Shape == result.Flat && !slices.ContainsFunc(s.step.Line, differs)
+	})
 }

@@ -69,7 +69,7 @@ func (s *signals) diagnose() *result.Limit {
 	if s.crowded() && !survivesCrowding(losses) {
 		return &result.Limit{Diagnosis: Crowded{}}
 	}
-	if same, counted := s.sameThreads(); counted && same && s.unchanged() {
+	if same, counted := s.sameThreads(); counted && same && s.mayBeUnchanged() {
 		return &result.Limit{Diagnosis: Unchanged{Threads: s.after.Census.Most}}
 	}
 

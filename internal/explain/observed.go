@@ -116,7 +116,11 @@ func (s *signals) sameThreads() (same, counted bool) {
 		return false, false
 	}
 	if o := s.after.Threads; own.Goroutines && o != nil {
-		return slices.ContainsFunc(heldUp(o), func(d HeldUp) bool { return d.Kind == study.Phase && d.Seconds >= full*d.Time }), true
+		throughout := func(d HeldUp) bool { return d.Kind == study.Phase && d.Seconds >= full*d.Time }
+		return slices.ContainsFunc(heldUp(o), throughout), true
+	}
+	if own.Starved {
+		return false, true
 	}
 	// A limit on threads is not meant to change their number. It has no effect only if there is just one.
 	if study.LimitsThreads(s.step.Axis.Name) {
@@ -126,7 +130,8 @@ func (s *signals) sameThreads() (same, counted bool) {
 	for _, i := range s.step.Line {
 		if p := s.rec.Evidence.At(s.rec.Points[i].Setting); i != s.step.To && p != nil && p.Census != nil {
 			wobble := own.Most / 10 // a runtime starts some of its own threads only when it needs them
-			same = same && p.Census.Working == own.Working && max(p.Census.Most-own.Most, own.Most-p.Census.Most) <= wobble
+			apart := max(p.Census.Most-own.Most, own.Most-p.Census.Most)
+			same = same && p.Census.Working == own.Working && apart <= wobble
 			others++
 		}
 	}

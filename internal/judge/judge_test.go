@@ -92,6 +92,14 @@ func TestASettingOverTheMemoryLimitIsNotRecommended(t *testing.T) {
 	}
 }
 
+func TestAFasterSettingThatDoesNotFitIsNotSaidToDoHarm(t *testing.T) {
+	st := measured(20, 0.005, 1, 2, 4, 3)
+	st.Rule = st.Rule.WithMaxMemory(3 << 20)
+	if v := worded(st).Verdict; v.SweetSpot.Get("workers") != "2" || strings.Contains(fmt.Sprint(*v), "does harm") {
+		t.Errorf("got %+v", v)
+	}
+}
+
 func TestTwoAxesListWhatIsSmallerOnTheOther(t *testing.T) {
 	st := measured(20, 0.005, 1, 2, 2, 2)
 	st.Axes = []study.Axis{{Name: study.Procs, Values: []string{"1", "2"}}, {Name: "workers", Values: []string{"1", "8"}}}

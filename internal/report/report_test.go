@@ -35,7 +35,9 @@ func hostileReport(axes ...study.Axis) *document.Report {
 	}
 	st.Points[1].Failure = &study.Failure{Reason: hostile, Output: hostile + "\n" + hostile}
 	r := wording.Report(judge.Conclude([]*study.Record{st}, study.Gates{MinSpeedup: 100}))
-	r.Command, r.Studies[0].Limit = hostile, &document.Limit{Where: []study.Location{{File: hostile, Text: hostile}}}
+	r.Command, r.Studies[0].Limit = hostile, &document.Limit{Where: []study.Location{{File: hostile, Text: hostile}, {Process: hostile, Thread: hostile}}}
+	lane := study.Lane{Name: hostile, Threads: 2, Running: "90 ", Queued: study.Levels(hostile)}
+	r.Studies[0].Timelines = []result.Timeline{{Setting: st.By, Seconds: 1, Timeline: study.Timeline{Busy: []float64{2, 1, 0}, Rows: []study.Lane{lane}}}}
 	return r
 }
 
@@ -85,7 +87,7 @@ func TestTextStaysTextInHTMLAndItsChartsAreXML(t *testing.T) {
 
 func TestTextStaysTextInMarkdown(t *testing.T) {
 	eachReport(t, Markdown, func(text string) {
-		text = regexp.MustCompile("(?s)````text\n.*?\n````\n|\\\\.").ReplaceAllString(text, "")
+		text = regexp.MustCompile("(?s)````text\n.*?\n````\n|```text\n[^`]*\n```\n|\\\\.").ReplaceAllString(text, "")
 		if found := regexp.MustCompile("[<`[]|1\\|").FindString(text); found != "" {
 			t.Errorf("a bare %q in\n%s", found, text)
 		}

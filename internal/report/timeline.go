@@ -77,7 +77,8 @@ func laneShares(cells []chart.Cell) string {
 		}
 	}
 	share := func(columns float64) string { return quantity.Percent(max(0, columns) / max(1, alive)) }
-	return fmt.Sprintf("running %s, waiting for a core %s, blocked %s", share(running), share(queued), share(alive-running-queued))
+	return fmt.Sprintf("running %s, waiting for a core %s, blocked %s",
+		share(running), share(queued), share(alive-running-queued))
 }
 
 var bars = []rune("_▁▂▃▄▅▆▇█")
@@ -99,7 +100,8 @@ func (p *Printer) busyCores(s section) {
 		}
 		line, top := busyLine(t, s.usable)
 		p.blank()
-		p.paragraph("", fmt.Sprintf("Busy cores, from 0 to %g, over the %s of %s:", top, quantity.Duration(t.Seconds), runName(t)), faint)
+		title := fmt.Sprintf("Busy cores, from 0 to %g, over the %s of %s:", top, quantity.Duration(t.Seconds), runName(t))
+		p.paragraph("", title, faint)
 		fmt.Fprintln(p.w, "  "+p.paint(line, accent))
 	}
 }

@@ -39,6 +39,8 @@ type Census struct {
 
 	// Goroutines says that some of them are a Go program's, whose number says nothing of its workers.
 	Goroutines bool `json:"goroutines,omitempty"`
+	// Starved says that workers are started only as tasks arrive, so their number says nothing of the setting.
+	Starved bool `json:"starved,omitempty"`
 }
 
 // Gaps say what a watcher could not see.

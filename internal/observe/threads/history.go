@@ -32,7 +32,7 @@ type life struct {
 
 	main        bool // the thread that runs its process's own code from the start
 	housekeeper bool // the program's work does not depend on it
-	usedPipe    bool
+	onPipe      int  // looks
 }
 
 // A burst is a stretch of looks in which a thread could nearly always run.
@@ -43,7 +43,8 @@ type family struct {
 	threads, children []int
 	born, ended       int
 	work              float64 // with that of its descendants
-	usedPipe          bool
+	onPipe            int     // looks, of its thread with the most
+	feeds             bool    // it is in a stage of a pipeline whose next stage is starved
 }
 
 func newHistory(r *Recording, cores int) *history {
@@ -66,14 +67,18 @@ func newHistory(r *Recording, cores int) *history {
 			h.seen += float64(c.Ran)
 		}
 		for _, t := range now.alive {
-			if now.states[t] == Runnable {
+			switch now.states[t] {
+			case Runnable:
 				h.runnable[at]++
 				h.lives[t].run(at)
+			case OnPipe:
+				h.lives[t].onPipe++
 			}
 		}
 	})
 	h.gatherFamilies()
 	h.markRoles()
+	h.markFeeders()
 	h.excuseConvoys()
 	return h
 }
@@ -104,7 +109,6 @@ func (h *history) replay(visit func(at int, now *moment)) {
 
 func (l *life) note(at int, c Change) {
 	l.born, l.work = min(l.born, at), l.work+float64(c.Ran)
-	l.usedPipe = l.usedPipe || c.State == OnPipe
 	if c.State == Absent {
 		l.ended = at
 	}
@@ -134,7 +138,8 @@ func (h *history) gatherFamilies() {
 	}
 	for t, l := range h.lives {
 		f := &h.families[l.Process]
-		f.threads, f.work, f.usedPipe = append(f.threads, t), f.work+l.work, f.usedPipe || l.usedPipe
+		f.threads = append(f.threads, t)
+		f.work, f.onPipe = f.work+l.work, max(f.onPipe, l.onPipe)
 		f.born, f.ended = min(f.born, l.born), max(f.ended, l.ended)
 	}
 	for i, p := range slices.Backward(h.Processes) {
@@ -157,7 +162,8 @@ func (h *history) markRoles() {
 			l.main = position == 0 || position == 1 && runtime == study.JVM || runtime == study.GoRuntime
 			const slight = 0.1 // of an even share of the work
 			lingers := 2*(l.ended-l.born) > len(h.Looks) && l.work < slight*h.seen/float64(max(h.cores, h.CPUs))
-			service := runtime == study.JVM && jvmService.MatchString(l.Name) || runtime == study.GoRuntime && position == goMonitor
+			service := runtime == study.JVM && jvmService.MatchString(l.Name) ||
+				runtime == study.GoRuntime && position == goMonitor
 			l.housekeeper = service || lingers && !h.isWorkerLike(t)
 		}
 	}

@@ -157,7 +157,7 @@ func (h *history) partyOf(c charge) party {
 	switch {
 	case c.kind == study.Turns:
 		p.thread = together
-	case c.kind == study.Blocked || brief*(l.ended-l.born) < len(h.Looks):
+	case c.kind == study.Blocked, brief*(l.ended-l.born) < len(h.Looks), h.families[l.Process].feeds:
 		p.thread, p.kind = together, l.kind
 	case l.main:
 		p.thread = h.families[l.Process].threads[0]

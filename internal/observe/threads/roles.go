@@ -84,7 +84,9 @@ func (h *history) othersDuring(thread int, charges []*charge) (b backdrop) {
 				if int(c.Thread) != thread && !other.housekeeper && !above {
 					work[int(c.Thread)] += float64(c.Ran)
 					stirred += float64(c.Ran)
-					stopped = stopped || c.State != Runnable && (c.State != Absent || h.descends(other.Process, own) || h.isFed(other.Process))
+					// A task that ends is a sign only if this thread started it, or may have fed it.
+					ended := c.State == Absent && (h.descends(other.Process, own) || h.isFed(other.Process))
+					stopped = stopped || ended || c.State > Runnable
 				}
 			}
 		}
@@ -96,12 +98,6 @@ func (h *history) othersDuring(thread int, charges []*charge) (b backdrop) {
 	b.inFits = woken >= mostParts && stirred >= leastWork*(h.time(to)-h.time(from))
 	b.inStep = b.inFits && h.runTogether(thread, from, to)
 	return b
-}
-
-// isFed reports whether a process was started by one that reads a pipe, as xargs does.
-func (h *history) isFed(process int) bool {
-	parent := h.Processes[h.task(process)].Parent
-	return parent != noParent && h.families[parent].usedPipe
 }
 
 // runTogether reports whether, when any of a thread's fellows in its process can run, most of them can.
@@ -124,22 +120,6 @@ func (h *history) runTogether(thread, from, to int) bool {
 	return fellows > 0 && float64(running) >= most*float64(fellows)
 }
 
-// isPipelineStage reports whether a thread is busy for nearly all the life of its
-// process, beside a process of another program that waits on a pipe.
-func (h *history) isPipelineStage(thread int, b burst) bool {
-	const nearlyAll = 0.8
-	l := &h.lives[thread]
-	own := h.families[l.Process]
-	if float64(b.to-b.from) < nearlyAll*float64(own.ended-own.born) || l.work < nearlyAll*own.work {
-		return false
-	}
-	return slices.ContainsFunc(h.overlapping(h.task(l.Process)), func(other int) bool {
-		f := &h.families[other]
-		lasts := float64(f.ended-b.from) >= nearlyAll*float64(b.to-b.from)
-		return f.usedPipe && lasts && h.Processes[other].Command != h.Processes[l.Process].Command
-	})
-}
-
 // hasPeerTasks reports whether a process is, or is in, one of several tasks that ran side by side.
 // The stages of a pipeline are not such tasks, nor is something that only slept.
 func (h *history) hasPeerTasks(process int) bool {
@@ -148,7 +128,7 @@ func (h *history) hasPeerTasks(process int) bool {
 	return slices.ContainsFunc(h.overlapping(task), func(other int) bool {
 		f, alike := &h.families[other], h.Processes[other].Name == h.Processes[task].Name
 		works := f.work >= 0.1*(h.time(f.ended)-h.time(f.born))/float64(h.cores)
-		return alike || works && !f.usedPipe && !own.usedPipe
+		return alike || works && !f.usedPipe() && !own.usedPipe()
 	})
 }
 

@@ -1,6 +1,8 @@
 package threads
 
 import (
+	"slices"
+
 	"github.com/sweetspot/sweetspot/internal/study"
 )
 
@@ -86,6 +88,7 @@ func (h *history) census() (c study.Census) {
 		}
 		c.Most, c.Working = max(c.Most, len(now.alive)), max(c.Working, working)
 	})
+	c.Starved = slices.ContainsFunc(h.families, func(f family) bool { return f.feeds })
 	return c
 }
 

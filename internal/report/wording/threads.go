@@ -70,6 +70,12 @@ func who(c study.Culprit) string {
 	return `the thread "` + c.Thread + `" of ` + name
 }
 
+// whoAtEnd is who, for the end of a clause.
+func whoAtEnd(c study.Culprit) string { return strings.TrimSuffix(who(c), ",") }
+
+// isSeries reports whether a culprit that runs alone stands for many brief processes.
+func isSeries(c study.Culprit) bool { return c.Threads > 2 && c.Runtime != study.GoRuntime }
+
 // shareOfRun words some seconds of a run's time.
 func shareOfRun(d explain.HeldUp, seconds float64) string {
 	text := quantity.Percent(min(1, seconds/d.Time)) + " of the time"
@@ -126,7 +132,7 @@ func when(d explain.HeldUp, c study.Culprit) string {
 
 func phase(d explain.HeldUp) holdup {
 	alone := func(c study.Culprit) string {
-		if c.Threads > 2 && c.Runtime != study.GoRuntime {
+		if isSeries(c) {
 			return fmt.Sprintf("processes such as %s run one after another %s", command(c), when(d, c))
 		}
 		return who(c) + " runs alone " + when(d, c)
@@ -148,9 +154,11 @@ func longTask(d explain.HeldUp) holdup {
 	const several = 1.75 // threads, on average
 	if c.Width >= several && c.Seconds > 0 {
 		return holdup{
-			reason:   fmt.Sprintf("there are too few tasks, or uneven ones: about %.0f can run at a time", c.Width),
-			evidence: []string{fmt.Sprintf("That is so for %s. The last to end is %s.", shareOfRun(d, d.Seconds), strings.TrimSuffix(who(c), ","))},
-			advice:   "Cut the work into more and smaller pieces, and let workers take the next when they are free, largest first.",
+			reason: fmt.Sprintf("there are too few tasks, or uneven ones: about %.0f can run at a time", c.Width),
+			evidence: []string{fmt.Sprintf("That is so for %s. The last to end is %s.",
+				shareOfRun(d, d.Seconds), whoAtEnd(c))},
+			advice: "Cut the work into more and smaller pieces, and let workers take the next when they are free, " +
+				"largest first.",
 		}
 	}
 	took := c.To - c.Start
@@ -164,7 +172,7 @@ func longTask(d explain.HeldUp) holdup {
 		advice:   "Split it, or cut the work into more and smaller pieces.",
 	}
 	if c.Threads > 1 {
-		h.reason = "its tasks are uneven: the rest wait for one such as " + strings.TrimSuffix(who(c), ",")
+		h.reason = "its tasks are uneven: the rest wait for one such as " + whoAtEnd(c)
 		h.evidence = []string{"One runs alone " + when(d, c) + "."}
 	}
 	const late = 0.15 // of the run
@@ -176,8 +184,12 @@ func longTask(d explain.HeldUp) holdup {
 
 func stage(d explain.HeldUp) holdup {
 	c := d.Culprits[0]
+	busy := whoAtEnd(c)
+	if isSeries(c) {
+		busy = "processes such as " + command(c) + ", one after another"
+	}
 	return holdup{
-		reason: "one stage is always busy while the others wait: " + strings.TrimSuffix(who(c), ","),
+		reason: "one stage is always busy while the others wait: " + busy,
 		evidence: []string{fmt.Sprintf("It holds them up for %s, in which %.1f threads can run on average.",
 			shareOfRun(d, c.Seconds), c.Width)},
 		advice: "Make that stage faster, move its work into the others, or run several of it.",
@@ -186,15 +198,22 @@ func stage(d explain.HeldUp) holdup {
 
 // awaited words each wait, and what to do about it.
 var awaited = map[study.Wait]struct{ what, advice string }{
-	study.ForSleep:  {"sleeps", "Sleep less, or let more of the sleeps overlap."},
-	study.ForPipe:   {"waits on a pipe", "Speed up what is at its other end, or pass larger pieces through it."},
-	study.ForSocket: {"waits on a socket", "Raise the capacity of the service that it calls, or call it less often by batching or caching."},
-	study.ForEvents: {"waits for a timer or an event", "Raise the capacity of what it waits for, or wait less often."},
-
-	study.ForDiskRead:  {"waits for reads from disk", "Read less or in larger pieces, keep the data in memory, or use a faster disk."},
-	study.ForDiskWrite: {"waits for writes to disk", "Write less or in larger pieces, to separate files, or use a faster disk."},
-	study.ForSync:      {"waits for fsync", "Sync less often, by committing in batches, or use a disk that syncs faster."},
-	study.ForFileLock:  {"waits for a file lock", "Hold the lock for less time, or give each worker a file of its own."},
+	study.ForSleep: {"sleeps",
+		"Sleep less, or let more of the sleeps overlap."},
+	study.ForPipe: {"waits on a pipe",
+		"Speed up what is at its other end, or pass larger pieces through it."},
+	study.ForSocket: {"waits on a socket",
+		"Raise the capacity of the service that it calls, or call it less often by batching or caching."},
+	study.ForEvents: {"waits for a timer or an event",
+		"Raise the capacity of what it waits for, or wait less often."},
+	study.ForDiskRead: {"waits for reads from disk",
+		"Read less or in larger pieces, keep the data in memory, or use a faster disk."},
+	study.ForDiskWrite: {"waits for writes to disk",
+		"Write less or in larger pieces, to separate files, or use a faster disk."},
+	study.ForSync: {"waits for fsync",
+		"Sync less often, by committing in batches, or use a disk that syncs faster."},
+	study.ForFileLock: {"waits for a file lock",
+		"Hold the lock for less time, or give each worker a file of its own."},
 }
 
 func blocked(d explain.HeldUp) holdup {
@@ -225,12 +244,12 @@ func gaps(g study.Gaps) (lines []string) {
 			quantity.Duration(g.Interval)))
 	}
 	if g.Opaque > 0 {
-		lines = append(lines, fmt.Sprintf("The system calls of %s could not be read, as in some containers or after setuid, "+
-			"so less is known of what it waits for.", english.Plural(g.Opaque, "thread")))
+		lines = append(lines, fmt.Sprintf("The system calls of %s could not be read, as in some containers "+
+			"or after setuid, so less is known of what it waits for.", english.Plural(g.Opaque, "thread")))
 	}
 	if g.Unwatched > 0 {
-		lines = append(lines, fmt.Sprintf("The findings and the memory leave out %s that could not be followed, being hidden or too many.",
-			english.Plural(g.Unwatched, "thread")))
+		lines = append(lines, fmt.Sprintf("The findings and the memory leave out %s that could not be followed, "+
+			"being hidden or too many.", english.Plural(g.Unwatched, "thread")))
 	}
 	return lines
 }
