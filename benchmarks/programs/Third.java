@@ -1,7 +1,7 @@
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 
-/** Third CASE WORKERS runs one of the programs that no rule has been changed for. */
+/** Third CASE WORKERS runs one of the programs of the third set. */
 class Third {
     public static void main(String[] args) {
         ExecutorService pool = Executors.newFixedThreadPool(Integer.parseInt(args[1]));

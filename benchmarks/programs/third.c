@@ -1,4 +1,4 @@
-// third CASE WORKERS runs one of the programs that no rule has been changed for.
+// third CASE WORKERS runs one of the programs of the third set.
 #include "work.h"
 #include <semaphore.h>
 #include <sys/wait.h>

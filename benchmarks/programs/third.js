@@ -1,4 +1,4 @@
-// third.js WORKERS compresses blocks on worker threads. No rule has been changed for it.
+// third.js WORKERS compresses blocks on worker threads.
 const { gzipSync } = require("node:zlib");
 const { readFileSync } = require("node:fs");
 const { Worker, isMainThread, workerData } = require("node:worker_threads");

@@ -1,4 +1,5 @@
 # Libraries that other makes build and one step then packs, and tests of which one is slow.
+.SUFFIXES:
 release: one two
 	@./first work 400 pack
 one two:

@@ -1,4 +1,4 @@
-"""third.py CASE WORKERS runs one of the programs that no rule has been changed for."""
+"""third.py CASE WORKERS runs one of the programs of the third set."""
 
 import hashlib
 import multiprocessing

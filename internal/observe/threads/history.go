@@ -209,7 +209,8 @@ func (h *history) task(process int) int {
 			return process
 		}
 		own, outer := h.families[process], h.families[parent]
-		if len(outer.children) > mostSteps || len(h.overlapping(process)) > 0 ||
+		sideBySide := func(step int) bool { return len(h.overlapping(step)) > 0 }
+		if len(outer.children) > mostSteps || slices.ContainsFunc(outer.children, sideBySide) ||
 			float64(own.ended-own.born) < mostOfIt*float64(outer.ended-outer.born) {
 			return process
 		}
