@@ -58,7 +58,7 @@ func TestWhatKeptASecondCoreIdle(t *testing.T) {
 		{"java-monitor", study.Turns, "", "java First", study.JVM},
 		{"c-serial-start", study.Phase, "", "first serial-start", ""},
 		{"make-link", study.Phase, "", "work 350 link", ""},
-		{"make-nested", study.Phase, "", "work 400 pack", ""},
+		{"make-three-steps", study.Phase, "", "work 400 pack", ""},
 		{"make-long", study.LongTask, "", "big.c", ""},
 		{"c-queue", study.Stage, "", "first queue", ""},
 		{"sh-pipeline", study.Stage, "", "xz -dc", ""},
