@@ -94,12 +94,12 @@ func (h *history) takersOf(r *rota) []int {
 	}
 	slices.SortFunc(threads, func(a, b int) int { return cmp.Or(cmp.Compare(r.alone[b], r.alone[a]), a-b) })
 	// A thread that is alone for far longer than all the rest is what they wait for.
-	rest := 0.0
+	all := 0.0
 	for _, t := range threads {
-		rest += r.alone[t]
+		all += r.alone[t]
 	}
-	if len(threads) > 0 && r.alone[threads[0]] > 0.75*rest {
-		rest, threads = rest-r.alone[threads[0]], threads[1:]
+	if len(threads) > 0 && r.alone[threads[0]] > 0.75*all {
+		threads = threads[1:]
 	}
 	if len(threads) < 2 {
 		return nil
