@@ -32,6 +32,13 @@ type suite struct {
 
 var commandPeers = []string{"gcc", "python3", "javac", "node", "make", "flock", "pigz", "zstd", "xz"}
 
+// howToInstall covers the peers that are not simply a Debian package of the same name.
+var howToInstall = map[string]string{
+	"oha":      ", as by micromamba install -c conda-forge oha",
+	"gunicorn": ", as by pip install gunicorn",
+	"pgbench":  ", as by apt-get install postgresql",
+}
+
 var suites = []suite{
 	{"known", "simulated sweeps whose answer is known", nil, known},
 	{"troubles", "two modes, slow starts, carry-over, stray failures and outside load", nil, troubles},
@@ -49,6 +56,10 @@ var suites = []suite{
 	{"forecast-cost", "the time that a forecast adds", []string{"git"}, forecastCost},
 	{"commands", "causes and forecasts for programs in other languages", commandPeers, commands},
 	{"watcher", "what it costs to follow a command's threads", commandPeers, watcher},
+	{"servers", "load on servers whose capacity is known", nil, servers},
+	{"servers-simulated", "the same in simulation, and just beside the limit", nil, simulatedServers},
+	{"servers-time", "how long four settings take, with the clients searched for", nil, serverTime},
+	{"traffic", "the built-in load, beside hey, oha and wrk", []string{"hey", "oha", "wrk"}, trafficSuite},
 	{"ladder", "the cost ladder, beside perf bench", []string{"perf"}, ladder},
 	{"lab", "the whole lab, alone and beside a bursty core", nil, lab},
 	{"pool", "pool beside errgroup, ants and conc", nil, pools},
@@ -116,7 +127,7 @@ func (b *bench) suite(s suite) {
 	var err error
 	for _, peer := range s.peers {
 		if _, missing := exec.LookPath(peer); missing != nil {
-			err = errors.Join(err, fmt.Errorf("install %s", peer))
+			err = errors.Join(err, fmt.Errorf("install %s%s", peer, howToInstall[peer]))
 		}
 	}
 	if err == nil {

@@ -38,6 +38,7 @@ var mayImport = map[string][]string{
 	"cli": {
 		"study", "result", "judge.", "report", "ingest", "lab.", "observe/machine",
 		"measure.", "measure/sweep", "target.", "target/command", "target/gobench",
+		"target/load", "target/server", "target/traffic",
 	},
 }
 

@@ -54,7 +54,7 @@ Examples:
   sweetspot bench -bench Encode -axis name -p GOMAXPROCS=1
   sweetspot bench -bench Pool -forecast 64
   sweetspot bench -bench Pool -base main -fail-slower 5% -fail-forecast 20%`,
-		Flags: slices.Concat(axesFlags(), flags, sweepFlags(), explainFlags(), comparisonFlags(), commonFlags(),
+		Flags: slices.Concat(axesFlags(), flags, sweepFlags(1, runTimeout), explainFlags(), comparisonFlags(), commonFlags(),
 			metricFlags("judge by this `UNIT` instead of time, such as MB/s")),
 		Action: a.measuring((*live).benchSuite),
 	}

@@ -42,6 +42,7 @@ type app struct {
 	args           []string // all of them
 	rest           []string // those after --
 	status         int
+	pipeClosed     func() // set while measuring
 }
 
 const firstSteps = `sweetspot finds how much concurrency code should have, and what stops it
@@ -50,6 +51,8 @@ from going faster. Things to try first:
   sweetspot lab                      test Go's rules of thumb on this machine
   sweetspot run -p n=1..8x2 -- pigz -p {n} -c -k big.tar
                                      find the best setting of any command
+  sweetspot load -url http://127.0.0.1:8080/ -require 'p99<50ms'
+                                     find what a server carries within a limit
   sweetspot bench . -bench Parse     sweep a Go benchmark, and explain its limit
   sweetspot report results.txt       read go test -bench output, or a table
   sweetspot compare old.txt new.txt  see what changed
@@ -81,11 +84,14 @@ func (a *app) complain(err error) {
 
 // hint writes a remark to stderr.
 func (a *app) hint(format string, args ...any) {
-	fmt.Fprintln(a.stderr, strings.Join(report.Wrap(report.Clean(fmt.Sprintf(format, args...)), report.Width), "\n"))
+	lines := report.Wrap(report.Clean(fmt.Sprintf(format, args...)), report.Width)
+	fmt.Fprintln(pipeWatcher{a.stderr, a}, strings.Join(lines, "\n"))
 }
 
 func (a *app) commands() []*urfave.Command {
-	return []*urfave.Command{a.labCommand(), a.runCommand(), a.benchCommand(), a.reportCommand(), a.compareCommand()}
+	return []*urfave.Command{
+		a.labCommand(), a.runCommand(), a.loadCommand(), a.benchCommand(), a.reportCommand(), a.compareCommand(),
+	}
 }
 
 func (a *app) dispatch(ctx context.Context) error {
@@ -131,7 +137,7 @@ func (a *app) bare(_ context.Context, c *urfave.Command) error {
 			return usagef("there is no command %q; did you mean %s?", name, known.Name)
 		}
 	}
-	return usagef("there is no command %q; start with lab, run, bench, report or compare", name)
+	return usagef("there is no command %q; start with lab, run, load, bench, report or compare", name)
 }
 
 // goTestFlags says what to do in place of the flags that people know from go test.
@@ -153,7 +159,7 @@ func badFlag(_ context.Context, c *urfave.Command, err error, _ bool) error {
 			return usagef("there is no flag -%s; did you mean -%s?", name, known)
 		}
 	}
-	if c.Name == "run" {
+	if c.Name == "run" || c.Name == "load" {
 		return usagef("there is no flag -%s; if it is the command's own, put -- before the command", name)
 	}
 	return usagef("there is no flag -%s; see %s -help", name, c.FullName())

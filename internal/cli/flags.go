@@ -52,12 +52,18 @@ func commonFlags() []urfave.Flag {
 }
 
 func metricFlags(metric string) []urfave.Flag {
-	return []urfave.Flag{
+	return append(limitFlags(),
 		text(aboutAnswer, "metric", metric),
 		text(aboutAnswer, "better", "which `WAY` the metric improves: higher or lower"),
-		text(aboutAnswer, "max-memory", "recommend no setting whose peak memory is over `SIZE`"),
 		text(aboutAnswer, "min-speedup", "exit 3 if even the fastest setting is short of `RATIO`"),
 		toggle(aboutAnswer, "fail-undecided", "exit 3 also if a gate cannot be decided"),
+	)
+}
+
+func limitFlags() []urfave.Flag {
+	return []urfave.Flag{
+		list(aboutAnswer, "require", "recommend only a setting that keeps this `LIMIT`, such as 'p99<50ms'"),
+		text(aboutAnswer, "max-memory", "recommend no setting whose peak memory is over `SIZE`"),
 	}
 }
 
@@ -105,7 +111,8 @@ func axisFlag() urfave.Flag {
 // common is what every command's flags say.
 type common struct {
 	flags         *urfave.Command
-	rule          study.Rule
+	rule          study.Rule // without the requirements
+	requirements  []study.Requirement
 	better        study.Direction
 	gates         study.Gates
 	failUndecided bool
@@ -126,6 +133,13 @@ func (a *app) readCommon(c *urfave.Command) (o common, err error) {
 	o.rule, err = readRule(c)
 	if err != nil {
 		return o, err
+	}
+	for _, text := range c.StringSlice("require") {
+		r, err := study.ParseRequirement(text)
+		if err != nil {
+			return o, usagef("-require %w", err)
+		}
+		o.requirements = append(o.requirements, r)
 	}
 	o.gates, err = readGates(c)
 	if err != nil {
@@ -176,10 +190,11 @@ func readRule(c *urfave.Command) (study.Rule, error) {
 	if err != nil {
 		return rule, usagef("-max-memory: %w", err)
 	}
-	if bytes < 1<<20 {
+	if bytes < study.LeastMemory {
 		return rule, usagef("-max-memory %s is less than any process needs; add a unit, as in 512M", c.String("max-memory"))
 	}
-	return rule.WithMaxMemory(bytes), nil
+	rule.MaxMemory = bytes
+	return rule, nil
 }
 
 func readGates(c *urfave.Command) (gates study.Gates, err error) {

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/sweetspot/sweetspot/internal/ingest"
 	"github.com/sweetspot/sweetspot/internal/study"
+	"github.com/sweetspot/sweetspot/internal/target"
 )
 
 func inputFlags() []urfave.Flag {
@@ -23,6 +25,9 @@ func inputFlags() []urfave.Flag {
 func (o common) readOptions() (ingest.Options, error) {
 	c := o.flags
 	opts := ingest.Options{Axes: c.StringSlice("axis"), Metric: c.String("metric"), Better: o.better}
+	for _, r := range o.requirements {
+		opts.Required = append(opts.Required, r.Metric)
+	}
 	opts.Decimal = map[string]byte{"comma": ',', ",": ',', "point": '.', ".": '.'}[c.String("decimal")]
 	if c.IsSet("decimal") && opts.Decimal == 0 {
 		return opts, usagef("-decimal %s: give comma or point", c.String("decimal"))
@@ -52,6 +57,7 @@ func (a *app) read(path string, opts ingest.Options) (*ingest.File, error) {
 
 // applyRule applies the flags that change what counts as an answer.
 func (o common) applyRule(studies []*study.Record) error {
+	var unknown []error
 	for _, st := range studies {
 		if o.flags.IsSet("tolerance") {
 			st.Rule.Tolerance = o.rule.Tolerance
@@ -59,13 +65,49 @@ func (o common) applyRule(studies []*study.Record) error {
 		if o.flags.IsSet("confidence") {
 			st.Rule.Confidence = o.rule.Confidence
 		}
-		if o.flags.IsSet("max-memory") {
-			st.Rule = st.Rule.WithMaxMemory(o.rule.MaxMemory())
-			if !slices.ContainsFunc(st.Points, func(p study.Point) bool { return p.PeakRSS() > 0 }) {
-				return usagef("-max-memory: %s has no readings of peak memory; "+
-					"leave it out, or measure with sweetspot run", st.Name)
+		saved := st.Rule.MaxMemory
+		st.Rule.MaxMemory = cmp.Or(o.rule.MaxMemory, saved)
+		err := o.applyRequirements(st)
+		if _, lacks := errors.AsType[study.UnknownMetric](err); lacks {
+			unknown = append(unknown, err)
+		} else if err != nil {
+			return target.Refuse(err)
+		}
+		hasMemory := slices.ContainsFunc(st.Points, func(p study.Point) bool { return p.PeakRSS() > 0 })
+		if st.Rule.MaxMemory != saved && !hasMemory {
+			return usagef("-max-memory: %s has no readings of peak memory; "+
+				"leave it out, or measure with sweetspot run", st.Name)
+		}
+	}
+	// One study of several may lack a metric, and then none of its settings is shown to meet the requirement.
+	if len(unknown) > 0 && len(unknown) == len(studies) {
+		return target.Refuse(unknown[0])
+	}
+	return nil
+}
+
+// applyRequirements puts those of the flags, if there are any, in place of a study's own.
+func (o common) applyRequirements(st *study.Record) (err error) {
+	if o.requirements == nil {
+		return nil
+	}
+	hasColumn := func(p study.Point) bool { _, has := p.Metric(study.MemoryName); return has }
+	st.Rule.Requirements = o.requirements
+	if !slices.ContainsFunc(st.Points, hasColumn) {
+		st.Rule, err = st.Rule.Requiring(o.requirements)
+	}
+	if st.LoadAxis != "" {
+		st.Rule = st.Rule.ForLoad()
+	}
+	if err != nil {
+		return err
+	}
+	for i := range st.Points {
+		if p := &st.Points[i]; p.N > 0 {
+			if err = st.Rule.Check(p); err == nil {
+				break
 			}
 		}
 	}
-	return nil
+	return err
 }

@@ -32,7 +32,7 @@ Examples:
 			list(aboutWhat, "p", "replace an `AXIS` or a size"),
 			text(aboutWhat, "dir", "hash the files in `DIR` instead of generated ones"),
 			text(aboutOutput, "keep", "leave the generated files in `DIR`"),
-		}, sweepFlags(), explainFlags(), commonFlags()),
+		}, sweepFlags(1, runTimeout), explainFlags(), commonFlags()),
 		ShellComplete: func(ctx context.Context, c *urfave.Command) {
 			urfave.DefaultCompleteWithFlags(ctx, c)
 			if !strings.HasPrefix(a.args[len(a.args)-2], "-") {

@@ -25,15 +25,18 @@ import (
 	"github.com/sweetspot/sweetspot/internal/target/command"
 )
 
-func sweepFlags() []urfave.Flag {
+// runTimeout is the usual meaning of -timeout.
+const runTimeout = "end a run after this `TIME` (default: 10m, or 20× the slowest)"
+
+func sweepFlags(warmups int, timeout string) []urfave.Flag {
 	return []urfave.Flag{
 		duration("budget", "start no round of a study after this `TIME`"),
 		&urfave.IntFlag{
 			Category: aboutLength, Name: "rounds", HideDefault: true,
 			Usage: "run every setting exactly `N` times, with no racing",
 		},
-		&urfave.IntFlag{Category: aboutLength, Name: "warmup", Value: 1, Usage: "discard `N` runs of each setting first"},
-		duration("timeout", "end a run after this `TIME` (default: 10m, or 20× the slowest)"),
+		&urfave.IntFlag{Category: aboutLength, Name: "warmup", Value: warmups, Usage: "discard `N` runs of each setting first"},
+		duration("timeout", timeout),
 		&urfave.Uint64Flag{
 			Category: aboutLength, Name: "seed", HideDefault: true,
 			Usage: "shuffle the rounds by this `NUMBER`",
@@ -81,7 +84,7 @@ func (a *app) measuring(suiteOf func(*live) (target.Suite, error)) urfave.Action
 		if err != nil || suite == nil {
 			return err
 		}
-		ctx, abort, stop := watchSignals(ctx)
+		ctx, abort, stop := a.watchSignals(ctx)
 		defer stop()
 		l.interrupted = ctx.Err
 		err = measure.Run(ctx, l.request(suite, abort), l)
@@ -104,8 +107,12 @@ func (a *app) newLive(c *urfave.Command) (*live, error) {
 	if c.IsSet("profiles") && !c.Bool("explain") {
 		return nil, usagef("with -explain=false there are no profiles for -profiles to keep; give one of them")
 	}
+	rule, err := o.rule.Requiring(o.requirements)
+	if err != nil {
+		return nil, target.Refuse(err)
+	}
 	l := &live{app: a, common: o}
-	l.template = study.Plan{Machine: machine.Describe(), Rule: o.rule, Gates: o.gates, Effort: effort}
+	l.template = study.Plan{Machine: machine.Describe(), Rule: rule, Gates: o.gates, Effort: effort}
 	l.progress = progress{app: a, line: decorated(a.stderr) && !c.Bool("show-output")}
 	return l, l.keep(c.String("journal"))
 }
@@ -149,7 +156,7 @@ func (l *live) request(suite target.Suite, abort context.Context) measure.Reques
 
 // commandAgain returns the command line as one would type it to start afresh.
 func (l *live) commandAgain() string {
-	own := slices.Clone(l.args[:len(l.args)-len(l.rest)])
+	own := concealAll(l.args[:len(l.args)-len(l.rest)])
 	own = slices.DeleteFunc(own, func(arg string) bool { return arg == "-resume" || arg == "--resume" })
 	return "sweetspot " + command.Quote(append(own, l.rest...))
 }
@@ -162,10 +169,25 @@ func (l *live) identifyingFlags() []string {
 		name := f.Names()[0]
 		group, ok := f.(urfave.CategorizableFlag)
 		if ok && f.IsSet() && (group.GetCategory() == aboutWhat || name == "metric" || name == "better") {
-			flags = append(flags, fmt.Sprintf("-%s=%#v", name, f.Get()))
+			flags = append(flags, identity(name, f))
 		}
 	}
 	return flags
+}
+
+func identity(name string, f urfave.Flag) string {
+	value := f.Get()
+	switch v := value.(type) {
+	case string:
+		value = concealed(name, v)
+	case []string:
+		safe := make([]string, len(v))
+		for i := range v {
+			safe[i] = concealed(name, v[i])
+		}
+		value = safe
+	}
+	return fmt.Sprintf("-%s=%#v", name, value)
 }
 
 // Begin prints the machine.

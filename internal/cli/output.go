@@ -29,7 +29,9 @@ func isTerminal(w io.Writer) bool {
 // decorated reports whether w gets colour, bars and a progress line.
 func decorated(w io.Writer) bool { return isTerminal(w) && os.Getenv("NO_COLOR") == "" }
 
-func (a *app) printer() *report.Printer { return report.NewPrinter(a.stdout, decorated(a.stdout)) }
+func (a *app) printer() *report.Printer {
+	return report.NewPrinter(pipeWatcher{a.stdout, a}, decorated(a.stdout))
+}
 
 // deliver writes a report everywhere that it was asked for, and sets the exit
 // status. If the text has been printed in parts, begun is its printer.

@@ -11,6 +11,7 @@ import (
 	"github.com/sweetspot/sweetspot/internal/study"
 	"github.com/sweetspot/sweetspot/internal/target"
 	"github.com/sweetspot/sweetspot/internal/target/command"
+	"github.com/sweetspot/sweetspot/internal/target/server"
 )
 
 const axesHelp = `Axes:
@@ -29,6 +30,19 @@ func axesFlags() []urfave.Flag {
 	}
 }
 
+func scriptFlags(shell string) []urfave.Flag {
+	return []urfave.Flag{
+		toggle(aboutWhat, "shell", shell),
+		text(aboutWhat, "setup", "run `SCRIPT` before each study"),
+		text(aboutWhat, "prepare", "run `SCRIPT` before each run, untimed"),
+		text(aboutWhat, "cleanup", "run `SCRIPT` after each study"),
+	}
+}
+
+func readyFlag() urfave.Flag {
+	return text(aboutWhat, "ready", "wait for the server by this `CHECK`: tcp://HOST:PORT, a URL, or log:REGEXP")
+}
+
 func (a *app) runCommand() *urfave.Command {
 	return &urfave.Command{
 		Name: "run", Usage: "sweep any command", UsageText: "sweetspot run -p AXIS... [flags] -- COMMAND [ARG...]",
@@ -41,20 +55,22 @@ Examples:
   sweetspot run -p jobs -prepare 'make clean' -- make -j{jobs}
   sweetspot run -p threads=1,2 -forecast 32 -- zstd -T{threads} -c big.tar
   sweetspot run -p GOGC=100,400,off -max-memory 1G -- ./build-index
-  sweetspot run -p c -metric 'rps=Requests/sec:\s+(\S+)' -- ./load -c {c}`,
-		Flags: slices.Concat(axesFlags(), []urfave.Flag{
-			toggle(aboutWhat, "shell", "run the command with the system's shell"),
+  sweetspot run -p c -metric 'rps=Requests/sec:\s+(\S+)' -- ./load -c {c}
+  sweetspot run -p pool=4..64x2 -server './api -pool {pool} -port {port}' \
+      -record 'p99=p99 (\S+)' -require 'p99<50ms' -- ./client -port {port}`,
+		Flags: slices.Concat(axesFlags(), scriptFlags("run the command with the system's shell"), []urfave.Flag{
 			text(aboutWhat, "input", "give each run `FILE` as its stdin"),
-			text(aboutWhat, "setup", "run `SCRIPT` before each study"),
-			text(aboutWhat, "prepare", "run `SCRIPT` before each run, untimed"),
-			text(aboutWhat, "cleanup", "run `SCRIPT` after each study"),
 			toggle(aboutWhat, "same-output", "fail a setting whose stdout differs from the smallest one's"),
+			list(aboutWhat, "record", "also keep a number from the output, for -require: `NAME=REGEXP`"),
+			text(aboutWhat, "server", "start `SCRIPT` for each run, and measure it with the command as its client"),
+			readyFlag(),
 			&urfave.IntFlag{
 				Category: aboutAnswer, Name: "forecast", HideDefault: true,
 				Usage: "forecast the speedup on `N` cores; this runs the command once more, with N workers",
 			},
 			explainFlag("follow the threads in untimed runs, to find the limit; -explain=false does not"),
-		}, sweepFlags(), commonFlags(), metricFlags("judge by a number in the output instead of time: `UNIT=REGEXP`")),
+		}, sweepFlags(1, runTimeout), commonFlags(),
+			metricFlags("judge by a number in the output instead of time: `UNIT=REGEXP`")),
 		Action: a.measuring((*live).commandSuite),
 	}
 }
@@ -68,34 +84,67 @@ func (l *live) sweptAxes() (axes, by []study.Axis, err error) {
 	return axes, by, cmp.Or(err, target.Refuse(checkAxes(axes, by)))
 }
 
-func (l *live) commandConfig() (command.Config, study.Metric, error) {
+// scriptConfig returns what run and load both say of a command.
+func (l *live) scriptConfig() command.Config {
 	c := l.flags
 	config := command.Config{
-		Args: l.rest, Shell: c.Bool("shell"), Input: c.String("input"),
-		ShowOutput: c.Bool("show-output"), SameOutput: c.Bool("same-output"),
 		Setup: c.String("setup"), Prepare: c.String("prepare"), Cleanup: c.String("cleanup"),
+		ShowOutput: c.Bool("show-output"), Patience: c.Duration("timeout"),
+	}
+	if c.IsSet("ready") {
+		config.Ready = []server.Check{server.Check(c.String("ready"))}
+	}
+	return config
+}
+
+func (l *live) commandConfig() (command.Config, error) {
+	c, config := l.flags, l.scriptConfig()
+	config.Program = command.Program{Args: l.rest, Shell: c.Bool("shell")}
+	config.Input, config.SameOutput = c.String("input"), c.Bool("same-output")
+	if script := c.String("server"); script != "" {
+		config.Server = command.Program{Args: []string{script}, Shell: true}
 	}
 	if c.NArg() > 0 && l.rest != nil {
-		return config, study.Time, usagef("%q stands before --; "+
+		return config, usagef("%q stands before --; "+
 			"give each axis its own -p, and put the whole command after --", c.Args().First())
 	} else if c.NArg() > 0 {
 		config.Args = c.Args().Slice()
 	}
-	name, pattern, _ := strings.Cut(c.String("metric"), "=")
+	taken := []string{study.MemoryName, study.Time.Unit}
 	if c.IsSet("metric") {
-		if name == "" || pattern == "" {
-			return config, study.Time, usagef("-metric needs a unit and a pattern that finds the number, " +
-				`as in -metric 'req/s=rate: (\S+)'`)
-		}
-		var err error
-		config.Metric, err = regexp.Compile(pattern)
+		metric, err := readFigure("metric", c.String("metric"), "a unit", `req/s=rate: (\S+)`)
 		if err != nil {
-			return config, study.Time, usagef("-metric: %w", err)
+			return config, err
 		}
+		config.Metric, taken = &metric, append(taken, metric.Name)
+	} else {
+		taken = append(taken, study.TimeName)
 	}
-	config.Unit = name
-	metric, err := l.metric(name)
-	return config, metric, err
+	for _, text := range c.StringSlice("record") {
+		record, err := readFigure("record", text, "a name", `p99=99%\s+(\S+)`)
+		if err != nil {
+			return config, err
+		}
+		if slices.Contains(taken, record.Name) || strings.ContainsAny(record.Name, "<>") {
+			return config, usagef("-record: the name %s is taken, or holds < or >; choose another", record.Name)
+		}
+		config.Records, taken = append(config.Records, record), append(taken, record.Name)
+	}
+	return config, nil
+}
+
+// readFigure reads NAME=REGEXP. The last two arguments are for its error.
+func readFigure(flag, text, kindOfName, example string) (command.Figure, error) {
+	name, pattern, _ := strings.Cut(text, "=")
+	if name == "" || pattern == "" {
+		return command.Figure{}, usagef("-%s needs %s and a pattern that finds the number, as in -%[1]s '%[3]s'",
+			flag, kindOfName, example)
+	}
+	re, err := regexp.Compile(pattern)
+	if err != nil {
+		return command.Figure{}, usagef("-%s: %w", flag, err)
+	}
+	return command.Figure{Name: name, Pattern: re}, nil
 }
 
 func (l *live) commandSuite() (target.Suite, error) {
@@ -104,7 +153,12 @@ func (l *live) commandSuite() (target.Suite, error) {
 		return nil, err
 	}
 	suite := command.Suite{Template: l.template, Axes: axes, By: by}
-	suite.Config, suite.Template.Objective, err = l.commandConfig()
+	suite.Config, err = l.commandConfig()
+	if err != nil {
+		return nil, err
+	}
+	unit, _, _ := strings.Cut(l.flags.String("metric"), "=")
+	suite.Template.Objective, err = l.metric(unit)
 	if err != nil {
 		return nil, err
 	}
@@ -122,6 +176,8 @@ func (l *live) commandSuite() (target.Suite, error) {
 	case !hasWorkers:
 		return nil, usagef("-forecast runs the command with %d workers; "+
 			"give it an axis that counts them, as in -p threads=1,2", n)
+	case suite.Config.HasServer():
+		return nil, usagef("-forecast is for a job that ends, and not for a server; leave it out")
 	case suite.Config.Metric != nil:
 		return nil, usagef("-forecast goes by the time that a fixed job takes, and not by -metric; give one of them")
 	default:

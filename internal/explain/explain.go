@@ -29,6 +29,7 @@ const (
 	Waiting   result.Cause = "waiting"
 	Memory    result.Cause = "memory"
 	Quota     result.Cause = "quota"
+	Load      result.Cause = "load"
 	NoEffect  result.Cause = "no-effect"
 	Unknown   result.Cause = "unknown"
 )
@@ -40,6 +41,12 @@ func Limit(rec *study.Record, res *result.Study) *result.Limit {
 		return nil
 	}
 	s := newSignals(rec, res, step)
+	if s.to.Breaks != nil && s.speedup > 1+rec.Rule.Tolerance {
+		return nil // it still scales, and what stops it is a requirement
+	}
+	if s.to.Load != nil && s.to.BusyCores == nil {
+		return nil // nothing was seen of the server but its answers
+	}
 	l := s.diagnose()
 	if l.Diagnosis.Cause() == Unknown && !step.Axis.Counts {
 		return nil // a size is not expected to fill the cores, so there is nothing to explain
@@ -60,6 +67,9 @@ func Limit(rec *study.Record, res *result.Study) *result.Limit {
 func (s *signals) diagnose() *result.Limit {
 	// In these cases the lost time says nothing of the code.
 	if d, throttled := s.throttled(); throttled {
+		return &result.Limit{Diagnosis: d}
+	}
+	if d := s.ofLoad(); d != nil {
 		return &result.Limit{Diagnosis: d}
 	}
 	if s.sequential() {

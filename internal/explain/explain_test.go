@@ -68,7 +68,7 @@ func sweep(m study.Machine, axis string, at func(n float64) (rate, busy float64)
 			u.Throttled = u.Wall / 2
 		}
 		for round := range 8 {
-			st.Points[i].Add(study.Sample{Round: round + 1, Readings: []study.Reading{{Unit: st.Objective.Unit, Value: u.Wall}}, Usage: &u})
+			st.Points[i].Add(study.Sample{Round: round + 1, Readings: []study.Reading{{Name: st.Objective.Unit, Value: u.Wall}}, Usage: &u})
 		}
 	}
 	return st

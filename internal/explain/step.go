@@ -25,7 +25,7 @@ func FindStep(rec *study.Record, res *result.Study) (Step, bool) {
 	if !ok {
 		return Step{}, false
 	}
-	line := slices.DeleteFunc(rec.Line(axis.Name, widestPoint(rec, res)), func(i int) bool {
+	line := slices.DeleteFunc(res.Line(axis.Name, widestPoint(rec, res)), func(i int) bool {
 		return res.Points[i].Speedup == 0 || rec.Points[i].Setting.Get(axis.Name) == study.Sequential
 	})
 	if len(line) < 2 {
@@ -36,11 +36,16 @@ func FindStep(rec *study.Record, res *result.Study) (Step, bool) {
 }
 
 // widestPoint returns the fastest of the measured points that have the most cores and threads.
+// It prefers one that meets the requirements.
 func widestPoint(rec *study.Record, res *result.Study) int {
 	rank := func(i int) []float64 {
 		cores, _ := quantity.Number(rec.Points[i].Setting.Get(study.Cores))
 		procs, _ := quantity.Number(rec.Points[i].Setting.Get(study.Procs))
-		return []float64{cores, procs, res.Points[i].Speedup}
+		fits := 0.0
+		if res.Points[i].Breaks == nil {
+			fits = 1
+		}
+		return []float64{cores, procs, fits, res.Points[i].Speedup}
 	}
 	widest := -1
 	for i := range rec.Points {

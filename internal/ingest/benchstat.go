@@ -58,7 +58,7 @@ func readBenchstat(lines []string, opts Options) ([]*study.Record, error) {
 				return nil, errorAt(b.at, "cannot read %q as a value of %s", cell[1]+cell[2], heading)
 			}
 			b.add(e, side, reading)
-			if wanted, _ := benchtext.Unit(opts.Metric); e.sides[side].Digest == nil || reading.Unit == wanted {
+			if wanted, _ := benchtext.Unit(opts.Metric); e.sides[side].Digest == nil || reading.Name == wanted {
 				e.sides[side].Digest = digest(cell[3], benchstatTest.FindStringSubmatch(line), side)
 			}
 		}
@@ -92,7 +92,7 @@ func benchstatReading(heading, digits, suffix string) (study.Reading, bool) {
 	v, err := strconv.ParseFloat(digits, 64)
 	if heading == "time/op" {
 		scale, ok := quantity.Seconds(suffix)
-		return study.Reading{Unit: study.Time.Unit, Value: v * scale}, ok && err == nil
+		return study.Reading{Name: study.Time.Unit, Value: v * scale}, ok && err == nil
 	}
 	_, scale := quantity.Decimal.Unprefix(suffix)
 	v *= scale
@@ -102,7 +102,7 @@ func benchstatReading(heading, digits, suffix string) (study.Reading, bool) {
 	case "speed":
 		heading, v = "MB/s", v/1e6
 	}
-	return study.Reading{Unit: heading, Value: v}, err == nil
+	return study.Reading{Name: heading, Value: v}, err == nil
 }
 
 func skippedLines(lines []int) []study.Warning {

@@ -142,6 +142,7 @@ func (c column) direction() study.Direction {
 // A layout says what each column of a sheet is for.
 type layout struct {
 	axes, samples, splits, outcomes []column
+	others                          []column // of numbers
 	metric                          study.Metric
 }
 
@@ -178,7 +179,7 @@ func (s *sheet) layout(opts Options) (l layout, err error) {
 		}
 	}
 	if len(l.axes) == 0 {
-		l.axes = pick(func(c column) bool { return c.axisName() != "" })
+		l.axes = pick(func(c column) bool { return c.axisName() != "" && !c.isRequired(opts.Required) })
 		if len(l.axes) == 0 {
 			return l, ask("no heading names a concurrency setting", "the swept column to -axis and the measured one to -metric")
 		}
@@ -194,6 +195,9 @@ func (s *sheet) layout(opts Options) (l layout, err error) {
 	if len(l.samples) == 0 {
 		side := slices.DeleteFunc(slices.Clone(sideWords), func(w string) bool { return w == "per" })
 		l.samples = pick(func(c column) bool { return c.numeric && c.direction() != "" && !c.has(side) })
+		if len(l.samples) > 1 { // what is held to a limit is not also what is sought
+			l.samples = slices.DeleteFunc(l.samples, func(c column) bool { return c.isRequired(opts.Required) })
+		}
 		if len(l.samples) != 1 {
 			return l, ask("the headings do not single out what was measured", "its column to -metric")
 		}
@@ -202,8 +206,14 @@ func (s *sheet) layout(opts Options) (l layout, err error) {
 	if err != nil {
 		return l, &lineError{s.header.line, err}
 	}
-	l.outcomes = pick(column.tellsOutcome)
-	l.splits = pick(func(c column) bool { return !c.tellsOutcome() && s.splits(c, l.axes) })
+	required := func(c column) bool { return c.isRequired(opts.Required) }
+	l.outcomes = pick(func(c column) bool { return c.tellsOutcome() && !required(c) })
+	splits := func(c column) bool { return !c.tellsOutcome() && !required(c) && s.splits(c, l.axes) }
+	l.splits = pick(splits)
+	l.others = pick(func(c column) bool { return required(c) || c.numeric && !splits(c) && !c.has(runWords) })
+	if first := l.samples[0]; required(first) { // under its own name, beside that of its unit
+		l.others = append(l.others, first)
+	}
 	return l, nil
 }
 

@@ -100,7 +100,7 @@ func (b *benchReader) entry(c benchtext.Config, name []byte) *entry {
 }
 
 func (b *benchReader) add(e *entry, side int, r study.Reading) {
-	if !study.Usable(r.Value) && !slices.ContainsFunc(e.bad, func(v badValue) bool { return v.Unit == r.Unit }) {
+	if !study.Usable(r.Value) && !slices.ContainsFunc(e.bad, func(v badValue) bool { return v.Name == r.Name }) {
 		e.bad = append(e.bad, badValue{r, b.at})
 	}
 	if !finite(r.Value) {
@@ -109,7 +109,7 @@ func (b *benchReader) add(e *entry, side int, r study.Reading) {
 	p := &e.sides[side]
 	known := len(p.Series)
 	if !p.Amend(r) { // a unit that comes again starts another sample
-		p.Add(study.NewSample(r.Unit, r.Value))
+		p.Add(study.NewSample(r.Name, r.Value))
 	}
 	if len(p.Series) > known && e.expected > 1 {
 		p.Series[known].Values = slices.Grow(p.Series[known].Values, e.expected-1)
@@ -230,7 +230,7 @@ func (b *benchReader) study(g *group, f benchtext.Family, runs map[string][]run)
 	}
 	for _, m := range f.Members {
 		for _, r := range runs[m.Name] {
-			if i := slices.IndexFunc(r.bad, func(v badValue) bool { return v.Unit == metric.Unit }); i >= 0 {
+			if i := slices.IndexFunc(r.bad, func(v badValue) bool { return v.Name == metric.Unit }); i >= 0 {
 				return nil, errorAt(r.bad[i].line, "%s has the value %g for %s, which must be positive and finite; "+
 					"remove the line, or choose another -metric", m.Name, r.bad[i].Value, metric.Unit)
 			}
@@ -275,7 +275,7 @@ func dropStrayProcs(st *study.Record) {
 func units(e *entry) []string {
 	var names []string
 	for _, s := range e.sides[0].Series {
-		names = append(names, s.Unit)
+		names = append(names, s.Name)
 	}
 	return names
 }

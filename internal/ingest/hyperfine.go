@@ -83,7 +83,7 @@ func (r hyperfineResult) point() (study.Point, error) {
 	if len(times) == 0 {
 		times = []float64{r.Mean}
 	}
-	p := study.Point{N: len(times), Series: []study.Series{{Unit: study.Time.Unit, Values: times}}}
+	p := study.Point{N: len(times), Series: []study.Series{{Name: study.Time.Unit, Values: times}}}
 	if i := slices.IndexFunc(times, func(v float64) bool { return !study.Usable(v) }); i >= 0 {
 		return p, fmt.Errorf("%q has the time %g, which must be positive; hyperfine gives 0 for a command "+
 			"as quick as the shell, so run it again with -N", r.Command, times[i])

@@ -33,6 +33,7 @@ type Options struct {
 	Axes      []string        // the parts of names, or the columns, that are axes
 	Metric    string          // the unit or column to judge by
 	Better    study.Direction // which way the metric improves
+	Required  []string        // the metrics that requirements name
 	Decimal   byte            // '.' or ',', if the user has said
 	Comparing bool            // it is one side of a comparison, so benchmarks are never ranked, and Align may follow
 }

@@ -2,14 +2,12 @@ package ingest
 
 import (
 	"bytes"
-	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"math"
 	"slices"
 
-	"github.com/sweetspot/sweetspot/internal/ingest/benchtext"
 	"github.com/sweetspot/sweetspot/internal/measure/journal"
 	"github.com/sweetspot/sweetspot/internal/report/document"
 	"github.com/sweetspot/sweetspot/internal/result"
@@ -83,12 +81,15 @@ func restore(report *document.Report, res *document.Study) (*study.Record, error
 	}
 	st := newStudy(res.Name, res.Metric)
 	st.Source, st.Kind, st.Group, st.By, st.Paired = res.Source, res.Kind, res.Experiment, res.By, res.Paired
-	st.Machine, st.Notes = report.Machines[res.Machine], res.Notes
+	st.Machine, st.Notes, st.LoadAxis, st.Probes = report.Machines[res.Machine], res.Notes, res.LoadAxis, res.Probes
 	for _, w := range res.Warnings {
 		st.Warnings = append(st.Warnings, w)
 	}
 	if v := res.Verdict; v != nil {
-		st.Rule = study.Rule{Tolerance: v.Tolerance, Confidence: v.Confidence}.WithMaxMemory(v.MaxMemory)
+		st.Rule = study.Rule{Tolerance: v.Tolerance, Confidence: v.Confidence, MaxMemory: v.MaxMemory}
+		for _, r := range v.Requirements {
+			st.Rule.Requirements = append(st.Rule.Requirements, r.Requirement)
+		}
 		st.Stopped = v.Stopped
 	}
 	for _, a := range res.Axes {
@@ -128,14 +129,14 @@ func restorePoint(saved result.Point, objective study.Metric, paired bool) (stud
 			return p, errors.New("its rounds are out of order")
 		}
 	}
-	p.Series = []study.Series{{Unit: objective.Unit, Values: values}}
+	p.Series = []study.Series{{Name: objective.Unit, In: objective.In, Values: values}}
 	for _, e := range saved.Extras {
 		// A report does not say which runs lacked a reading, so the gaps go last.
 		gaps := slices.Repeat([]float64{math.NaN()}, max(0, p.N-len(e.Values)))
-		p.Series = append(p.Series, study.Series{Unit: e.Unit, Values: slices.Concat(e.Values, gaps)})
+		p.Series = append(p.Series, study.Series{Name: e.Unit, In: e.In, Values: slices.Concat(e.Values, gaps)})
 	}
 	// One stand-in run reproduces the report's busy cores and memory.
-	typical := study.Usage{PeakRSS: saved.PeakRSS}
+	typical := study.Usage{PeakRSS: saved.PeakRSS, Load: saved.Load}
 	if saved.BusyCores != nil {
 		typical.Wall, typical.User = 1, *saved.BusyCores
 		if saved.CPUPerOp > 0 {
@@ -150,33 +151,4 @@ func restorePoint(saved result.Point, objective study.Metric, paired bool) (stud
 
 func allUsable(values []float64) bool {
 	return !slices.ContainsFunc(values, func(v float64) bool { return !study.Usable(v) })
-}
-
-// rejudge applies the options to records that were saved with their own axes and objective.
-func (f *File) rejudge(opts Options) error {
-	if len(opts.Axes) > 0 {
-		return errors.New("its axes were fixed when it was measured; leave out -axis")
-	}
-	name, _ := benchtext.Unit(opts.Metric)
-	for _, st := range f.Studies {
-		if name == "" || name == st.Objective.Unit {
-			st.Objective.Better = cmp.Or(opts.Better, st.Objective.Better)
-			continue
-		}
-		metric, err := study.NewMetric(name, opts.Better)
-		if err != nil {
-			return err
-		}
-		for _, p := range st.Points {
-			if column := p.Column(name); p.N > 0 && (len(column) != p.N || !allUsable(column)) {
-				return fmt.Errorf("%s has no positive %s for every sample; leave out -metric", st.Name, name)
-			}
-		}
-		for i := range st.Points {
-			st.Points[i].Untimed = nil // they are in the other metric
-		}
-		st.Objective = metric
-		st.Source, st.Evidence = study.File, nil // the evidence explains the other metric
-	}
-	return nil
 }

@@ -20,7 +20,8 @@ func readTable(name string, lines []string, opts Options) ([]*study.Record, erro
 	if err != nil {
 		return nil, err
 	}
-	if isTransposedHeader(s.header) {
+	transposed := isTransposedHeader(s.header)
+	if transposed {
 		s.unpivot()
 	}
 	l, err := s.layout(opts)
@@ -33,6 +34,12 @@ func readTable(name string, lines []string, opts Options) ([]*study.Record, erro
 		if err != nil {
 			return nil, err
 		}
+	}
+	if transposed {
+		t.others = nil // they belong to no one setting
+	}
+	if err := t.readOthersMarks(opts); err != nil {
+		return nil, err
 	}
 	for _, r := range s.rows {
 		if err := t.add(r); err != nil {
@@ -126,6 +133,9 @@ func (t *table) add(r row) error {
 	p := t.point(r, setting)
 	for _, v := range values {
 		p.Add(study.NewSample(t.metric.Unit, v))
+	}
+	for _, reading := range t.otherReadings(r) { // once, however many repeats the row has
+		p.Amend(reading)
 	}
 	return nil
 }

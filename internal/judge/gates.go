@@ -121,7 +121,7 @@ func (g speedupGate) answer(v *view) speedupAnswer {
 	var possible []int // not yet shown to fall short
 	for i := range v.Points {
 		p := &v.Points[i]
-		if i == base || p.Failure != nil || v.Breaks(p) {
+		if i == base || p.Failure != nil || !v.fits(i) {
 			continue
 		}
 		var ci *result.Interval

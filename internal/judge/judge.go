@@ -71,15 +71,18 @@ func Study(rec *study.Record) result.Study {
 	res := result.Study{
 		Heading: result.Heading{
 			Name: rec.Name, By: rec.By, Source: rec.Source, Kind: rec.Kind, Experiment: rec.Group,
-			Paired: rec.Paired, Rounds: rec.LastRound(),
+			Paired: rec.Paired, Rounds: rec.LastRound(), LoadAxis: rec.LoadAxis,
 		},
 		Metric: rec.Objective,
 		Notes:  rec.Notes,
+		Probes: rec.Probes,
 		Points: make(result.Points, len(rec.Points)),
 	}
 	for _, a := range rec.Axes {
 		if len(a.Values) > 1 {
-			res.Axes = append(res.Axes, result.Axis{Axis: a, Counts: a.Concurrent()})
+			// Clients are workers only where no setting of the server's is.
+			counts := a.Concurrent() && (!rec.IsLoad(a.Name) || a.Name == study.Clients && len(res.Axes) == 0)
+			res.Axes = append(res.Axes, result.Axis{Axis: a, Counts: counts})
 		} else if len(a.Values) == 1 {
 			res.Fixed = append(res.Fixed, study.Choice{Axis: a.Name, Value: a.Values[0]})
 		}

@@ -26,7 +26,7 @@ func measured(rounds int, noise float64, rates ...float64) *study.Record {
 	for round := range rounds {
 		for i, rate := range rates {
 			time := math.Exp(noise*rng.NormFloat64()) / rate
-			st.Points[i].Add(study.Sample{Round: round + 1, Readings: []study.Reading{{Unit: st.Objective.Unit, Value: time}}, Usage: &study.Usage{
+			st.Points[i].Add(study.Sample{Round: round + 1, Readings: []study.Reading{{Name: st.Objective.Unit, Value: time}}, Usage: &study.Usage{
 				Wall: time, Elapsed: time, User: time * min(float64(int(1)<<i), 128), Ops: 1, PeakRSS: 1 << (20 + i),
 			}})
 		}
@@ -86,7 +86,7 @@ func TestFewOrNoisySamplesGiveNoConfidence(t *testing.T) {
 
 func TestASettingOverTheMemoryLimitIsNotRecommended(t *testing.T) {
 	st := measured(20, 0.005, 1, 2, 4, 8)
-	st.Rule = st.Rule.WithMaxMemory(5 << 20)
+	st.Rule.MaxMemory = 5 << 20
 	if res := Study(st); res.Verdict.SweetSpot.Get("workers") != "4" || !res.Points[3].OverMemory || res.Points[2].Efficiency < 0.98 {
 		t.Errorf("got %+v", res)
 	}
@@ -94,7 +94,7 @@ func TestASettingOverTheMemoryLimitIsNotRecommended(t *testing.T) {
 
 func TestAFasterSettingThatDoesNotFitIsNotSaidToDoHarm(t *testing.T) {
 	st := measured(20, 0.005, 1, 2, 4, 3)
-	st.Rule = st.Rule.WithMaxMemory(3 << 20)
+	st.Rule.MaxMemory = 3 << 20
 	if v := worded(st).Verdict; v.SweetSpot.Get("workers") != "2" || strings.Contains(fmt.Sprint(*v), "does harm") {
 		t.Errorf("got %+v", v)
 	}
@@ -200,7 +200,7 @@ func TestARecordCanBeJudgedByOneMetricUnderALimitOnAnother(t *testing.T) {
 	rec := study.NewRecord(measured(0, 0, 1, 1, 1).Plan)
 	for round := 1; round <= 20; round++ {
 		for i, run := range []struct{ rps, p99 float64 }{{100, 0.01}, {200, 0.02}, {300, 0.09}} {
-			readings := []study.Reading{{Unit: "rps", Value: run.rps}, {Unit: "p99", Value: run.p99}}
+			readings := []study.Reading{{Name: "rps", Value: run.rps}, {Name: "p99", Value: run.p99}}
 			rec.Points[i].Add(study.Sample{Round: round, Readings: readings})
 		}
 	}
@@ -210,7 +210,7 @@ func TestARecordCanBeJudgedByOneMetricUnderALimitOnAnother(t *testing.T) {
 		limits    []study.Requirement
 	}{
 		"workers=1": {p99, nil},
-		"workers=2": {rps, []study.Requirement{{Metric: "p99", Most: 0.05}}},
+		"workers=2": {rps, []study.Requirement{{Metric: "p99", Relation: "<", Limit: "0.05"}}},
 		"workers=4": {rps, nil},
 	} {
 		rec.Objective, rec.Rule.Requirements = c.objective, c.limits

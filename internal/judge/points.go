@@ -2,6 +2,7 @@ package judge
 
 import (
 	"math"
+	"slices"
 
 	"github.com/sweetspot/sweetspot/internal/judge/stats"
 	"github.com/sweetspot/sweetspot/internal/quantity"
@@ -20,9 +21,7 @@ func (v *view) point(i int) result.Point {
 	if p.PeakTree > 0 {
 		res.PeakTree = max(p.PeakTree, res.PeakRSS) // a timed run may have held more in one process
 	}
-	if limit := v.Rule.MaxMemory(); limit > 0 {
-		res.OverMemory = res.Memory() > limit
-	}
+	res.OverMemory, res.Breaks, res.Meets = v.OverMemory(p), v.comply(i).breaks, v.comply(i).shown
 	if p.Failure != nil {
 		res.Status = result.Failed
 	} else {
@@ -34,13 +33,44 @@ func (v *view) point(i int) result.Point {
 	res.Median = v.median(i)
 	res.CI = stats.MedianInterval(v.ascending(i), v.Rule.Confidence)
 	res.BusyCores, res.CPUPerOp = typicalCPU(p.Watched())
-	for _, s := range p.Series {
-		if s.Unit != v.Objective.Unit {
-			readings := p.Values(s.Unit)
-			res.Extras = append(res.Extras, result.Extra{Unit: s.Unit, Median: stats.Median(readings), Values: readings})
+	res.Load = typicalLoad(p.Watched())
+	series := v.series(p)
+	res.Metrics = make(result.Metrics, 0, len(series))
+	for _, s := range series {
+		if s.Name == v.Objective.Unit {
+			res.Metrics = append(res.Metrics, metric(s, res.Median, res.CI))
+			continue
 		}
+		readings := s.Readings()
+		sorted := stats.Sorted(readings)
+		median := stats.Quantile(sorted, 0.5)
+		res.Extras = append(res.Extras, result.Extra{Unit: s.Name, In: s.In, Median: median, Values: readings})
+		res.Metrics = append(res.Metrics, metric(s, median, stats.MedianInterval(sorted, v.Rule.Confidence)))
 	}
 	return res
+}
+
+// series returns all that a point's runs recorded, and whatever else a requirement names.
+func (v *view) series(p *study.Point) []study.Series {
+	all := slices.Clip(p.Series)
+	for _, req := range v.Rule.Requirements {
+		s, ok := p.Metric(req.Metric)
+		if ok && !slices.ContainsFunc(all, func(other study.Series) bool { return other.Name == s.Name }) {
+			all = append(all, s)
+		}
+	}
+	return all
+}
+
+func baseUnit(s study.Series) (unit string, factor float64) { return quantity.Base(s.ValueUnit()) }
+
+// metric takes a series' median and interval to the unit in which reports give them.
+func metric(s study.Series, median float64, ci *stats.Interval) result.Metric {
+	unit, factor := baseUnit(s)
+	if ci != nil && factor != 1 {
+		ci = &stats.Interval{ci[0] * factor, ci[1] * factor}
+	}
+	return result.Metric{Name: s.Label(), Unit: unit, Median: median * factor, CI: ci}
 }
 
 // typicalCPU returns the median busy cores and CPU time for an operation, of the runs that tell.

@@ -39,9 +39,9 @@ func (v *view) endOfCurve(a *result.Axis, line []int, d Decision, res *result.St
 		return result.CappedByCPUs{CPUs: cpus}
 	case rising && threads && cpus > 0 && size >= cpus:
 		return result.GainsAtLastCPU{CPUs: cpus}
-	case rising && edge.Value == a.Values[len(a.Values)-1] && size > before:
+	case rising && edge.Value == a.Values[len(a.Values)-1] && size > before && v.fits(last):
 		return result.StillGaining{At: edge}
-	case falling && len(res.Axes) == 1 && v.ratio(last, d.Choice) > 1: // a limit on memory can leave a slower choice
+	case falling && len(v.tuned(res.Axes)) == 1 && v.ratio(last, d.Choice) > 1: // a limit on memory can leave a slower choice
 		ci := v.interval(last, d.Choice, v.Rule.Confidence)
 		sure := res.Points[last].Status == result.Retired || ci != nil && ci[0] > 1
 		return result.MoreHarms{At: edge, Slower: v.ratio(last, d.Choice), Sure: sure}

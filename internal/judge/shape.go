@@ -12,11 +12,12 @@ import (
 )
 
 // describeAxes fills in each axis's shape and effect, and returns the axis that matters most.
-func (v *view) describeAxes(axes []result.Axis, choice int) *result.Axis {
+func (v *view) describeAxes(res *result.Study, choice int) *result.Axis {
+	axes := v.tuned(res.Axes)
 	var main *result.Axis
 	for i := range axes {
 		a := &axes[i]
-		line := v.Line(a.Name, choice)
+		line := res.Line(a.Name, choice)
 		if len(line) < 2 {
 			continue
 		}
@@ -27,13 +28,21 @@ func (v *view) describeAxes(axes []result.Axis, choice int) *result.Axis {
 			a.Shape = shape
 		}
 		if len(axes) > 1 {
-			a.Contribution = p.contribution(slices.Index(line, choice), v.name(choice).Without(a.Name))
+			a.Contribution = p.contribution(slices.Index(line, choice), v.ServerOf(v.name(choice)).Without(a.Name))
 		}
 		if main == nil || a.Effect > main.Effect {
 			main = a
 		}
 	}
 	return main
+}
+
+// tuned returns the axes without those of the load, which come last, unless there are no others.
+func (v *view) tuned(axes []result.Axis) []result.Axis {
+	if first := slices.IndexFunc(axes, func(a result.Axis) bool { return v.IsLoad(a.Name) }); first > 0 {
+		return axes[:first]
+	}
+	return axes
 }
 
 // A profile is the curve along one axis.

@@ -8,10 +8,14 @@ import (
 	"github.com/sweetspot/sweetspot/internal/study"
 )
 
-// SweetSpot asks which is the smallest setting within the tolerance of the best.
-// Its zero value is ready for use.
+// SweetSpot asks which is the smallest setting within the tolerance of the best
+// that meets the requirements. Its zero value is ready for use.
+//
+// The choice is made among the settings that meet them by their medians. It is confident only
+// if it is shown to meet them, and would stand were every setting that may yet meet them let in.
 type SweetSpot struct {
-	race *race.Race // as of the latest call, so that each round is played once
+	// The races are kept from call to call, so that each round is played once.
+	fitting, wide *race.Race
 }
 
 // A Decision is the answer to SweetSpot.
@@ -20,6 +24,9 @@ type Decision struct {
 	Confident       bool
 	Margin          float64 // how far behind the best the choice could be; +Inf if unknown
 	Retired         []int
+
+	// Open lists the settings on which the answer hangs, because they may meet the requirements or not.
+	Open []int
 }
 
 const (
@@ -33,27 +40,33 @@ const (
 	headlineRounds = 6
 )
 
-func (q *SweetSpot) update(rec *study.Record) *race.Race {
-	if q.race == nil {
-		q.race = race.Replay(rec)
-	} else {
-		q.race = q.race.Update(rec)
-	}
-	return q.race
+// update brings the race of the settings that fit up to date.
+func (q *SweetSpot) update(v *view) *race.Race {
+	q.fitting = q.fitting.Update(v.Record, v.fits)
+	return q.fitting
 }
 
 // Needs marks the settings that the race needs, and those that the report's figures do.
 func (q *SweetSpot) Needs(rec *study.Record, needs []bool) {
-	r := q.update(rec)
+	v := newView(rec)
+	r := q.update(v)
 	own := r.Needs()
 	for i, p := range rec.Points {
-		// Even a setting that breaks a requirement gets a median.
+		// Even a setting that is over the limit on memory gets a median.
 		own[i] = own[i] || p.Failure == nil && p.N < medianSamples
 	}
 	base := rec.Baseline()
 	choice, _ := r.Choice()
 	if base >= 0 && choice >= 0 && len(rec.Ratios(&rec.Points[base], &rec.Points[choice])) < headlineRounds {
 		own[base], own[choice], own[r.Incumbent()] = true, true, true
+	}
+	for _, i := range v.toProve(choice, r.Incumbent()) {
+		own[i] = true
+	}
+	if contenders := q.contenders(v, choice); contenders != nil {
+		for i, needed := range q.wide.Needs() {
+			own[i] = own[i] || needed || slices.Contains(contenders, i) || i == q.wide.Incumbent()
+		}
 	}
 	// A retired setting gets its looks beside the others' rounds, and any that it lacks at the end.
 	ending := !slices.Contains(own, true)
@@ -67,9 +80,43 @@ func (q *SweetSpot) Needs(rec *study.Record, needs []bool) {
 	}
 }
 
+// toProve returns those of the choice and the fastest setting that must yet be shown to meet
+// the requirements. The fastest must only if it alone rules out a smaller setting than the choice.
+func (v *view) toProve(choice, fastest int) (open []int) {
+	if choice < 0 {
+		return nil
+	}
+	if v.unproven(choice) {
+		open = append(open, choice)
+	}
+	if fastest == choice || !v.unproven(fastest) {
+		return open
+	}
+	asGood := func(i int) bool { return i < choice && v.ratio(i, choice) <= 1+v.Rule.Tolerance/2 }
+	if slices.ContainsFunc(v.field(), asGood) {
+		open = append(open, fastest)
+	}
+	return open
+}
+
+// contenders returns the settings that do not fit, but could change the choice if they turned out to.
+func (q *SweetSpot) contenders(v *view, choice int) []int {
+	hopeful := v.where(v.hopeful)
+	if hopeful == nil {
+		return nil
+	}
+	q.wide = q.wide.Update(v.Record, func(i int) bool { return v.fits(i) || v.hopeful(i) })
+	wideChoice, decided := q.wide.Choice()
+	stands := decided && wideChoice == choice
+	return v.where(func(i int) bool {
+		harmless := q.wide.Retired(i) || stands
+		return v.hopeful(i) && (choice < 0 || !harmless || q.wide.Provisional(i))
+	})
+}
+
 // Leader returns the setting that would be recommended now, or nil.
 func (q *SweetSpot) Leader(rec *study.Record) study.Setting {
-	choice, _ := q.update(rec).Choice()
+	choice, _ := q.update(newView(rec)).Choice()
 	if choice < 0 {
 		return nil
 	}
@@ -83,10 +130,13 @@ func (q *SweetSpot) answer(v *view) Decision {
 	var d Decision
 	if v.Paired {
 		d = q.answerByRace(v)
+		d.Open = q.contenders(v, d.Choice)
 	} else {
-		d = v.answerByRanks()
+		d = v.answerByRanks(v.field())
+		d.Open = v.contendersByRanks(d.Choice)
 	}
-	if v.hasGaps() || len(v.Points) == 1 || v.orderMatters() {
+	d.Open = append(v.toProve(d.Choice, d.Fastest), d.Open...)
+	if v.hasGaps() || len(v.Points) == 1 || v.orderMatters() || d.Open != nil || v.coldServer() != nil {
 		d.doubt()
 	}
 	return d
@@ -96,7 +146,7 @@ func (q *SweetSpot) answer(v *view) Decision {
 func (d *Decision) doubt() { d.Confident, d.Margin = false, math.Inf(1) }
 
 func (q *SweetSpot) answerByRace(v *view) Decision {
-	r := q.update(v.Record)
+	r := q.update(v)
 	d := Decision{Fastest: r.Incumbent()}
 	d.Choice, d.Confident = r.Choice()
 	if d.Choice < 0 {

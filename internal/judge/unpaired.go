@@ -17,8 +17,8 @@ type ranking struct {
 	alpha   float64 // the error allowed to each setting's tests
 }
 
-func (v *view) answerByRanks() Decision {
-	r := ranking{view: v, field: v.field(), cost: make([]float64, len(v.Points))}
+func (v *view) answerByRanks(field []int) Decision {
+	r := ranking{view: v, field: field, cost: make([]float64, len(v.Points))}
 	if len(r.field) == 0 {
 		return Decision{Choice: -1, Fastest: -1}
 	}
@@ -30,7 +30,8 @@ func (v *view) answerByRanks() Decision {
 
 	d := Decision{Choice: r.field[slices.IndexFunc(r.field, r.near)], Fastest: r.fastest}
 	for _, i := range r.field {
-		if len(r.field) > 1 && r.good(i) {
+		// A setting with no rival has won only if requirements ruled the others out.
+		if (len(r.field) > 1 || v.Rule.Requirements != nil) && r.good(i) {
 			d.Choice, d.Confident = i, true
 			break
 		}
@@ -44,6 +45,19 @@ func (v *view) answerByRanks() Decision {
 		d.doubt()
 	}
 	return d
+}
+
+// contendersByRanks returns the settings that do not fit, if letting them in could change the choice.
+func (v *view) contendersByRanks(choice int) []int {
+	hopeful := v.where(v.hopeful)
+	if hopeful == nil || choice < 0 {
+		return hopeful
+	}
+	wide := v.answerByRanks(v.where(func(i int) bool { return v.eligible(i) || v.hopeful(i) }))
+	if wide.Confident && wide.Choice == choice {
+		return nil
+	}
+	return hopeful
 }
 
 // near reports whether point i's median is within the tolerance of the best.

@@ -12,11 +12,17 @@ import (
 func (v *view) addVerdict(res *result.Study) {
 	d := new(SweetSpot).answer(v)
 	verdict := &result.Verdict{
-		Tolerance: v.Rule.Tolerance, Confidence: v.Rule.Confidence, MaxMemory: v.Rule.MaxMemory(),
-		Stopped: v.Stopped, Standing: v.standing(d),
+		Tolerance: v.Rule.Tolerance, Confidence: v.Rule.Confidence, MaxMemory: v.Rule.MaxMemory,
+		Requirements: v.requirements(), Stopped: v.Stopped, Standing: v.standing(d),
 	}
 	res.Verdict = verdict
+	for _, i := range d.Open {
+		verdict.Open, res.Points[i].Meets = append(verdict.Open, v.name(i)), result.Open
+	}
 	if d.Choice < 0 {
+		if closest := v.closest(); closest >= 0 {
+			verdict.Closest = v.name(closest)
+		}
 		return
 	}
 	if v.Stopped != study.Rounds { // with fixed rounds, every setting ran to the end
@@ -30,17 +36,20 @@ func (v *view) addVerdict(res *result.Study) {
 		verdict.Margin = new(d.Margin)
 	}
 	verdict.Alternatives = v.alternatives(d)
-	if main := v.describeAxes(res.Axes, d.Choice); main != nil {
-		line := v.Line(main.Name, d.Choice)
+	if r := v.price(d); r != nil {
+		verdict.Findings = append(verdict.Findings, r)
+	}
+	if main := v.describeAxes(res, d.Choice); main != nil {
+		line := res.Line(main.Name, d.Choice)
 		verdict.Axis, verdict.Shape = main.Name, main.Shape
 		res.Fit = v.fitLine(main, line)
-		verdict.Findings = v.remarks(main, line, d, res)
+		verdict.Findings = append(verdict.Findings, v.remarks(main, line, d, res)...)
 	}
 	if r := v.meanDiffers(d.Choice); r != nil {
 		verdict.Findings = append(verdict.Findings, r)
 	}
 	for _, a := range v.Axes {
-		if a.SearchedTo > 0 {
+		if a.SearchedTo > 0 && !v.IsLoad(a.Name) {
 			verdict.Findings = append(verdict.Findings, result.Searched{Axis: a.Name, To: a.SearchedTo})
 		}
 	}
@@ -56,7 +65,7 @@ func (v *view) standing(d Decision) result.Standing {
 		return result.AllFailed
 	case len(v.Points) == 1:
 		return result.OnlySetting
-	case len(v.field()) == 1 && !v.hasGaps():
+	case len(v.field()) == 1 && !v.hasGaps() && v.Rule.Requirements == nil:
 		return result.OnlySurvivor
 	}
 	return result.Chosen
@@ -79,11 +88,11 @@ func (v *view) alternatives(d Decision) []study.Setting {
 	return settings
 }
 
-// noLarger reports whether point i is at or below point j on every axis.
+// noLarger reports whether point i is at or below point j on every axis. A lighter load is no saving.
 func (v *view) noLarger(i, j int) bool {
 	for _, a := range v.Axes {
 		rank := func(p int) int { return slices.Index(a.Values, v.Points[p].Setting.Get(a.Name)) }
-		if rank(i) > rank(j) {
+		if rank(i) > rank(j) && !v.IsLoad(a.Name) {
 			return false
 		}
 	}

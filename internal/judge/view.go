@@ -13,10 +13,15 @@ import (
 // take positions among the record's points.
 type view struct {
 	*study.Record
-	sorted [][]float64 // each point's costs, filled on first use
+
+	// These are filled on first use.
+	sorted      [][]float64 // each point's costs
+	compliances []compliance
 }
 
-func newView(rec *study.Record) *view { return &view{rec, make([][]float64, len(rec.Points))} }
+func newView(rec *study.Record) *view {
+	return &view{Record: rec, sorted: make([][]float64, len(rec.Points))}
+}
 
 // values returns point i's readings of the objective, in the order taken.
 func (v *view) values(i int) []float64 { return v.Values(&v.Points[i]) }
@@ -87,17 +92,19 @@ func (v *view) decisive(a, b int, confidence float64) *stats.Interval {
 func corrected(confidence float64, n int) float64 { return 1 - (1-confidence)/float64(max(n, 1)) }
 
 // eligible reports whether point i may be recommended.
-func (v *view) eligible(i int) bool { return v.Points[i].OK() && !v.Breaks(&v.Points[i]) }
+func (v *view) eligible(i int) bool { return v.Points[i].OK() && v.fits(i) }
 
 // field returns the points that may be recommended, from the smallest.
-func (v *view) field() []int {
-	var field []int
+func (v *view) field() []int { return v.where(v.eligible) }
+
+// where returns the points of which something is true, from the smallest.
+func (v *view) where(is func(i int) bool) (points []int) {
 	for i := range v.Points {
-		if v.eligible(i) {
-			field = append(field, i)
+		if is(i) {
+			points = append(points, i)
 		}
 	}
-	return field
+	return points
 }
 
 // hasGaps reports whether some setting was never reached.

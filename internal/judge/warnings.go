@@ -11,10 +11,10 @@ import (
 // warnings returns the record's own warnings, and those that its samples call for.
 func (v *view) warnings(res *result.Study) []study.Warning {
 	warnings := slices.Clone(v.Warnings)
-	for _, w := range []study.Warning{
+	for _, w := range append(v.loadWarnings(res),
 		v.outsideLoad(), v.underQuota(), v.shortRuns(), v.leftover(),
 		v.noMemoryReading(), v.unobservedMemory(res), v.unpaired(), v.noisy(res),
-	} {
+	) {
 		// A saved report already has the warnings that it was given then.
 		if w != nil && !study.HasWarning(warnings, w.Code()) {
 			warnings = append(warnings, w)
@@ -106,7 +106,7 @@ func (v *view) noMemoryReading() study.Warning {
 		if u.PeakRSS > 0 {
 			return nil
 		}
-		watched = true
+		watched = u.Load == nil || v.Rule.MaxMemory > 0 // of a server, none is expected
 	}
 	if !watched || v.Source == study.File {
 		return nil
@@ -115,7 +115,7 @@ func (v *view) noMemoryReading() study.Warning {
 }
 
 func (v *view) unobservedMemory(res *result.Study) study.Warning {
-	if v.Source != study.Command || v.Rule.MaxMemory() == 0 || res.Verdict == nil || res.Verdict.SweetSpot == nil {
+	if v.Source != study.Command || v.Rule.MaxMemory == 0 || res.Verdict == nil || res.Verdict.SweetSpot == nil {
 		return nil
 	}
 	p := res.Points.Find(res.Verdict.SweetSpot)

@@ -150,36 +150,34 @@ func (s *session) startRecord(ctx context.Context, j *job, files *watchedFiles) 
 	if err != nil {
 		return target.Refuse(err)
 	}
-	plan, warnings := j.Plan, j.Warnings
+	found := sweep.Found{Plan: j.Plan}
 	switch {
-	case old != nil && plan.Searched() != "":
-		plan = plan.WithAxes(old.Axes...)
-	case plan.Searched() != "":
-		var found []study.Warning
-		plan, found, err = j.sweep.Search(ctx, plan)
+	case old != nil && j.Plan.Searched() != "":
+		found.Plan.Axes, found.Plan.Settings, found.Probes = old.Axes, old.Settings, old.Probes
+	case j.Plan.Searched() != "":
+		found, err = j.sweep.Search(ctx, j.Plan)
 		if err != nil {
 			return err
 		}
-		warnings = slices.Concat(warnings, found)
 	}
-	rec := study.NewRecord(plan)
-	rec.Notes, rec.Warnings = j.Notes, warnings
+	rec := study.NewRecord(found.Plan)
+	rec.Notes, rec.Warnings, rec.Probes = j.Notes, slices.Concat(j.Warnings, found.Warnings), found.Probes
 	if old != nil {
 		if err := inherit(rec, old); err != nil {
 			return err
 		}
 	}
 	j.record = rec
-	return errors.Join(s.journal.Describe(rec), s.pardon(rec), s.addKnownFailures(j))
+	return errors.Join(s.journal.Describe(rec), s.pardon(rec), s.addFailures(rec, j.Failures), s.addFailures(rec, found.Failures))
 }
 
-// addKnownFailures records the runs that failed while the study was laid out.
-func (s *session) addKnownFailures(j *job) error {
-	for i := range j.record.Points {
-		p := &j.record.Points[i]
-		if f := j.Failures[p.Setting.Key()]; f != nil {
+// addFailures records the runs that failed while the study was laid out or searched.
+func (s *session) addFailures(rec *study.Record, failures map[string]*study.Failure) error {
+	for i := range rec.Points {
+		p := &rec.Points[i]
+		if f := failures[p.Setting.Key()]; f != nil {
 			p.Add(study.Sample{Failure: f})
-			if err := s.journal.Sample(j.record, p.Setting, study.Sample{Failure: f}); err != nil {
+			if err := s.journal.Sample(rec, p.Setting, study.Sample{Failure: f}); err != nil {
 				return err
 			}
 		}

@@ -101,7 +101,7 @@ func TestAMemoryLimitHoldsForTheWholeTree(t *testing.T) {
 	for _, warmup := range []int{0, 1} {
 		_, rec := new(build).sweep(t, func(p *study.Plan) {
 			p.Effort.Warmup = warmup
-			p.Rule = p.Rule.WithMaxMemory(500 << 20)
+			p.Rule.MaxMemory = 500 << 20
 		})
 		res := judge.Each([]*study.Record{rec}).Studies[0]
 		if res.Verdict.SweetSpot.String() != "workers=2" || rec.Points[1].PeakTree != 400<<20 {

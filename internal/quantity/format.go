@@ -72,16 +72,33 @@ func Count(v float64) string {
 	return Digits(v)
 }
 
+// Grouped formats a count for a sentence, to three digits: "3,900".
+func Grouped(v float64) string {
+	if v < 999.5 {
+		return Digits(v)
+	}
+	rounded, _ := strconv.ParseFloat(fmt.Sprintf("%.3g", v), 64)
+	text := strconv.FormatFloat(rounded, 'f', 0, 64)
+	for at := len(text) - 3; at > 0; at -= 3 {
+		text = text[:at] + "," + text[at:]
+	}
+	return text
+}
+
 // IsTime reports whether values in the named unit are seconds.
 func IsTime(name string) bool { return name == "sec" || name == "sec/op" }
 
-// Value formats v as suits the named unit. Only times and sizes carry a suffix.
+// Value formats v as suits the named unit. Only times, sizes and shares carry a suffix.
 func Value(v float64, name string) string {
 	switch {
 	case IsTime(name):
 		return Duration(v)
 	case name == "B/op" || name == "bytes":
 		return Bytes(v)
+	case name == Fraction && v > 0 && v < 0.0005:
+		return "<0.1%"
+	case name == Fraction:
+		return Percent(v)
 	}
 	return Count(v)
 }

@@ -26,6 +26,22 @@ func Printed(text, wanted string) (float64, bool) {
 	return got.convert(v, want), true
 }
 
+// PrintedUnit returns the unit in which Printed gives a time or a size, if no unit is wanted. For the rest it is "".
+func PrintedUnit(text string) string {
+	w, _ := Cut(slash.ReplaceAllString(text, "/"))
+	got := parseRate(w.Unit)
+	_, err := time.ParseDuration(text)
+	switch {
+	case err == nil && text != "0", got.kind == Time:
+		return "sec"
+	case got.kind == ByteSize && got.period != 0:
+		return "B/s"
+	case got.kind == ByteSize:
+		return "bytes"
+	}
+	return ""
+}
+
 var slash = regexp.MustCompile(`\s*/\s*`)
 
 // IsUnit reports whether a word that follows a printed figure could change its meaning.

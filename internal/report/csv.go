@@ -15,7 +15,7 @@ import (
 // writeCSV writes a row for each setting: its change in a comparison, and otherwise its figures.
 func writeCSV(w io.Writer, r *document.Report) error {
 	var axes, extras []string
-	var tree []string // a last column, where some run was observed
+	var tree, meets []string // last columns, where some run was observed, and where something is required
 	for _, s := range r.Studies {
 		for _, p := range s.Points {
 			for _, c := range p.Setting {
@@ -25,6 +25,9 @@ func writeCSV(w io.Writer, r *document.Report) error {
 			}
 			if p.PeakTree > 0 {
 				tree = []string{"peak_tree_bytes"}
+			}
+			if requirementsOf(&s) != nil {
+				meets = []string{"meets"}
 			}
 			for _, e := range p.Extras {
 				if !slices.Contains(extras, e.Unit) {
@@ -55,7 +58,7 @@ func writeCSV(w io.Writer, r *document.Report) error {
 				bounds(c.RatioCI), []string{optional(c.P), optional(c.PAdjusted), string(c.Outcome)})
 		}
 	} else {
-		write(header([]string{"study", "machine"}, axes, pointColumns, slices.Concat(extras, tree)))
+		write(header([]string{"study", "machine"}, axes, pointColumns, slices.Concat(extras, tree, meets)))
 		for i := range r.Studies {
 			s := &r.Studies[i]
 			for j := range s.Points {
@@ -69,7 +72,8 @@ func writeCSV(w io.Writer, r *document.Report) error {
 					[]string{known(p.Speedup)}, bounds(p.SpeedupCI),
 					[]string{known(p.Efficiency), optional(p.BusyCores), known(float64(p.PeakRSS)),
 						strconv.FormatBool(isSweetSpot(s, p)), strconv.FormatBool(s.Verdict != nil && s.Verdict.Confident)},
-					more, []string{known(float64(p.PeakTree))}[:len(tree)])
+					more, []string{known(float64(p.PeakTree))}[:len(tree)],
+					[]string{strings.TrimPrefix(string(p.Meets), string(result.Open))}[:len(meets)])
 			}
 		}
 	}

@@ -35,9 +35,13 @@ func plain(v float64) string      { return fmt.Sprintf("%.6g", v) }
 func timesLabel(v float64) string { return plain(v) + "×" }
 
 // valueLabel formats an axis's round values without needless zeros.
-func valueLabel(name string) func(float64) string {
+func valueLabel(unit string) func(float64) string {
+	return roundLabel(func(v float64) string { return quantity.Value(v, unit) })
+}
+
+func roundLabel(format func(float64) string) func(float64) string {
 	return func(v float64) string {
-		text := quantity.Value(v, name)
+		text := format(v)
 		number := strings.TrimRight(text, " abcdefghijklmnopqrstuvwxyzµBKMGT")
 		if strings.Contains(number, ".") && !strings.Contains(number, "e") {
 			return strings.TrimSuffix(strings.TrimRight(number, "0"), ".") + text[len(number):]
@@ -163,6 +167,9 @@ func studyFigures(s *document.Study, m study.Machine) []figure {
 	if s.Kind == study.Observations {
 		return []figure{observationFigure(s)}
 	}
+	if s.Probes != nil { // each setting was raced at loads of its own, so they make no curves
+		return sampleFigures(s)
+	}
 	along := slices.MaxFunc(s.Axes, func(a, b document.Axis) int { return len(a.Values) - len(b.Values) })
 	if _, numeric := quantity.Number(along.Values[1]); len(s.Axes) == 1 && !numeric {
 		rows := chart.Rows{Title: "Speedup, with its interval", Axis: chart.Axis{Zero: true, Format: timesLabel}}
@@ -228,7 +235,7 @@ func sampleFigures(s *document.Study) []figure {
 	l := chart.Lines{
 		Title: "Samples in run order",
 		X:     chart.Axis{Label: "round", Zero: true, Format: plain},
-		Y:     chart.Axis{Format: valueLabel(s.Metric.Unit)},
+		Y:     chart.Axis{Format: roundLabel(s.Metric.Format)},
 	}
 	if !s.Paired {
 		l.X.Label = "sample"
@@ -252,7 +259,7 @@ func sampleFigures(s *document.Study) []figure {
 		for i := 0; i < len(p.Samples.Values) && p.Measured(); i += stride {
 			v, round := p.Samples.Values[i], p.Samples.Round(i)
 			series.Points = append(series.Points, chart.Point{X: float64(round), Y: v,
-				Tip: fmt.Sprintf("%s\n%s %d: %s", series.Name, l.X.Label, round, quantity.Value(v, s.Metric.Unit))})
+				Tip: fmt.Sprintf("%s\n%s %d: %s", series.Name, l.X.Label, round, s.Metric.Format(v))})
 		}
 		if series.Points != nil {
 			l.Series = append(l.Series, series)

@@ -46,7 +46,7 @@ func cellsOf(s *document.Study, p *result.Point, top float64) pointCells {
 		c.median = cell{Text: "failed", Tone: bad}
 		return c
 	}
-	c.median.Text = quantity.Value(p.Median, s.Metric.Unit)
+	c.median.Text = s.Metric.Format(p.Median)
 	c.spread = cell{Text: spread(p.Median, p.CI), Tone: faint}
 	c.n.Text = strconv.Itoa(p.N)
 	if p.Speedup > 0 && len(s.Points) > 1 {
@@ -90,7 +90,8 @@ func labelCells(axes []document.Axis, s study.Setting) []cell {
 
 func pointTable(s *document.Study) table {
 	t := table{Labels: len(s.Axes), Columns: append(labelColumns(s.Axes),
-		column{Name: metricName(s.Metric)}, column{Name: "±", spare: 1}, column{Name: "speedup"}, column{Bar: true, spare: 4},
+		column{Name: metricName(s.Metric)}, column{Name: "±", spare: 1}, column{Name: "meets"},
+		column{Name: "speedup"}, column{Bar: true, spare: 4},
 		column{Name: "interval", spare: 6}, column{Name: "efficiency", spare: 5}, column{Name: "busy cores", spare: 2},
 		column{Name: "memory", spare: 3}, column{Name: countHeading(s.Axes), spare: 7})}
 	top := topSpeedup(s)
@@ -98,7 +99,7 @@ func pointTable(s *document.Study) table {
 		p := &s.Points[i]
 		c := cellsOf(s, p, top)
 		t.Rows = append(t.Rows, row{Marked: isSweetSpot(s, p), Cells: append(labelCells(s.Axes, p.Setting),
-			c.median, c.spread, c.speedup, c.bar, c.speedupCI, c.efficiency, c.busy, c.memory, c.n)})
+			c.median, c.spread, meetsCell(s, p), c.speedup, c.bar, c.speedupCI, c.efficiency, c.busy, c.memory, c.n)})
 	}
 	t.prune()
 	return t
@@ -146,6 +147,8 @@ func gridTable(s *document.Study) table {
 			c.speedup, c.median = c.median, cell{}
 		} else if p.OverMemory {
 			c.speedup.Text, c.speedup.Tone = "over "+c.speedup.Text, bad
+		} else if !p.Fits() {
+			c.speedup.Text, c.speedup.Tone = "breaks "+c.speedup.Text, bad
 		}
 		c.speedup.Marked = isSweetSpot(s, p)
 		at := len(down) + perGroup*max(0, slices.Index(across.Values, p.Setting.Get(across.Name)))
@@ -163,6 +166,29 @@ func gridTable(s *document.Study) table {
 	return t
 }
 
+// extraColumn heads the i-th secondary figure. Where width is short the last go first, but none that is required.
+func extraColumn(s *document.Study, e result.Extra, i int) column {
+	label := study.Series{Name: e.Unit}.Label()
+	if slices.ContainsFunc(requirementsOf(s), func(r result.Requirement) bool { return r.Metric == label }) {
+		return column{Name: e.Unit}
+	}
+	return column{Name: e.Unit, spare: i}
+}
+
+// extraCell leaves a figure bare if its heading is its unit.
+func extraCell(s *document.Study, p *result.Point, e result.Extra) cell {
+	c := metricCell(s, p, study.Series{Name: e.Unit}.Label())
+	switch base, _ := quantity.Base(e.In); {
+	case quantity.IsTime(e.Unit):
+		c.Text = quantity.Duration(e.Median)
+	case e.In == "" || c.Text == "" || base == e.Unit:
+		c.Text = quantity.Count(math.Round(e.Median*1e6) / 1e6)
+	case !quantity.IsTime(base) && base != quantity.Fraction && base != "bytes":
+		c.Text += " " + e.In
+	}
+	return c
+}
+
 // extrasTable returns the secondary figures, or if none of them varies a phrase that gives them.
 func extrasTable(s *document.Study) (t table, same string) {
 	t = table{Labels: len(s.Axes), Columns: labelColumns(s.Axes)}
@@ -170,7 +196,7 @@ func extrasTable(s *document.Study) (t table, same string) {
 	for _, p := range s.Points {
 		for _, e := range p.Extras {
 			if !slices.Contains(units, e.Unit) {
-				units, t.Columns = append(units, e.Unit), append(t.Columns, column{Name: e.Unit})
+				units, t.Columns = append(units, e.Unit), append(t.Columns, extraColumn(s, e, len(units)))
 			}
 		}
 	}
@@ -181,10 +207,7 @@ func extrasTable(s *document.Study) (t table, same string) {
 		}
 		cells := make([]cell, len(units))
 		for _, e := range p.Extras {
-			cells[slices.Index(units, e.Unit)].Text = quantity.Count(math.Round(e.Median*1e6) / 1e6)
-			if quantity.IsTime(e.Unit) {
-				cells[slices.Index(units, e.Unit)].Text = quantity.Duration(e.Median)
-			}
+			cells[slices.Index(units, e.Unit)] = extraCell(s, &p, e)
 		}
 		t.add(append(labelCells(s.Axes, p.Setting), cells...)...)
 		varies = varies || !slices.Equal(cells, t.Rows[0].Cells[t.Labels:])

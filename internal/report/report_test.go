@@ -30,7 +30,7 @@ func hostileReport(axes ...study.Axis) *document.Report {
 	st.Notes = []string{hostile}
 	for round := range 8 {
 		for i := range st.Points {
-			st.Points[i].Add(study.Sample{Round: round + 1, Readings: []study.Reading{{Unit: st.Objective.Unit, Value: 100 / float64(i+1)}, {Unit: hostile + "/op", Value: float64(i)}}})
+			st.Points[i].Add(study.Sample{Round: round + 1, Readings: []study.Reading{{Name: st.Objective.Unit, Value: 100 / float64(i+1)}, {Name: hostile + "/op", Value: float64(i)}}})
 		}
 	}
 	st.Points[1].Failure = &study.Failure{Reason: hostile, Output: hostile + "\n" + hostile}

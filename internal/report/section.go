@@ -32,8 +32,9 @@ type section struct {
 	Warnings []document.Warning
 	Notes    []string
 
-	timelines []result.Timeline
-	usable    float64 // cores of their machine
+	answerFirst bool // even in text, where a table is what people scroll back to
+	timelines   []result.Timeline
+	usable      float64 // cores of their machine
 
 	// charts is called only by the formats that draw. The first chart is the main one.
 	charts func() []figure
@@ -183,6 +184,10 @@ func method(r *document.Report) []string {
 		lines = append(lines, "After a discarded warm-up, each round ran every setting still in question once, in a fresh "+
 			"process and a random order. Settings are compared within rounds, so drift cancels. Unless the rounds were fixed, "+
 			"sampling ended when a sequential test had decided, or the budget was spent.")
+	}
+	if has(func(s document.Study) bool { return requirementsOf(&s) != nil }) {
+		lines = append(lines, "A setting meets a requirement if the median of its runs does. "+
+			"A question mark says that this is not yet shown with confidence.")
 	}
 	if has(func(s document.Study) bool { return !s.Paired }) {
 		lines = append(lines, "Samples read from files are compared by rank tests, corrected for the number of settings.")

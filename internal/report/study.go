@@ -19,7 +19,8 @@ func studySection(r *document.Report, s *document.Study) section {
 		Warnings: s.Warnings, Notes: s.Notes,
 		timelines: drawable(s), usable: r.Machines[s.Machine].Usable(),
 		charts: func() []figure {
-			return slices.Concat(forecastFigures(s), studyFigures(s, r.Machines[s.Machine]), timelineFigures(s))
+			return slices.Concat(
+				forecastFigures(s), tradeOffFigures(s), studyFigures(s, r.Machines[s.Machine]), timelineFigures(s))
 		},
 	}
 	switch {
@@ -29,16 +30,16 @@ func studySection(r *document.Report, s *document.Study) section {
 			sec.Answer = s.Fit.Summary
 		}
 		return sec
+	case s.LoadAxis != "":
+		sec.Tables, sec.answerFirst = []table{loadTable(s)}, true
 	case len(s.Axes) > 1:
 		sec.Tables = []table{gridTable(s)}
+		sec.addExtras(s)
 	default:
 		sec.Tables = []table{pointTable(s)}
+		sec.addExtras(s)
 	}
-	if t, same := extrasTable(s); len(t.Columns) > t.Labels {
-		sec.Tables = append(sec.Tables, t)
-	} else if same != "" {
-		sec.Notes = append([]string{"At every setting: " + same + "."}, sec.Notes...)
-	}
+	sec.Notes = slices.Concat(sec.Notes, loadNotes(s, r.Machines[s.Machine]))
 	if v := s.Verdict; v != nil {
 		sec.Answer = v.Summary
 		switch {
@@ -63,6 +64,14 @@ func studySection(r *document.Report, s *document.Study) section {
 		sec.Notes = append(slices.Clip(sec.Notes), note)
 	}
 	return sec
+}
+
+func (sec *section) addExtras(s *document.Study) {
+	if t, same := extrasTable(s); len(t.Columns) > t.Labels {
+		sec.Tables = append(sec.Tables, t)
+	} else if same != "" {
+		sec.Notes = append([]string{"At every setting: " + same + "."}, sec.Notes...)
+	}
 }
 
 // memoryNote says what a command's figure for memory covers, where that is not simply all of it.

@@ -138,6 +138,12 @@ func (p *Printer) sections(sections []section) {
 	p.w.Flush()
 }
 
+func (p *Printer) tables(s section) {
+	for _, t := range s.Tables {
+		p.table(t)
+	}
+}
+
 func (p *Printer) section(s section) {
 	if s.Title != "" {
 		p.blank()
@@ -155,8 +161,8 @@ func (p *Printer) section(s section) {
 		p.scores(s.Scores)
 		s.Tables = nil
 	}
-	for _, t := range s.Tables {
-		p.table(t)
+	if !s.answerFirst {
+		p.tables(s)
 	}
 	if s.Answer != "" {
 		p.blank()
@@ -167,6 +173,9 @@ func (p *Printer) section(s section) {
 	}
 	for _, remark := range s.Remarks {
 		p.paragraph("", remark, "")
+	}
+	if s.answerFirst {
+		p.tables(s)
 	}
 	p.busyCores(s)
 	for _, f := range s.Findings {

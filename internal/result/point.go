@@ -13,28 +13,35 @@ const (
 
 // A Point is what was concluded about one setting.
 type Point struct {
-	Setting     study.Setting  `json:"setting"`
-	Status      Status         `json:"status"`
-	N           int            `json:"n"`
-	Median      float64        `json:"median,omitempty"`
-	CI          *Interval      `json:"ci"`
-	Speedup     float64        `json:"speedup,omitempty"`
-	SpeedupCI   *Interval      `json:"speedup_ci"`
-	Efficiency  float64        `json:"efficiency,omitempty"` // speedup over the growth in workers
-	BusyCores   *float64       `json:"busy_cores,omitempty"`
-	CPUPerOp    float64        `json:"cpu_per_op,omitempty"`
-	PeakRSS     int64          `json:"peak_rss_bytes,omitempty"`
-	PeakTree    int64          `json:"peak_tree_bytes,omitempty"` // of all its processes at once, if that was observed
-	OverMemory  bool           `json:"over_memory,omitempty"`
-	Extras      []Extra        `json:"extras,omitempty"`
-	Failure     *study.Failure `json:"failure,omitempty"`
-	FailedRuns  int            `json:"failed_runs,omitempty"`
-	LastFailure *study.Failure `json:"last_failure,omitempty"` // if the setting was not dropped
-	Samples     Samples        `json:"samples"`
+	Setting     study.Setting    `json:"setting"`
+	Status      Status           `json:"status"`
+	N           int              `json:"n"`
+	Median      float64          `json:"median,omitempty"`
+	CI          *Interval        `json:"ci"`
+	Speedup     float64          `json:"speedup,omitempty"`
+	SpeedupCI   *Interval        `json:"speedup_ci"`
+	Efficiency  float64          `json:"efficiency,omitempty"` // speedup over the growth in workers
+	BusyCores   *float64         `json:"busy_cores,omitempty"`
+	CPUPerOp    float64          `json:"cpu_per_op,omitempty"`
+	PeakRSS     int64            `json:"peak_rss_bytes,omitempty"`
+	PeakTree    int64            `json:"peak_tree_bytes,omitempty"` // of all its processes at once, if that was observed
+	OverMemory  bool             `json:"over_memory,omitempty"`
+	Metrics     Metrics          `json:"metrics,omitempty"`
+	Meets       Compliance       `json:"meets,omitempty"`
+	Breaks      []string         `json:"breaks,omitempty"` // the requirements that its medians do not keep
+	Load        *study.LoadUsage `json:"load,omitempty"`
+	Extras      []Extra          `json:"extras,omitempty"`
+	Failure     *study.Failure   `json:"failure,omitempty"`
+	FailedRuns  int              `json:"failed_runs,omitempty"`
+	LastFailure *study.Failure   `json:"last_failure,omitempty"` // if the setting was not dropped
+	Samples     Samples          `json:"samples"`
 }
 
 // Measured reports whether p has a median that can be trusted.
 func (p *Point) Measured() bool { return p != nil && p.Status != Failed && p.N > 0 }
+
+// Fits reports whether p keeps the limit on memory, and by its medians every requirement.
+func (p *Point) Fits() bool { return !p.OverMemory && p.Breaks == nil }
 
 // Memory returns the best figure that there is for p's peak memory, or zero.
 func (p *Point) Memory() int64 { return max(p.PeakRSS, p.PeakTree) }
@@ -42,6 +49,7 @@ func (p *Point) Memory() int64 { return max(p.PeakRSS, p.PeakTree) }
 // An Extra is a secondary figure, such as B/op.
 type Extra struct {
 	Unit   string    `json:"unit"`
+	In     string    `json:"in,omitempty"` // the unit of its values, if Unit is only a name
 	Median float64   `json:"median"`
 	Values []float64 `json:"values"`
 }

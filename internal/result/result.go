@@ -62,6 +62,7 @@ type Study struct {
 	Bottlenecks []Bottleneck // by what fixing each would gain
 
 	Timelines []Timeline
+	Probes    []study.Probe
 
 	Notes    []string
 	Warnings []study.Warning
@@ -88,6 +89,7 @@ type Heading struct {
 	Revision   string        `json:"revision,omitempty"` // study.Old or study.New, in a comparison
 	Paired     bool          `json:"paired"`
 	Rounds     int           `json:"rounds,omitempty"`
+	LoadAxis   string        `json:"load_axis,omitempty"` // study.Clients or study.Rate, for the built-in load
 }
 
 // Title names the study with its workload.

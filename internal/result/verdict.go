@@ -19,6 +19,12 @@ type Verdict struct {
 	// Alternatives are as good as the sweet spot, and smaller on some axis.
 	Alternatives []study.Setting `json:"alternatives,omitempty"`
 
+	Requirements []Requirement `json:"requirements,omitempty"`
+	// Closest breaks them by the least, if every setting breaks some.
+	Closest study.Setting `json:"closest,omitempty"`
+	// Open lists the settings on which the answer hangs, because they may meet them or not.
+	Open []study.Setting `json:"-"`
+
 	Standing Standing `json:"-"`
 	Findings []Remark `json:"-"`
 }
@@ -29,7 +35,7 @@ type Standing int
 const (
 	Chosen       Standing = iota // among rivals, with the verdict's confidence or margin
 	OnlySetting                  // the study has no other
-	OnlySurvivor                 // every other setting failed, or broke a requirement
+	OnlySurvivor                 // every other setting failed, or went over the limit on memory
 
 	// With the rest there is no sweet spot.
 	NoneFits // every setting that ran broke a requirement
@@ -81,6 +87,17 @@ type Searched struct {
 	To   int
 }
 
+// Costs names the best setting that the requirements rule out, where it beats all that meet them.
+type Costs struct {
+	Setting study.Setting
+	Gain    float64 // over the sweet spot
+}
+
+// CostsNothing says that the requirements rule out some settings, but none that is better.
+type CostsNothing struct{}
+
+func (Costs) remark()          {}
+func (CostsNothing) remark()   {}
 func (MeanDiffers) remark()    {}
 func (Searched) remark()       {}
 func (CappedByCPUs) remark()   {}

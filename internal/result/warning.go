@@ -6,6 +6,10 @@ import "github.com/sweetspot/sweetspot/internal/study"
 
 // The codes by which saved files know them.
 const (
+	CodeColdServer     study.WarningCode = "cold-server"
+	CodeFewRequests    study.WarningCode = "few-requests"
+	CodeHiddenStalls   study.WarningCode = "hidden-stalls"
+	CodeLoadLimit      study.WarningCode = "load-limit"
 	CodeFewSamples     study.WarningCode = "few-samples"
 	CodeLeftover       study.WarningCode = "leftover"
 	CodeMachinesDiffer study.WarningCode = "machines-differ"
@@ -53,6 +57,29 @@ type Noisy struct {
 	Tolerance float64
 }
 
+// LoadLimit says that the load held a setting back: for want of CPU time, or by sending late.
+type LoadLimit struct {
+	Setting    study.Setting
+	Busy, CPUs float64 // cores that it kept busy, and of the machine
+	Local      bool    // the server runs there too
+	Late       float64 // its own share of the latency, if that is the trouble
+}
+
+// HiddenStalls says that clients spent a share of their time on requests too few to show in p99.
+type HiddenStalls struct{ Share, Longest float64 }
+
+// FewRequests says that a sample has too few requests to bound a percentile.
+type FewRequests struct {
+	Metric           string
+	Requests, Needed float64
+}
+
+// ColdServer says that a setting served so many times as much once its server had been running for a while.
+type ColdServer struct {
+	Setting study.Setting
+	Ratio   float64
+}
+
 // FewSamples counts the changes that have no interval.
 type FewSamples struct{ Unbounded, Changes int }
 
@@ -81,6 +108,10 @@ type Lone struct {
 // MeasuredApart says that the two sides of a comparison were not interleaved.
 type MeasuredApart struct{}
 
+func (LoadLimit) Code() study.WarningCode          { return CodeLoadLimit }
+func (HiddenStalls) Code() study.WarningCode       { return CodeHiddenStalls }
+func (FewRequests) Code() study.WarningCode        { return CodeFewRequests }
+func (ColdServer) Code() study.WarningCode         { return CodeColdServer }
 func (OutsideLoad) Code() study.WarningCode        { return CodeOutsideLoad }
 func (UnderQuota) Code() study.WarningCode         { return CodeQuota }
 func (ShortRuns) Code() study.WarningCode          { return CodeShortRuns }

@@ -21,21 +21,34 @@ const (
 type Metric struct {
 	Unit   string    `json:"unit"`
 	Better Direction `json:"better"`
+	In     string    `json:"in,omitempty"` // the unit of time that its values are in, if Unit is only a name
 }
 
+// Format writes a value of m. Only times and sizes carry their unit.
+func (m Metric) Format(v float64) string {
+	if m.In != "" {
+		_, seconds := quantity.Base(m.In)
+		return quantity.Duration(v * seconds)
+	}
+	return quantity.Value(v, m.Unit)
+}
+
+// IsTime reports whether m's values are times.
+func (m Metric) IsTime() bool { return m.In != "" || quantity.IsTime(m.Unit) }
+
 // Time is the default objective: seconds for each operation, or for each run of a command.
-var Time = Metric{"sec/op", Lower}
+var Time = Metric{Unit: "sec/op", Better: Lower}
 
 // NewMetric returns the metric for a unit. With no direction given, it takes the unit's own.
 func NewMetric(unit string, better Direction) (Metric, error) {
 	if better != "" {
-		return Metric{unit, better}, nil
+		return Metric{Unit: unit, Better: better}, nil
 	}
 	better, known := DirectionOf(unit)
 	if !known {
 		return Metric{}, fmt.Errorf("can't tell whether more %s is better; add -better higher or -better lower", unit)
 	}
-	return Metric{unit, better}, nil
+	return Metric{Unit: unit, Better: better}, nil
 }
 
 // Cost maps a value of m onto a scale on which lower is better.

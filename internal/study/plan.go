@@ -25,6 +25,8 @@ type Plan struct {
 	Axes []Axis
 	// Settings lists the combinations to run, from the smallest. Nil stands for all.
 	Settings []Setting
+	// LoadAxis is Clients or Rate, if the samples are of the built-in load.
+	LoadAxis string
 
 	Objective Metric
 	Rule      Rule
@@ -63,38 +65,12 @@ const (
 type Rule struct {
 	Tolerance    float64       `json:"tolerance"` // how far behind the best still counts as good, as a fraction
 	Confidence   float64       `json:"confidence"`
-	Requirements []Requirement `json:"requirements,omitempty"`
+	Requirements []Requirement `json:"require,omitempty"`
+	MaxMemory    int64         `json:"max_memory,omitempty"` // bytes that no run may go over; zero for no limit
 }
 
 // DefaultRule asks for a setting within 5% of the best, with 95% confidence.
 var DefaultRule = Rule{Tolerance: 0.05, Confidence: 0.95}
-
-// A Requirement rules out a setting if any of its runs goes over a limit.
-type Requirement struct {
-	Metric string  `json:"metric"` // the unit of a reading, or PeakMemory
-	Most   float64 `json:"most"`
-}
-
-// MaxMemory returns the limit on peak memory in bytes, or zero if there is none.
-func (r Rule) MaxMemory() int64 {
-	for _, req := range r.Requirements {
-		if req.Metric == PeakMemory {
-			return int64(req.Most)
-		}
-	}
-	return 0
-}
-
-// WithMaxMemory returns r with the given limit in place of any other. Zero changes nothing.
-func (r Rule) WithMaxMemory(bytes int64) Rule {
-	if bytes == 0 {
-		return r
-	}
-	isMemory := func(req Requirement) bool { return req.Metric == PeakMemory }
-	others := slices.DeleteFunc(slices.Clone(r.Requirements), isMemory)
-	r.Requirements = append(others, Requirement{PeakMemory, float64(bytes)})
-	return r
-}
 
 // An Effort says how long to sample.
 type Effort struct {
@@ -145,7 +121,7 @@ func (p Plan) CoresWanted(s Setting) int {
 	for _, a := range p.Axes {
 		n, _ := quantity.Number(s.Get(a.Name))
 		switch {
-		case !a.Concurrent() || LimitsThreads(a.Name) || n < 1:
+		case !a.Concurrent() || LimitsThreads(a.Name) || p.IsLoad(a.Name) || n < 1:
 		case math.IsInf(workers, 1):
 			workers = n
 		default:
@@ -155,12 +131,7 @@ func (p Plan) CoresWanted(s Setting) int {
 	return int(math.Ceil(min(workers, p.CoresAt(s))))
 }
 
-// Breaks reports whether some run of a point went over one of the rule's requirements.
-func (p Plan) Breaks(point *Point) bool {
-	for _, req := range p.Rule.Requirements {
-		if point.Highest(req.Metric) > req.Most {
-			return true
-		}
-	}
-	return false
+// OverMemory reports whether some run of a point went over the limit on memory.
+func (p Plan) OverMemory(point *Point) bool {
+	return p.Rule.MaxMemory > 0 && max(point.PeakRSS(), point.PeakTree) > p.Rule.MaxMemory
 }

@@ -31,21 +31,12 @@ type Point struct {
 	Digest  *Digest // each series holds only a mean
 }
 
-// A Series is the column of one metric. A run that gave no such reading has NaN.
-type Series struct {
-	Unit   string
-	Values []float64
-}
-
 // A Digest is what an old benchstat table keeps beside a mean.
 type Digest struct {
 	Spread float64 // the largest deviation from the mean, as a fraction of it
 	N      int     // zero if not given
 	P      float64 // against the old column; negative if not given
 }
-
-// PeakMemory names the metric of a run's peak resident bytes: of all its processes, if that was observed.
-const PeakMemory = "peak-rss"
 
 // Add appends a sample to p. The first reading of an untimed one must be the objective.
 func (p *Point) Add(s Sample) {
@@ -68,7 +59,7 @@ func (p *Point) Add(s Sample) {
 		p.Usage = append(p.Usage, make([]Usage, p.N-len(p.Usage))...)
 	}
 	if s.Usage != nil {
-		p.Usage[p.N-1] = *s.Usage
+		p.Usage[p.N-1], p.PeakTree = *s.Usage, max(p.PeakTree, s.Usage.Tree)
 	}
 	for i := range p.Series {
 		p.Series[i].Values = append(p.Series[i].Values, math.NaN())
@@ -111,15 +102,15 @@ func (p Point) after(rounds int) Point {
 }
 
 // Amend gives the latest sample one more reading. It reports false, and does
-// nothing, if there is no sample or it already has one in that unit.
+// nothing, if there is no sample or it already has one of that name.
 func (p *Point) Amend(r Reading) bool {
 	if p.N == 0 {
 		return false
 	}
-	column := p.Column(r.Unit)
+	column := p.Column(r.Name)
 	if column == nil {
 		column = slices.Repeat([]float64{math.NaN()}, p.N)
-		p.Series = append(p.Series, Series{r.Unit, column})
+		p.Series = append(p.Series, Series{r.Name, r.In, column})
 	}
 	if !math.IsNaN(column[p.N-1]) {
 		return false
@@ -129,9 +120,9 @@ func (p *Point) Amend(r Reading) bool {
 }
 
 // Column returns a metric's value in each run, or nil if no run gave it.
-func (p *Point) Column(unit string) []float64 {
+func (p *Point) Column(name string) []float64 {
 	for i := range p.Series {
-		if p.Series[i].Unit == unit {
+		if p.Series[i].Name == name {
 			return p.Series[i].Values
 		}
 	}
@@ -139,24 +130,7 @@ func (p *Point) Column(unit string) []float64 {
 }
 
 // Values is like Column, but leaves out the runs that gave no such reading.
-func (p *Point) Values(unit string) []float64 {
-	column := p.Column(unit)
-	if slices.ContainsFunc(column, math.IsNaN) {
-		return slices.DeleteFunc(slices.Clone(column), math.IsNaN)
-	}
-	return column
-}
-
-// Highest returns the largest value of a metric in any run, or zero if none gave it.
-func (p *Point) Highest(metric string) float64 {
-	if metric == PeakMemory {
-		return float64(max(p.PeakRSS(), p.PeakTree))
-	}
-	if values := p.Values(metric); len(values) > 0 {
-		return slices.Max(values)
-	}
-	return 0
-}
+func (p *Point) Values(name string) []float64 { return Series{Values: p.Column(name)}.Readings() }
 
 // OK reports whether p has samples and was not dropped.
 func (p *Point) OK() bool { return p.Failure == nil && p.N > 0 }

@@ -18,6 +18,7 @@ type Record struct {
 	Warnings []Warning
 	Stopped  Stop
 	Evidence *Evidence
+	Probes   []Probe // of a search for the load
 
 	// Fingerprints identify the files that were run and read, as far as they are known.
 	Fingerprints []Fingerprint
@@ -80,6 +81,9 @@ func (r *Record) Validate() error {
 	if len(r.Points) == 0 || slices.ContainsFunc(r.Axes, func(a Axis) bool { return len(a.Values) == 0 }) {
 		return errors.New("it has no settings")
 	}
+	if r.LoadAxis != "" && !r.IsLoad(r.LoadAxis) {
+		return fmt.Errorf("there is no kind of load %q", r.LoadAxis)
+	}
 	varies := func(a Axis) bool { return len(a.Values) > 1 }
 	if r.Kind == Observations && !slices.ContainsFunc(r.Axes, varies) {
 		return errors.New("its observations have no load that varies")
@@ -131,18 +135,6 @@ func (r *Record) Baseline() int {
 		}
 	}
 	return -1
-}
-
-// Line returns the measured points that differ from point through on the named axis alone, from the smallest.
-func (r *Record) Line(axis string, through int) []int {
-	rest := r.Points[through].Setting.Without(axis)
-	var line []int
-	for i := range r.Points {
-		if p := &r.Points[i]; p.OK() && p.Setting.Contains(rest) {
-			line = append(line, i)
-		}
-	}
-	return line
 }
 
 // Values returns p's readings of the objective. In a paired record every sample has one.

@@ -13,17 +13,17 @@ type Sample struct {
 }
 
 // NewSample returns a sample with one reading.
-func NewSample(unit string, value float64) Sample {
-	return Sample{Readings: []Reading{{unit, value}}}
+func NewSample(name string, value float64) Sample {
+	return Sample{Readings: []Reading{{Name: name, Value: value}}}
 }
 
 // Timed returns the sample of a run that took so many seconds for each operation.
 func Timed(seconds float64) Sample { return NewSample(Time.Unit, seconds) }
 
-// Value returns the sample's first reading in a unit.
-func (s Sample) Value(unit string) (float64, bool) {
+// Value returns the sample's first reading of the named metric.
+func (s Sample) Value(name string) (float64, bool) {
 	for _, r := range s.Readings {
-		if r.Unit == unit {
+		if r.Name == name {
 			return r.Value, true
 		}
 	}
@@ -32,8 +32,9 @@ func (s Sample) Value(unit string) (float64, bool) {
 
 // A Reading is the value of one metric in one run, such as its time or its B/op.
 type Reading struct {
-	Unit  string  `json:"unit"`
+	Name  string  `json:"unit"` // which for most is also their unit
 	Value float64 `json:"value"`
+	In    string  `json:"in,omitempty"` // the unit, where the name does not give it
 }
 
 // Usage is what the operating system saw of a run. Times are seconds.
@@ -56,6 +57,10 @@ type Usage struct {
 	Stolen      float64 `json:"stolen,omitempty"`    // the part of Outside that the hypervisor took
 	Crowded     bool    `json:"crowded,omitempty"`   // others took enough of the CPUs that it wanted to spoil its timing
 	Leftover    bool    `json:"leftover,omitempty"`  // processes outlived the command and were ended
+
+	// In a run against a server, the figures above are the server's.
+	Load *LoadUsage `json:"load,omitempty"`
+	Tree int64      `json:"tree,omitempty"` // bytes of all the server's processes, at the end
 }
 
 // CPU returns the processor time of the timed region.

@@ -37,9 +37,9 @@ func TestSettingKeepsItsOrderInJSON(t *testing.T) {
 }
 
 func TestRatiosUseSharedRoundsOnly(t *testing.T) {
-	a := &Point{Rounds: []int{1, 2, 4}, Series: []Series{{"x", []float64{2, 100, 6}}}}
-	b := &Point{Rounds: []int{1, 3, 4}, Series: []Series{{"x", []float64{1, 100, 2}}}}
-	r := NewRecord(Plan{Objective: Metric{"x", Lower}})
+	a := &Point{Rounds: []int{1, 2, 4}, Series: []Series{{Name: "x", Values: []float64{2, 100, 6}}}}
+	b := &Point{Rounds: []int{1, 3, 4}, Series: []Series{{Name: "x", Values: []float64{1, 100, 2}}}}
+	r := NewRecord(Plan{Objective: Metric{Unit: "x", Better: Lower}})
 	if got := r.Ratios(a, b); !slices.Equal(got, []float64{2, 3}) {
 		t.Errorf("times: got %v", got)
 	}
@@ -51,7 +51,7 @@ func TestRatiosUseSharedRoundsOnly(t *testing.T) {
 
 func TestEveryMetricStaysWithItsRound(t *testing.T) {
 	var p Point
-	p.Add(Sample{Round: 1, Readings: []Reading{{"rps", 10}}})
+	p.Add(Sample{Round: 1, Readings: []Reading{{Name: "rps", Value: 10}}})
 	p.Add(Sample{Round: 3, Readings: []Reading{{"p99", 2}, {"rps", 30}}, Usage: &Usage{PeakRSS: 7}})
 	p.Add(Sample{Round: 4, Readings: []Reading{{"rps", 40}}})
 	got := fmt.Sprint(p.Rounds, p.Series, p.Values("p99"), len(p.Usage), p.Usage[1].PeakRSS)

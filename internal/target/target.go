@@ -38,6 +38,13 @@ type Observer interface {
 	Observe(ctx context.Context, s study.Setting, cores int, timeout time.Duration) (study.Sample, error)
 }
 
+// A Prober is a target whose load can be changed without starting it again.
+// So between one Start and its Stop it may be run and probed many times.
+type Prober interface {
+	// Probe is like Run, but quicker and rougher.
+	Probe(ctx context.Context, s study.Setting, timeout time.Duration) (study.Sample, error)
+}
+
 // A FileUser is a target that can say which files its runs may execute or read,
 // so that a sweep is not resumed after one has changed.
 type FileUser interface{ Files() []File }

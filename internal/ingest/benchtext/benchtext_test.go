@@ -24,7 +24,7 @@ func TestParser(t *testing.T) {
 		p := Parser{Result: func(r *Result) error {
 			got = append(got, r.CPU+string(r.Name))
 			for _, reading := range r.Readings {
-				got = append(got, fmt.Sprint(reading.Value, " ", reading.Unit))
+				got = append(got, fmt.Sprint(reading.Value, " ", reading.Name))
 			}
 			return nil
 		}}

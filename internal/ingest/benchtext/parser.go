@@ -151,7 +151,7 @@ func (p *Parser) line(s *stream, line []byte) error {
 			break // the rest is a remark
 		}
 		u := p.unit(f[1])
-		r.Readings = append(r.Readings, study.Reading{Unit: u.name, Value: v / u.perUnit})
+		r.Readings = append(r.Readings, study.Reading{Name: u.name, Value: v / u.perUnit})
 	}
 	s.pending = s.pending[:0]
 	return p.Result(r)

@@ -32,6 +32,7 @@ type Race struct {
 	alpha     float64 // the error allowed to each setting's test
 	looks     int     // the runs that make a retirement final
 	runners   []runner
+	excluded  []bool // for each, whether it failed or breaks a requirement
 	rounds    int
 	ranked    int // rounds that the runners' gaps cover
 
@@ -40,17 +41,16 @@ type Race struct {
 
 // A runner is one setting in the race.
 type runner struct {
-	excluded bool      // failed, or broke a requirement
-	costs    []float64 // log cost in each round; NaN if it did not run
-	history  []float64 // those of its own runs, in the order taken
-	sorted   []float64
-	duels    []duel // against each rival
-	out      bool
-	retired  bool
-	latest   int       // the latest round that it ran in
-	untimed  []float64 // log costs in the runs that only warmed it up
-	gaps     []float64 // log ratios to the incumbent, sorted
-	gap      float64   // their median; NaN with no shared round
+	costs   []float64 // log cost in each round; NaN if it did not run
+	history []float64 // those of its own runs, in the order taken
+	sorted  []float64
+	duels   []duel // against each rival
+	out     bool
+	retired bool
+	latest  int       // the latest round that it ran in
+	untimed []float64 // log costs in the runs that only warmed it up
+	gaps    []float64 // log ratios to the incumbent, sorted
+	gap     float64   // their median; NaN with no shared round
 }
 
 // A duel is the evidence about one setting against one rival.
@@ -61,38 +61,35 @@ type duel struct {
 
 func newDuel() duel { return duel{within: stats.NewBet(), behind: stats.NewBet()} }
 
-// Replay returns the race that the study's samples amount to.
-func Replay(st *study.Record) *Race {
-	k := len(st.Points)
+// Update returns the race that a study's samples amount to, among the settings that
+// are admitted and have not failed. It plays only the rounds that r has not, and r may be nil.
+// If the field has changed, what the settings proved about each other is void, and all is replayed.
+func (r *Race) Update(st *study.Record, admitted func(point int) bool) *Race {
+	excluded := make([]bool, len(st.Points))
+	for i := range excluded {
+		excluded[i] = st.Points[i].Failure != nil || !admitted(i)
+	}
+	if r == nil || !slices.Equal(r.excluded, excluded) {
+		r = newRace(st.Rule, excluded)
+	}
+	r.advance(st)
+	return r
+}
+
+func newRace(rule study.Rule, excluded []bool) *Race {
+	k := len(excluded)
 	r := &Race{
-		tolerance: st.Rule.Tolerance,
-		alpha:     (1 - st.Rule.Confidence) / float64(max(k, 1)),
-		looks:     looksFor(st.Rule.Confidence),
+		tolerance: rule.Tolerance,
+		alpha:     (1 - rule.Confidence) / float64(max(k, 1)),
+		looks:     looksFor(rule.Confidence),
 		runners:   make([]runner, k),
+		excluded:  excluded,
 	}
 	for i := range r.runners {
-		p := &st.Points[i]
-		r.runners[i].excluded = excluded(st, p)
 		r.runners[i].duels = slices.Repeat([]duel{newDuel()}, k)
 	}
-	r.advance(st)
 	return r
 }
-
-// Update returns the race brought up to date with the rounds added to st.
-// If a setting has dropped out since, what it proved about the others is
-// void, and the race is replayed without it.
-func (r *Race) Update(st *study.Record) *Race {
-	for i := range r.runners {
-		if r.runners[i].excluded != excluded(st, &st.Points[i]) {
-			return Replay(st)
-		}
-	}
-	r.advance(st)
-	return r
-}
-
-func excluded(st *study.Record, p *study.Point) bool { return p.Failure != nil || st.Breaks(p) }
 
 func (r *Race) advance(st *study.Record) {
 	for last := st.LastRound(); r.rounds < last; {
@@ -101,7 +98,7 @@ func (r *Race) advance(st *study.Record) {
 		for i := range r.runners {
 			c, p := &r.runners[i], &st.Points[i]
 			cost := math.NaN()
-			if n := len(c.sorted); !c.excluded && n < len(p.Rounds) && p.Rounds[n] == r.rounds {
+			if n := len(c.sorted); !r.excluded[i] && n < len(p.Rounds) && p.Rounds[n] == r.rounds {
 				cost = math.Log(st.Objective.Cost(p.Column(st.Objective.Unit)[n]))
 				ran = append(ran, i)
 				c.latest = r.rounds
@@ -205,7 +202,7 @@ func (c *runner) variance() float64 {
 func (r *Race) meanBehind(i int) float64 {
 	sum, rivals := 0.0, 0
 	for j := range r.runners {
-		if j != i && !r.runners[j].excluded {
+		if j != i && !r.excluded[j] {
 			sum += r.runners[i].duels[j].behind.Wealth()
 			rivals++
 		}

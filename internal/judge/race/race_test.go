@@ -11,7 +11,7 @@ func rounds(n int, times ...float64) *study.Record {
 	st := study.NewRecord(study.Plan{Objective: study.Time, Rule: study.DefaultRule, Settings: make([]study.Setting, len(times))})
 	for round := 1; round <= n; round++ {
 		for i, time := range times {
-			st.Points[i].Add(study.Sample{Round: round, Readings: []study.Reading{{Unit: st.Objective.Unit, Value: time * (1 + float64(round)/10)}}})
+			st.Points[i].Add(study.Sample{Round: round, Readings: []study.Reading{{Name: st.Objective.Unit, Value: time * (1 + float64(round)/10)}}})
 		}
 	}
 	return st
@@ -30,7 +30,7 @@ func TestChoice(t *testing.T) {
 		{"too few rounds", rounds(3, 1.1, 1.01, 1), 1, false},
 		{"no samples", rounds(0, 1, 1), -1, false},
 	} {
-		if choice, decided := Replay(c.study).Choice(); choice != c.choice || decided != c.decided {
+		if choice, decided := replay(c.study).Choice(); choice != c.choice || decided != c.decided {
 			t.Errorf("%s: got %d, %v; want %d, %v", c.name, choice, decided, c.choice, c.decided)
 		}
 	}
@@ -38,9 +38,9 @@ func TestChoice(t *testing.T) {
 
 func TestALateFailureVoidsWhatTheSettingProved(t *testing.T) {
 	st := rounds(20, 2, 2, 1)
-	r := Replay(st)
+	r := replay(st)
 	st.Points[2].Failure = &study.Failure{}
-	if choice, decided := r.Update(st).Choice(); choice != 0 || !decided {
+	if choice, decided := r.Update(st, everyone).Choice(); choice != 0 || !decided {
 		t.Errorf("got %d, %v; want the first, decided", choice, decided)
 	}
 }
@@ -48,7 +48,7 @@ func TestALateFailureVoidsWhatTheSettingProved(t *testing.T) {
 func TestARetiredSettingRestsUntilTheRaceHasDoubledInLength(t *testing.T) {
 	rec := rounds(3, 3, 1, 1)
 	for round := 4; round <= 6; round++ {
-		r := Replay(rec)
+		r := replay(rec)
 		if !r.Retired(0) || !r.Provisional(0) || r.Needs()[0] || r.Due(0) != (round == 6) {
 			t.Errorf("before round %d: retired %v, due %v", round, r.Retired(0), r.Due(0))
 		}
@@ -56,7 +56,7 @@ func TestARetiredSettingRestsUntilTheRaceHasDoubledInLength(t *testing.T) {
 			rec.Points[i].Add(study.Sample{Round: round, Readings: study.Timed(1.2).Readings})
 		}
 	}
-	if Replay(rounds(6, 9, 1)).Provisional(0) {
+	if replay(rounds(6, 9, 1)).Provisional(0) {
 		t.Error("six runs do not make a retirement final")
 	}
 }
@@ -64,7 +64,11 @@ func TestARetiredSettingRestsUntilTheRaceHasDoubledInLength(t *testing.T) {
 func TestOneFastRunKeepsASettingInTheRace(t *testing.T) {
 	rec := rounds(3, 3, 1)
 	rec.Points[0].Untimed = []float64{0.9}
-	if Replay(rec).Retired(0) {
+	if replay(rec).Retired(0) {
 		t.Error("it is retired")
 	}
 }
+
+func everyone(int) bool { return true }
+
+func replay(rec *study.Record) *Race { return (*Race)(nil).Update(rec, everyone) }

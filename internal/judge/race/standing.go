@@ -18,7 +18,7 @@ func (r *Race) Close(i int) bool { return r.runners[i].gap <= math.Log1p(r.toler
 func (r *Race) Choice() (setting int, decided bool) {
 	for i := range r.runners {
 		c := &r.runners[i]
-		if c.excluded || c.retired {
+		if r.excluded[i] || c.retired {
 			continue
 		}
 		if r.good(i) {
@@ -53,7 +53,7 @@ func (r *Race) contests(i, j int) bool {
 }
 
 func (r *Race) rival(i, j int) bool {
-	return i != j && !r.runners[j].excluded && !r.runners[j].retired
+	return i != j && !r.excluded[j] && !r.runners[j].retired
 }
 
 // Margin returns how far behind the best setting i could be, as a fraction, at
@@ -82,12 +82,12 @@ func (r *Race) Needs() []bool {
 	}
 	for i := range r.runners {
 		c := &r.runners[i]
-		needs[i] = !c.excluded && (i == r.incumbent || len(c.sorted) < trailingRounds)
+		needs[i] = !r.excluded[i] && (i == r.incumbent || len(c.sorted) < trailingRounds)
 	}
 	// The candidates are the settings still in, up to the first that looks sure to stay in.
 	for i := range r.runners {
 		c := &r.runners[i]
-		if c.excluded || c.retired || c.out && i != r.incumbent {
+		if r.excluded[i] || c.retired || c.out && i != r.incumbent {
 			continue
 		}
 		if r.good(i) {

@@ -66,6 +66,16 @@ func RunningP(ratios []float64) float64 {
 	return min(1, 2/wealthAfter(max(below, above), min(below, above)))
 }
 
+// MoreOften reports whether wins are shown to be likelier than losses, with an error of at most alpha.
+func MoreOften(wins, losses int, alpha float64) bool {
+	return wins > losses && binomialCDF(losses, wins+losses) <= alpha
+}
+
+// RunningMoreOften is like MoreOften, but stays valid when sampling goes on until it reports true.
+func RunningMoreOften(wins, losses int, alpha float64) bool {
+	return wealthAfter(wins, losses) >= 1/alpha
+}
+
 // wealthAfter returns a Bet's wealth after so many outright wins and losses.
 func wealthAfter(wins, losses int) float64 {
 	var b Bet

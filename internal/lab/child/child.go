@@ -93,8 +93,8 @@ func (r Request) run() (study.Sample, error) {
 	if r.Allocs {
 		runtime.ReadMemStats(&after)
 		sample.Readings = append(sample.Readings,
-			study.Reading{Unit: "B/op", Value: float64((after.TotalAlloc - before.TotalAlloc) / uint64(u.Ops))},
-			study.Reading{Unit: "allocs/op", Value: float64((after.Mallocs - before.Mallocs) / uint64(u.Ops))},
+			study.Reading{Name: "B/op", Value: float64((after.TotalAlloc - before.TotalAlloc) / uint64(u.Ops))},
+			study.Reading{Name: "allocs/op", Value: float64((after.Mallocs - before.Mallocs) / uint64(u.Ops))},
 		)
 	}
 	return sample, nil

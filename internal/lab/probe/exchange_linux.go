@@ -161,7 +161,7 @@ func (e end) measure(r Request) (study.Sample, error) {
 		return nil
 	})
 	perTrip := float64(threadSwitches()-before) / float64(max(trips, 1))
-	sample.Readings = append(sample.Readings, study.Reading{Unit: Switches, Value: perTrip})
+	sample.Readings = append(sample.Readings, study.Reading{Name: Switches, Value: perTrip})
 	return sample, err
 }
 

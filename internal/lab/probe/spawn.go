@@ -114,8 +114,8 @@ func residentGoroutines(r Request) (study.Sample, error) {
 	p.add(max(r.Size-Crowd, 0), false)
 	sample, err := growth(before, r.Size)
 	if r.Size >= Crowd {
-		sample.Readings = append(sample.Readings, study.Reading{Unit: CrowdTime, Value: took.Seconds()},
-			study.Reading{Unit: CrowdSize, Value: crowd.resident - before.resident})
+		sample.Readings = append(sample.Readings, study.Reading{Name: CrowdTime, Value: took.Seconds()},
+			study.Reading{Name: CrowdSize, Value: crowd.resident - before.resident})
 	}
 	return sample, err
 }
@@ -139,7 +139,7 @@ func growth(before memory, n int) (study.Sample, error) {
 	sample := study.NewSample(Resident, (after.resident-before.resident)/float64(n))
 	if after.reserved > before.reserved {
 		each := (after.reserved - before.reserved) / float64(n)
-		sample.Readings = append(sample.Readings, study.Reading{Unit: Reserved, Value: each})
+		sample.Readings = append(sample.Readings, study.Reading{Name: Reserved, Value: each})
 	}
 	return sample, nil
 }

@@ -3,6 +3,7 @@ package workload
 import (
 	"bufio"
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -13,7 +14,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
+
+	"github.com/sweetspot/sweetspot/internal/target/traffic"
 )
 
 // The variants of serve.
@@ -63,7 +65,7 @@ func serve(p Params) (Trial, error) {
 		}
 		return requests, nil
 	}
-	fmt.Fprintln(orders, listener.Addr().(*net.TCPAddr).Port, p.Workers, answer())
+	fmt.Fprintln(orders, listener.Addr().(*net.TCPAddr).Port, p.Workers)
 	_, err = order(p.Workers) // opens the connections
 	return Trial{Run: func() (int, error) { return order(p.Size) }, Close: func() {
 		orders.Close()
@@ -72,59 +74,24 @@ func serve(p Params) (Trial, error) {
 	}}, err
 }
 
-// Load reads a port on loopback, a number of connections and the right answer.
-// Then, for each count that it reads, it sends that many requests and says so.
+// Load reads a port on loopback and a number of connections. Then, for each
+// count that it reads, it sends that many requests with the built-in load, and says so.
 func Load(orders io.Reader, replies io.Writer) error {
 	in := bufio.NewReader(orders)
 	var port, connections, requests int
-	var want string
-	if _, err := fmt.Fscanln(in, &port, &connections, &want); err != nil {
+	if _, err := fmt.Fscanln(in, &port, &connections); err != nil {
 		return err
 	}
-	clients := make([]*client, connections)
-	for i := range clients {
-		conn, err := net.Dial("tcp", "127.0.0.1:"+strconv.Itoa(port))
-		if err != nil {
-			fmt.Fprintln(replies, err)
-			return err
-		}
-		defer conn.Close()
-		clients[i] = &client{conn, bufio.NewReader(conn)}
+	generator, err := traffic.New(traffic.Request{URL: "http://127.0.0.1:" + strconv.Itoa(port)})
+	if err != nil {
+		return err
 	}
+	defer generator.Close()
 	for {
 		if _, err := fmt.Fscanln(in, &requests); err != nil {
 			return nil // the server is done
 		}
-		errs := make([]error, connections)
-		inParts(requests, connections, func(i, from, to int) { errs[i] = clients[i].get(to-from, want) })
-		if err := cmp.Or(errs...); err != nil {
-			fmt.Fprintln(replies, err)
-			return err
-		}
-		fmt.Fprintln(replies, "done")
+		fault := generator.Send(context.Background(), connections, requests)
+		fmt.Fprintln(replies, cmp.Or(fault, "done"))
 	}
-}
-
-// A client is leaner than net/http's, so that it takes less of the server's cores.
-type client struct {
-	conn net.Conn
-	in   *bufio.Reader
-}
-
-func (c *client) get(requests int, want string) error {
-	c.conn.SetDeadline(time.Now().Add(time.Minute))
-	for range requests {
-		if _, err := io.WriteString(c.conn, "GET / HTTP/1.1\r\nHost: localhost\r\n\r\n"); err != nil {
-			return err
-		}
-		response, err := http.ReadResponse(c.in, nil)
-		if err != nil {
-			return err
-		}
-		body, err := io.ReadAll(response.Body)
-		if err := cmp.Or(err, expect(string(body), want)); err != nil {
-			return err
-		}
-	}
-	return nil
 }

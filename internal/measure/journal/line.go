@@ -43,11 +43,22 @@ type description struct {
 	Paired    bool          `json:"paired"`
 	Notes     []string      `json:"notes,omitempty"`
 	Warnings  []warning     `json:"warnings,omitempty"`
+	LoadAxis  string        `json:"load_axis,omitempty"`
+	Probes    []study.Probe `json:"probes,omitempty"`
 }
 
 type rule struct {
 	study.Rule
-	MaxMemory int64 `json:"max_memory,omitempty"` // only read: it is written among the requirements
+
+	// Limits is only read. Some journals hold the limit on memory as its one entry.
+	Limits []struct{ Most int64 } `json:"requirements,omitempty"`
+}
+
+func (r rule) decode() study.Rule {
+	for _, limit := range r.Limits {
+		r.MaxMemory = limit.Most
+	}
+	return r.Rule
 }
 
 func describe(r *study.Record) *description {
@@ -55,6 +66,7 @@ func describe(r *study.Record) *description {
 		Name: r.Name, Group: r.Group, Source: r.Source, Kind: r.Kind, Machine: r.Machine, By: r.By,
 		Axes: r.Axes, Objective: r.Objective, Rule: rule{Rule: r.Rule},
 		Paired: r.Paired, Notes: r.Notes, Warnings: encodeWarnings(r.Warnings),
+		LoadAxis: r.LoadAxis, Probes: r.Probes,
 	}
 }
 
@@ -62,10 +74,10 @@ func describe(r *study.Record) *description {
 func (d *description) record(settings []study.Setting) *study.Record {
 	r := study.NewRecord(study.Plan{
 		Name: d.Name, Group: d.Group, Source: d.Source, Kind: d.Kind, Machine: d.Machine, By: d.By,
-		Axes: d.Axes, Objective: d.Objective, Rule: d.Rule.WithMaxMemory(d.Rule.MaxMemory),
+		Axes: d.Axes, Objective: d.Objective, Rule: d.Rule.decode(), LoadAxis: d.LoadAxis,
 		Settings: append([]study.Setting{}, settings...), // never nil, which would stand for all
 	})
-	r.Paired, r.Notes = d.Paired, d.Notes
+	r.Paired, r.Notes, r.Probes = d.Paired, d.Notes, d.Probes
 	for _, w := range d.Warnings {
 		r.Warnings = append(r.Warnings, w.decode())
 	}
@@ -84,7 +96,7 @@ func encodeSample(s study.Sample, objective study.Metric) *sample {
 	saved := &sample{Round: s.Round, Usage: s.Usage}
 	saved.Value, _ = s.Value(objective.Unit)
 	for _, r := range s.Readings {
-		if r.Unit != objective.Unit {
+		if r.Name != objective.Unit {
 			saved.Extras = append(saved.Extras, r)
 		}
 	}

@@ -29,7 +29,7 @@ func (s *Sweep) observed(ctx context.Context, rec *study.Record, i int) error {
 // checkMemory sees to it that, under a limit on memory, the setting which would
 // be recommended has been observed. A timed run shows only its largest process.
 func (s *Sweep) checkMemory(ctx context.Context, rec *study.Record) error {
-	for s.Observer != nil && rec.Rule.MaxMemory() > 0 {
+	for s.Observer != nil && rec.Rule.MaxMemory > 0 {
 		i := new(judge.SweetSpot).Answer(rec).Choice
 		if i < 0 || s.points[i].observed || rec.Points[i].PeakTree > 0 {
 			break

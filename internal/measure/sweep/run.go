@@ -1,12 +1,14 @@
 package sweep
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"time"
 
 	"github.com/sweetspot/sweetspot/internal/study"
+	"github.com/sweetspot/sweetspot/internal/target"
 )
 
 // tries counts a setting's runs, to tell one that always fails from one that did once.
@@ -23,6 +25,8 @@ const (
 	// unreliable is the fewest failures from which a setting that fails more often than not is dropped.
 	unreliable = 5
 )
+
+func (t *tries) succeed() { t.succeeded, t.streak = t.succeeded+1, 0 }
 
 // fail counts a failure, and reports whether the setting is to be dropped.
 func (t *tries) fail(f *study.Failure) bool {
@@ -49,7 +53,7 @@ func (s *Sweep) persist(
 			return sample, err
 		}
 		if sample.Failure == nil {
-			t.succeeded, t.streak = t.succeeded+1, 0
+			t.succeed()
 			return sample, nil
 		}
 		failure := *sample.Failure
@@ -92,7 +96,7 @@ func (s *Sweep) run(ctx context.Context, plan *study.Plan, setting study.Setting
 		return study.Sample{}, err
 	}
 	if err == nil {
-		err = checkObjective(sample, plan.Objective)
+		err = cmp.Or(checkObjective(sample, plan.Objective), s.checkRule(sample, plan.Rule))
 	}
 	// A run that fails as the sweep is interrupted was probably ended by that.
 	if failure, ok := errors.AsType[*study.Failure](err); ok && ctx.Err() == nil {
@@ -102,6 +106,16 @@ func (s *Sweep) run(ctx context.Context, plan *study.Plan, setting study.Setting
 		s.slowest = max(s.slowest, s.Now().Sub(before))
 	}
 	return sample, err
+}
+
+// checkRule refuses requirements that the first sample shows to be meaningless, such as one on an unknown metric.
+func (s *Sweep) checkRule(sample study.Sample, rule study.Rule) error {
+	if s.slowest > 0 || rule.Requirements == nil {
+		return nil
+	}
+	var p study.Point
+	p.Add(sample)
+	return target.Refuse(rule.Check(&p))
 }
 
 // checkObjective fails a sample whose ratios to others would mean nothing.

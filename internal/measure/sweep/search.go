@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/sweetspot/sweetspot/internal/judge"
 	"github.com/sweetspot/sweetspot/internal/judge/stats"
 	"github.com/sweetspot/sweetspot/internal/study"
 )
@@ -24,17 +25,28 @@ const (
 	harmfulCost = 4 // times the best
 )
 
-// Search returns a plan with values for the axis that had none. Its own runs
+// Found is what a search hands on to the race.
+type Found struct {
+	Plan     study.Plan // with values for every axis
+	Warnings []study.Warning
+	Probes   []study.Probe
+	Failures map[string]*study.Failure // of settings that need not be tried again, by their Key
+}
+
+// Search finds values for the axis that had none. Its own runs
 // only pick the finalists and are discarded, because a value that was lucky in
 // the search would stay lucky in the verdict.
-func (s *Sweep) Search(ctx context.Context, plan study.Plan) (study.Plan, []study.Warning, error) {
+func (s *Sweep) Search(ctx context.Context, plan study.Plan) (Found, error) {
 	s.begin()
+	if last := plan.Axes[len(plan.Axes)-1]; last.Name == plan.LoadAxis && len(last.Values) == 0 {
+		return s.searchLoads(ctx, plan)
+	}
 	axis := plan.Searched()
 	at := slices.IndexFunc(plan.Axes, func(a study.Axis) bool { return a.Name == axis })
 	others := slices.Delete(slices.Clone(plan.Axes), at, at+1)
 	h := &search{
 		sweep: s, plan: plan, axis: axis, others: study.Grid(others),
-		limit: searchLimit, costs: map[int]float64{}, failures: map[int]string{},
+		limit: searchLimit, costs: map[int]float64{}, failures: map[int]string{}, unfit: map[int]bool{},
 	}
 	if axis == study.Cores {
 		h.limit = plan.Machine.CPUs
@@ -44,11 +56,11 @@ func (s *Sweep) Search(ctx context.Context, plan study.Plan) (study.Plan, []stud
 		err = h.refine(ctx)
 	}
 	if err != nil && ctx.Err() == nil {
-		return plan, nil, err
+		return Found{}, err
 	}
 	axes := slices.Clone(plan.Axes)
 	axes[at].Values, axes[at].SearchedTo = h.finalists(), h.largest
-	return plan.WithAxes(axes...), append(h.warnings, h.ceiling()...), nil
+	return Found{Plan: plan.WithAxes(axes...), Warnings: append(h.warnings, h.ceiling()...)}, nil
 }
 
 type search struct {
@@ -60,6 +72,7 @@ type search struct {
 
 	costs    map[int]float64 // of each value worth keeping, at its best among the other axes; +Inf if it failed
 	failures map[int]string  // why
+	unfit    map[int]bool    // it ran, but broke a requirement. It counts as failed here, and is left for the race to judge
 	largest  int             // that was tried
 	lastRun  time.Duration
 	warnings []study.Warning
@@ -82,8 +95,10 @@ func (h *search) bestCost() float64 {
 // finalists returns the values that worked. If none did, it returns 1, for the sweep to report why.
 func (h *search) finalists() []string {
 	var values []string
-	for _, v := range slices.DeleteFunc(h.values(), h.failed) {
-		values = append(values, strconv.Itoa(v))
+	for _, v := range h.values() {
+		if !h.failed(v) || h.unfit[v] {
+			values = append(values, strconv.Itoa(v))
+		}
 	}
 	if values == nil {
 		return []string{"1"}
@@ -95,7 +110,7 @@ func (h *search) finalists() []string {
 func (h *search) ceiling() []study.Warning {
 	values := h.values()
 	for i := len(values) - 1; i > 0 && h.failed(values[i]); i-- {
-		if !h.failed(values[i-1]) {
+		if !h.failed(values[i-1]) && !h.unfit[values[i]] {
 			return []study.Warning{study.SearchFailed{Axis: h.axis, Value: values[i], Reason: h.failures[values[i]]}}
 		}
 	}
@@ -134,7 +149,7 @@ func (h *search) double(ctx context.Context) error {
 		gains := cost*(1+h.plan.Rule.Tolerance/2) < before
 		if far && gains {
 			farSince = time.Time{}
-		} else if far && !h.failed(v) {
+		} else if far && (!h.failed(v) || h.unfit[v] && math.IsInf(best, 1)) {
 			delete(h.costs, v) // racing it would only slow the answer
 		}
 		if v >= h.limit || h.failed(v) && !math.IsInf(best, 1) {
@@ -176,7 +191,7 @@ func (h *search) nextGuess() int {
 		}
 		low, high := values[i-1], values[i]
 		narrow := low / 8
-		if h.failed(high) { // the gain may go on right up to the failure
+		if h.failed(high) && !h.unfit[high] { // the gain may go on right up to the failure
 			narrow = int(float64(low) * tolerance / 2)
 		}
 		if high-low <= max(1, narrow) {
@@ -204,7 +219,7 @@ func (h *search) probe(ctx context.Context, v int, glance bool) error {
 			h.sweep.notify(Progress{Phase: Searching, Setting: p.Setting})
 			before := h.sweep.Now()
 			how := h.sweep.Target.Run
-			if p.N == 0 && h.plan.Rule.MaxMemory() > 0 { // or it would go on doubling the processes
+			if p.N == 0 && h.plan.Rule.MaxMemory > 0 { // or it would go on doubling the processes
 				how = h.sweep.observing(h.plan.CoresWanted(p.Setting))
 			}
 			sample, err := h.sweep.persist(ctx, &h.plan, p.Setting, how, &t, func(study.Sample) error { return nil })
@@ -213,13 +228,16 @@ func (h *search) probe(ctx context.Context, v int, glance bool) error {
 			}
 			h.lastRun = h.sweep.Now().Sub(before)
 			p.Add(sample)
-			if p.Failure == nil && h.plan.Breaks(&p) {
+			if p.Failure == nil && h.plan.OverMemory(&p) {
 				p.Failure = &study.Failure{Reason: "it went over -max-memory"}
 			}
 		}
-		if p.Failure != nil {
+		switch {
+		case p.Failure != nil:
 			h.failures[v] = p.Failure.Reason
-		} else {
+		case judge.Overshoot(h.plan.Rule, &p) > 0:
+			h.unfit[v] = true
+		default:
 			cost = min(cost, median())
 		}
 	}

@@ -281,11 +281,11 @@ func TestSearch(t *testing.T) {
 			return 0.1 / c.rate(n), nil
 		})
 		st.Machine.CPUs = c.cpus
-		plan, warnings, err := s.Search(t.Context(), st.Plan)
+		found, err := s.Search(t.Context(), st.Plan)
 		if err != nil {
 			t.Fatalf("%s: %v", c.name, err)
 		}
-		st = study.NewRecord(plan)
+		st = study.NewRecord(found.Plan)
 		choice := run(t, s, st).Choice
 		if n, _ := strconv.Atoi(st.Points[choice].Setting[0].Value); n < c.low || n > c.high {
 			t.Errorf("%s: chose %d of %v", c.name, n, st.Axes[0].Values)
@@ -293,7 +293,7 @@ func TestSearch(t *testing.T) {
 		if to := st.Axes[0].SearchedTo; c.name == "flat" && (to != 1024 || len(st.Points) != 4) {
 			t.Errorf("a flat curve was searched to %d, and has %d finalists", to, len(st.Points))
 		}
-		if got := append(warnings, study.SavedWarning{})[0].Code(); got != c.warning {
+		if got := append(found.Warnings, study.SavedWarning{})[0].Code(); got != c.warning {
 			t.Errorf("%s: got the warning %q", c.name, got)
 		}
 	}

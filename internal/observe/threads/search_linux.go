@@ -110,6 +110,9 @@ func (w *watcher) addThread(p *process, tid int, now time.Duration) {
 		}
 		return
 	}
+	if len(w.Looks) == 0 { // it was there before, as a server is
+		t.ran, t.queued, _ = w.readTimes(t)
+	}
 	t.index = int32(len(w.Threads))
 	w.Threads = append(w.Threads, Thread{Process: p.index})
 	w.threads = append(w.threads, t)

@@ -47,7 +47,7 @@ func (w *watcher) stateInCall(t *thread, now time.Duration) State {
 		return descriptorState(t.process, first, state)
 	case state == OnEvents && first == 0: // it polls nothing
 		return OnSleep
-	case state == OnEvents && t.process.usesSockets(now):
+	case state == OnEvents && !w.server && t.process.usesSockets(now):
 		return OnSocket
 	}
 	return state

@@ -34,6 +34,7 @@ type watcher struct {
 	stopping atomic.Bool
 
 	root      int
+	server    bool
 	processes []*process // that are alive, parents first
 	threads   []*thread  // that are alive
 	known     map[int]bool
@@ -46,8 +47,16 @@ type watcher struct {
 
 // Watch follows all that descends from a process, but not that process itself,
 // until stop is called. What it cannot read it leaves out.
-func Watch(root int) (stop func() *Recording) {
+func Watch(root int) (stop func() *Recording) { return newWatcher("/proc", root).begin() }
+
+// WatchServer is like Watch, for a program that has sockets whatever it waits for.
+func WatchServer(root int) (stop func() *Recording) {
 	w := newWatcher("/proc", root)
+	w.server = true
+	return w.begin()
+}
+
+func (w *watcher) begin() (stop func() *Recording) {
 	stopped := make(chan struct{})
 	go func() {
 		defer close(stopped)
@@ -114,10 +123,10 @@ func (w *watcher) interval(cost time.Duration) time.Duration {
 	return time.Duration(mean * (0.75 + rand.Float64()/2)) // out of step with the program's own timers
 }
 
-// ownCPU returns the CPU time of this process, which does nothing else while it watches.
+// ownCPU returns the CPU time of the calling thread. The rest of this process may be sending a load.
 func ownCPU() time.Duration {
 	var t unix.Timespec
-	unix.ClockGettime(unix.CLOCK_PROCESS_CPUTIME_ID, &t)
+	unix.ClockGettime(unix.CLOCK_THREAD_CPUTIME_ID, &t)
 	return time.Duration(t.Nano())
 }
 

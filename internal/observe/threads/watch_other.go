@@ -7,3 +7,6 @@ const Available = false
 
 // Watch sees nothing here.
 func Watch(int) (stop func() *Recording) { return func() *Recording { return new(Recording) } }
+
+// WatchServer sees nothing either.
+func WatchServer(root int) (stop func() *Recording) { return Watch(root) }

@@ -13,6 +13,7 @@ type Point struct {
 	X, Y, Low, High float64
 	Tip             string
 	Marked          bool // it is the sweet spot
+	Rough           bool // it is only a glimpse, and gets a small mark
 }
 
 // A Stroke says how a series is drawn.
@@ -26,7 +27,7 @@ const (
 	Forecast               // hollow marks on a dashed line, within a band. It starts from a point of another series
 )
 
-// A Series is points in ascending X.
+// A Series is points in the order in which they are joined.
 type Series struct {
 	Name   string
 	Stroke Stroke
@@ -203,6 +204,10 @@ func (l *Lines) draw(c *canvas, i int, s Series) {
 			c.add(`<circle class="ring" cx="%.1f" cy="%.1f" r="8"/>`, l.X.at(p.X), y(p.Y))
 			l.beside(c, l.X.at(p.X), y(p.Y)+22, 6, "sweet spot")
 		}
-		c.point(i, l.X.at(p.X), y(p.Y), radius, p.Tip)
+		size := radius
+		if p.Rough {
+			size = 1.8
+		}
+		c.point(i, l.X.at(p.X), y(p.Y), size, p.Tip)
 	}
 }

@@ -46,6 +46,7 @@ type Study struct {
 	Bottlenecks []Bottleneck `json:"bottlenecks,omitempty"`
 
 	Timelines []result.Timeline `json:"timelines,omitempty"`
+	Probes    []study.Probe     `json:"probes,omitempty"`
 
 	Notes    []string  `json:"notes,omitempty"`
 	Warnings []Warning `json:"warnings"`

@@ -15,11 +15,11 @@ func (r *Report) Failed() bool {
 		slices.ContainsFunc(r.Experiments, func(e result.Experiment) bool { return e.Error != "" })
 }
 
-// failed reports whether a run failed, or every setting took too much memory.
+// failed reports whether a run failed, or every setting took too much memory or broke a requirement.
 // A setting that the platform rules out is no fault.
 func (s Study) failed() bool {
 	faulty := func(p result.Point) bool { return p.FailedRuns > 0 || p.Failure != nil && !p.Failure.Unavailable }
-	fits := func(p result.Point) bool { return !p.OverMemory }
+	fits := func(p result.Point) bool { return p.Fits() }
 	return slices.ContainsFunc(s.Warnings, isFailure) ||
 		slices.ContainsFunc(s.Points, faulty) ||
 		len(s.Points) > 0 && !slices.ContainsFunc(s.Points, fits)

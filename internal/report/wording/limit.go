@@ -50,6 +50,12 @@ func (a *account) diagnose(diagnosis result.Diagnosis) {
 		a.throttled(d)
 	case explain.CoresBusy:
 		a.coresBusy(d)
+	case explain.SharedCores:
+		a.because("all %g cores are busy: %.1f with the server, and %.1f with its load.", d.Cores, d.Server, d.Load)
+		a.Advice = "This says little about the server on more cores, or with its clients elsewhere."
+	case explain.LightLoad:
+		a.because("the load is too light: %s=%s asks for no more than it serves.", d.At.Axis, d.At.Value)
+		a.Advice = fmt.Sprintf("To find what it can carry, give -p %s with no values.", d.At.Axis)
 	case explain.Unchanged:
 		a.unchanged(d)
 	case explain.Contention:

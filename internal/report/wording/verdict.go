@@ -12,11 +12,14 @@ import (
 	"github.com/sweetspot/sweetspot/internal/study"
 )
 
-// summary is the verdict in a sentence.
+// summary is the verdict in a sentence or two.
 func summary(s *result.Study) string {
 	v := s.Verdict
 	switch v.Standing {
 	case result.NoneFits:
+		if v.Closest != nil {
+			return noneMeets(s)
+		}
 		return fmt.Sprintf("No answer: every setting went over -max-memory %s. The least that any needed was %s.",
 			quantity.Bytes(float64(v.MaxMemory)), quantity.Bytes(float64(leastMemory(s.Points))))
 	case result.NotStarted:
@@ -24,41 +27,78 @@ func summary(s *result.Study) string {
 	case result.AllFailed:
 		return "No answer: every setting failed."
 	case result.OnlySetting:
-		return fmt.Sprintf("One setting, so nothing to choose: the median is %s.", withUnit(s.Points[0].Median, s.Metric))
+		return onlySetting(s)
 	case result.OnlySurvivor:
 		return fmt.Sprintf("Use %s: no other setting ran within the limits and without failing.", v.SweetSpot)
 	}
 	return recommendation(s)
 }
 
+func onlySetting(s *result.Study) string {
+	v := s.Verdict
+	text := fmt.Sprintf("One setting, so nothing to choose: the median is %s.", withUnit(s.Points[0].Median, s.Metric))
+	if load := carries(s); load != "" {
+		text = capital(load) + "."
+	}
+	switch {
+	case v.Requirements == nil:
+		return text
+	case v.Open != nil:
+		return text + " " + stillOpen(v)
+	}
+	return fmt.Sprintf("%s It meets %s (%s confidence).", text, required(v), quantity.ExactPercent(v.Confidence))
+}
+
 // recommendation words a choice among rivals, as firmly as its confidence and margin allow.
 func recommendation(s *result.Study) string {
 	v := s.Verdict
 	choice := fmt.Sprintf("%s: %s", v.SweetSpot, gainOverBaseline(s))
-	best := "the best"
-	if slices.ContainsFunc(s.Points, func(p result.Point) bool { return p.OverMemory }) {
-		best += " that fits in " + quantity.Bytes(float64(v.MaxMemory))
-	} else if slices.ContainsFunc(s.Points, dropped) {
-		best += " that did not fail"
+	use, guess := "use "+choice, "The best guess is "+choice
+	firm := "Use " + choice
+	if load := carries(s); load != "" {
+		use, guess, firm = load+": ", "The best guess is that "+load+": ", capital(load)+". That is "
 	}
+	best := theBest(s)
 	within := fmt.Sprintf("within %s of %s", quantity.ExactPercent(v.Tolerance), best)
 	sure := fmt.Sprintf(" (%s confidence).", quantity.ExactPercent(v.Confidence))
+	byMedians := "By the medians alone, " + use + within + "."
 	switch {
 	case v.Confident:
-		return "Use " + choice + within + sure
+		return firm + within + sure
 	case study.HasWarning(s.Warnings, study.CodeOrderMatters):
-		return "Can't tell: one run changes the speed of the next. By the medians alone, use " + choice + within + "."
+		return "Can't tell: one run changes the speed of the next. " + byMedians
+	case study.HasWarning(s.Warnings, result.CodeColdServer):
+		return "Can't tell: the server may not have warmed up. " + byMedians
+	case v.Open != nil:
+		return "Can't tell yet. " + byMedians + " " + stillOpen(v)
 	case v.Margin == nil:
-		return "Can't tell yet. By the medians alone, use " + choice + within +
-			". There are too few samples to be sure of that."
+		return "Can't tell yet. " + byMedians + " There are too few samples to be sure of that."
 	case *v.Margin <= v.Tolerance:
-		return "Can't tell yet whether a smaller setting would do. For now use " + choice + within + sure
+		return "Can't tell yet whether a smaller setting would do. For now " + use + within + sure
 	case *v.Margin > 0.5: // "within 80% of the best" would sound like praise
 		within = fmt.Sprintf("at worst %s slower than %s", quantity.Times(1+*v.Margin), best)
 	default:
 		within = fmt.Sprintf("within %s of %s", quantity.Percent(math.Ceil(*v.Margin*100)/100), best)
 	}
-	return "Can't tell yet. The best guess is " + choice + within + sure
+	return "Can't tell yet. " + guess + within + sure
+}
+
+// theBest names what the sweet spot is set against.
+func theBest(s *result.Study) string {
+	v := s.Verdict
+	var that []string
+	if v.Requirements != nil {
+		that = append(that, "meets "+required(v))
+	}
+	if slices.ContainsFunc(s.Points, func(p result.Point) bool { return p.OverMemory }) {
+		that = append(that, "fits in "+quantity.Bytes(float64(v.MaxMemory)))
+	} else if slices.ContainsFunc(s.Points, dropped) {
+		that = append(that, "did not fail")
+	}
+	if that == nil {
+		return "the best"
+	}
+	return "the best that " + strings.Join(that, ", and ")
 }
 
 func dropped(p result.Point) bool { return p.Failure != nil && !p.Failure.Unavailable }
@@ -70,7 +110,7 @@ func gainOverBaseline(s *result.Study) string {
 		return ""
 	}
 	better := "better"
-	if quantity.IsTime(s.Metric.Unit) {
+	if s.Metric.IsTime() {
 		better = "faster"
 	}
 	return fmt.Sprintf("%s %s than %s, and ", quantity.Times(speedup), better, s.Verdict.Baseline)
@@ -87,8 +127,8 @@ func leastMemory(points result.Points) int64 {
 }
 
 func withUnit(value float64, m study.Metric) string {
-	if quantity.IsTime(m.Unit) {
-		return quantity.Duration(value)
+	if m.IsTime() {
+		return m.Format(value)
 	}
 	return quantity.Count(value) + " " + m.Unit
 }
@@ -106,17 +146,21 @@ func remarks(s *result.Study) []string {
 		lines = append(lines, "As good by the medians, and smaller on another axis: "+others+".")
 	}
 	for _, r := range v.Findings {
-		lines = append(lines, remark(r))
+		lines = append(lines, remark(s, r))
 	}
-	open := v.SweetSpot != nil && !v.Confident && len(s.Points) > 1
+	open := v.SweetSpot != nil && !v.Confident && len(s.Points) > 1 || v.Open != nil
 	if advice := howToGoOn(s); open && advice != "" {
 		lines = append(lines, advice)
 	}
 	return lines
 }
 
-func remark(r result.Remark) string {
+func remark(s *result.Study, r result.Remark) string {
 	switch r := r.(type) {
+	case result.Costs:
+		return price(s, r)
+	case result.CostsNothing:
+		return "What is required costs nothing: no setting that breaks it does better."
 	case result.CappedByCPUs:
 		return fmt.Sprintf("The gain is capped by the %g CPUs at hand; a larger machine may want more.", r.CPUs)
 	case result.GainsAtLastCPU:
@@ -164,12 +208,18 @@ func howToGoOn(s *result.Study) string {
 	switch {
 	case s.Source == study.File:
 		return "To settle it, take ten or more samples of each setting, or measure with sweetspot run or bench."
+	case study.HasWarning(s.Warnings, result.CodeColdServer):
+		return "" // which says so itself
 	case s.Experiment != "":
 		return "" // an experiment's time goes to its claims
 	case s.Verdict.Stopped == study.Rounds:
 		return "To go on, repeat the command with -resume, and with more -rounds or none."
 	case s.Verdict.Stopped == study.Interrupted:
 		return "To go on, repeat the command with -resume."
+	}
+	const long = 20 // rounds
+	if s.Verdict.Open != nil && s.Rounds >= long {
+		return "To go on, repeat the command with -resume. A setting that lies right at a limit may never be decided."
 	}
 	return "To go on, repeat the command with -resume; a wider -tolerance decides sooner."
 }

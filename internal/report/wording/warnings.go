@@ -100,6 +100,19 @@ func warning(w study.Warning) string {
 		return "-max-memory was held to the largest single process, since no run of " +
 			cmp.Or(w.Setting.String(), "the command") + " was observed. Several processes may hold more together. " +
 			"To count them all, measure on Linux, to the end and without -explain=false."
+	case result.LoadLimit:
+		return loadLimit(w)
+	case result.HiddenStalls:
+		return fmt.Sprintf("The clients spent %s of their time on a few requests of up to %s. They send nothing "+
+			"meanwhile, so p99 hides these stalls. If users arrive regardless, measure with -p rate.",
+			quantity.Percent(w.Share), quantity.Duration(w.Longest))
+	case result.FewRequests:
+		return fmt.Sprintf("A sample has only %.0f requests, and it takes %.0f to bound %s. So its figure is rough, "+
+			"and more rounds are needed: raise -duration.", w.Requests, w.Needed, w.Metric)
+	case result.ColdServer:
+		return fmt.Sprintf("%s served %s as much in the search, once it had been running for a while. "+
+			"So these samples may be of a server that is still warming up: give -warm 10s, or longer.",
+			cmp.Or(w.Setting.String(), "It"), quantity.Times(w.Ratio))
 	case result.Unpaired:
 		return "The samples are not known to be interleaved, so drift in the machine's speed can pass for a " +
 			"difference between settings. sweetspot run and bench measure in rounds, which cancels it."

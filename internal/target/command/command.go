@@ -5,7 +5,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
+	"regexp"
 	"runtime"
 	"slices"
 	"strconv"
@@ -16,20 +18,40 @@ import (
 	"github.com/sweetspot/sweetspot/internal/study"
 	"github.com/sweetspot/sweetspot/internal/target"
 	"github.com/sweetspot/sweetspot/internal/target/proc"
+	"github.com/sweetspot/sweetspot/internal/target/server"
 )
 
 // A Target runs a command for one study.
 type Target struct {
-	target.Stateless
 	config   Config
 	by       study.Setting
 	settings []study.Setting // whose files must exist
 	runs     proc.Launcher
 	hooks    proc.Launcher // apart, so that a server started by a script outlives each run
 
-	reference study.Setting // the first setting that ran
-	digest    string        // of its stdout
-	leftOut   string        // the unit that follows the metric's number, outside the pattern's group
+	server      *server.Server // nil if there is none
+	choosesPort bool
+	port        study.Setting // of the current run
+
+	reference study.Setting             // the first setting that ran
+	digest    string                    // of its stdout
+	units     map[*regexp.Regexp]string // in which each figure was first printed
+}
+
+// NewTarget returns the target for one workload, or refuses a program or a file that is missing.
+func NewTarget(c Config, axes []study.Axis, workload study.Setting, stderr io.Writer) (*Target, error) {
+	t := &Target{
+		config: c, by: workload, settings: firstSettings(axes, workload), units: map[*regexp.Regexp]string{},
+		runs: proc.Launcher{Stderr: stderr}, hooks: proc.Launcher{Stderr: stderr},
+		choosesPort: c.choosesPort(axes) && workload.Get(server.Port) == "",
+	}
+	if c.HasServer() {
+		t.server = &server.Server{Checks: c.Ready, Patience: c.Patience, Stderr: stderr}
+	}
+	if c.Setup != "" { // which may make the files
+		return t, nil
+	}
+	return t, target.Refuse(c.checkFiles(t.settings))
 }
 
 // Open runs the set-up script, and checks that the files which it was to make are there.
@@ -43,9 +65,15 @@ func (t *Target) Open(ctx context.Context) ([]string, error) {
 	return nil, target.Refuse(t.config.checkFiles(t.settings))
 }
 
-// Start runs the script that prepares each run.
+// Start runs the script that prepares each run, and then starts any server.
 func (t *Target) Start(ctx context.Context, s study.Setting, timeout time.Duration) error {
-	return t.hook(ctx, "-prepare", t.config.Prepare, slices.Concat(t.by, s), timeout)
+	if err := t.choosePort(); err != nil {
+		return err
+	}
+	if err := t.hook(ctx, "-prepare", t.config.Prepare, t.Values(s), timeout); err != nil || t.server == nil {
+		return err
+	}
+	return t.startServer(ctx, s, timeout)
 }
 
 // Close runs the clean-up script, and ends whatever the scripts left running.
@@ -83,6 +111,9 @@ func (t *Target) hook(ctx context.Context, flag, text string, s study.Setting, t
 
 // Run measures one run of the command.
 func (t *Target) Run(ctx context.Context, setting study.Setting, timeout time.Duration) (study.Sample, error) {
+	if t.server != nil {
+		return t.runClient(ctx, setting, timeout, 0)
+	}
 	spec, err := t.spec(setting, timeout)
 	if err != nil {
 		return study.Sample{}, err
@@ -101,6 +132,9 @@ type observedTarget struct{ *Target }
 func (t observedTarget) Observe(
 	ctx context.Context, setting study.Setting, cores int, timeout time.Duration,
 ) (study.Sample, error) {
+	if t.server != nil {
+		return t.runClient(ctx, setting, timeout, cores)
+	}
 	spec, err := t.spec(setting, timeout)
 	if err != nil {
 		return study.Sample{}, err
@@ -122,17 +156,16 @@ func (t observedTarget) Observe(
 }
 
 func (t *Target) spec(setting study.Setting, timeout time.Duration) (proc.Spec, error) {
-	c, s := t.config, slices.Concat(t.by, setting)
-	cpus, err := target.CPUs(s)
-	spec := proc.Spec{
-		Args: c.argv(s), Env: target.Environ(s), Stdin: target.Expand(c.Input, s), CPUs: cpus,
-		Timeout: timeout, Show: c.ShowOutput, Digest: c.SameOutput,
+	c, values := t.config, t.Values(setting)
+	spec, err := c.spec(values)
+	spec.Stdin, spec.Timeout = target.Expand(c.Input, values), timeout
+	spec.Show, spec.Digest = c.ShowOutput, c.SameOutput
+	if t.server != nil { // the limits on cores and threads are the server's, and must leave its load alone
+		spec.CPUs = nil
+		spec.Env = slices.DeleteFunc(spec.Env, func(v string) bool { return strings.HasPrefix(v, study.Procs+"=") })
 	}
-	if text, ok := c.shellText(); ok {
-		spec.Env = scriptEnv(text, s)
-	}
-	if c.Metric != nil {
-		spec.Keep = []string{c.Metric.String()}
+	for _, f := range c.figures() {
+		spec.Keep = append(spec.Keep, f.Pattern.String())
 	}
 	return spec, err
 }
@@ -149,10 +182,11 @@ func (t *Target) sample(setting study.Setting, r *proc.Result) (study.Sample, er
 	sample := study.Timed(r.Usage.Wall)
 	sample.Usage = &r.Usage
 	if t.config.Metric != nil {
-		sample.Readings[0].Unit = t.config.Unit
-		sample.Readings[0].Value, err = t.readMetric(r)
+		sample.Readings = nil
 		r.Usage.Ops = 0 // a load generator does a different amount of work each time
 	}
+	figures, err := t.readFigures(r)
+	sample.Readings = append(sample.Readings, figures...)
 	return sample, err
 }
 

@@ -4,43 +4,78 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/exec"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/sweetspot/sweetspot/internal/study"
 	"github.com/sweetspot/sweetspot/internal/target"
+	"github.com/sweetspot/sweetspot/internal/target/server"
 )
 
 // A Config describes a command. Placeholders in it stand for axes.
 type Config struct {
-	Args  []string
-	Shell bool   // Args, joined, are a shell script
+	Program
 	Input string // a file for its stdin
 
 	// Shell scripts, all untimed: before a study, before each run, and after a study.
 	Setup, Prepare, Cleanup string
 
 	ShowOutput bool
-	SameOutput bool           // fail a setting whose stdout differs from the smallest one's
-	Metric     *regexp.Regexp // finds the sample's value in the output; nil to time the run
-	Unit       string         // of that value
+	SameOutput bool     // fail a setting whose stdout differs from the smallest one's
+	Metric     *Figure  // the sample's value; nil to time the run
+	Records    []Figure // more to read from the output
+
+	// Server, if it has arguments, is started for each run. The program is then its client.
+	Server   Program
+	Ready    []server.Check
+	Patience time.Duration // for it to be ready; zero for the default
+	Warmups  int           // discarded runs of the client after each start
+
+	// A client that is no program has these texts with placeholders, and reads these files.
+	Also, Reads []string
 }
 
-// check refuses what would fail or mislead, before anything is measured.
-func (c Config) check(axes, by []study.Axis) error {
-	if len(c.Args) == 0 {
-		return errors.New("no command to measure; put it after --, as in: sweetspot run -p n=1..4 -- make -j{n}")
+// A Figure is a number that a run prints.
+type Figure struct {
+	Name    string
+	Pattern *regexp.Regexp
+}
+
+// HasServer reports whether a server is started for each run.
+func (c Config) HasServer() bool { return len(c.Server.Args) > 0 }
+
+// perRun returns the texts that are expanded for each run.
+func (c Config) perRun() []string {
+	texts := slices.Concat(c.Args, c.Server.Args, c.Also, []string{c.Input, c.Prepare})
+	for _, check := range c.Ready {
+		texts = append(texts, string(check))
 	}
-	perRun := append(slices.Clone(c.Args), c.Input, c.Prepare)
-	if err := target.CheckUse(slices.Concat(axes, by), append(perRun, c.Setup, c.Cleanup)); err != nil {
+	return texts
+}
+
+// Check refuses what would fail or mislead, before anything is measured.
+func (c Config) Check(axes, by []study.Axis) error {
+	all := slices.Concat(axes, by)
+	if err := c.checkServer(all); err != nil {
 		return err
 	}
-	for _, a := range slices.Concat(axes, by) {
-		text, _ := c.shellText()
-		for _, script := range []string{text, c.Setup, c.Prepare, c.Cleanup} {
+	if c.choosesPort(all) {
+		port := study.Axis{Name: server.Port, Values: []string{"1"}}
+		axes, all = append(slices.Clip(axes), port), append(all, port)
+	}
+	if err := target.CheckUse(all, append(c.perRun(), c.Setup, c.Cleanup)); err != nil {
+		return err
+	}
+	scripts := []string{c.Setup, c.Prepare, c.Cleanup}
+	for _, p := range []Program{c.Program, c.Server} {
+		if text, ok := p.shellText(); ok {
+			scripts = append(scripts, text)
+		}
+	}
+	for _, a := range all {
+		for _, script := range scripts {
 			if err := checkHereDocuments(script, a); err != nil {
 				return err
 			}
@@ -55,62 +90,51 @@ func (c Config) check(axes, by []study.Axis) error {
 	return nil
 }
 
-// checkFiles refuses a missing program or input file, unless a script may yet make it.
-func (c Config) checkFiles(settings []study.Setting) error {
-	if c.Prepare != "" && !c.Shell && !strings.ContainsAny(c.Args[0], `/\`) {
-		c.Input = ""
-	} else if c.Prepare != "" {
-		return nil
+// choosesPort reports whether {port} is used, and is not an axis of the user's.
+func (c Config) choosesPort(axes []study.Axis) bool {
+	isPort := func(a study.Axis) bool { return a.Name == server.Port }
+	used := target.Mentions(strings.Join(c.perRun(), "\n"), server.Port)
+	return used && (c.HasServer() || c.Also != nil) && !slices.ContainsFunc(axes, isPort)
+}
+
+func (c Config) checkServer(axes []study.Axis) error {
+	told := target.Mentions(c.Server.Title()+c.Prepare, server.Port)
+	switch {
+	case !c.HasServer() && c.choosesPort(axes):
+		return errors.New("{port} is for a server that is started here; give its command after --, or write the port")
+	case !c.HasServer() && c.Ready != nil:
+		return errors.New("-ready is for a server that is started here; give its command, or leave -ready out")
+	case c.choosesPort(axes) && !told:
+		return errors.New("the server is not told its port; put {port} in its command, as in env PORT={port} ./server")
+	case c.HasServer() && c.Ready == nil:
+		return errors.New("nothing tells when the server is ready; add -ready tcp://127.0.0.1:PORT, or use {port}")
 	}
-	for _, s := range settings {
-		program := c.argv(s)[0]
-		if _, err := exec.LookPath(program); err != nil && !strings.Contains(program, "{") {
-			fix := "check its name and your PATH"
-			if strings.ContainsAny(program, " |;&<>") {
-				fix = "give the arguments separately, or add -shell"
-			} else if _, err := os.Stat(program); err == nil && !strings.ContainsAny(program, `/\`) {
-				fix = "write ./" + program
-			}
-			return fmt.Errorf("cannot run %q: %w; %s", program, errors.Unwrap(err), fix)
-		}
-		if input := target.Expand(c.Input, s); input != "" && !strings.Contains(input, "{") {
-			if info, err := os.Stat(input); err != nil {
-				return fmt.Errorf("-input: %w; name a file that every run can read", err)
-			} else if info.IsDir() || info.Mode()&os.ModeNamedPipe != 0 {
-				return fmt.Errorf("-input %s cannot be read again for each run; name a regular file", input)
-			}
+	example := firstSettings(axes, study.Setting{{Axis: server.Port, Value: "1"}})[0]
+	for _, check := range c.Ready {
+		if err := check.Validate(example); err != nil {
+			return fmt.Errorf("-ready %s: %w", check, err)
 		}
 	}
 	return nil
 }
 
-func (c Config) argv(s study.Setting) []string {
-	if c.Shell {
-		return script(strings.Join(c.Args, " "), s)
+// checkFiles refuses a missing program or input file, unless a script may yet make it.
+func (c Config) checkFiles(settings []study.Setting) error {
+	for _, s := range settings {
+		for _, p := range []Program{c.Program, c.Server} {
+			if err := p.find(s); err != nil && !(c.Prepare != "" && p.mayBeMade()) {
+				return err
+			}
+		}
+		input := target.Expand(c.Input, s)
+		if input == "" || c.Prepare != "" || strings.Contains(input, "{") {
+			continue
+		}
+		if info, err := os.Stat(input); err != nil {
+			return fmt.Errorf("-input: %w; name a file that every run can read", err)
+		} else if info.IsDir() || info.Mode()&os.ModeNamedPipe != 0 {
+			return fmt.Errorf("-input %s cannot be read again for each run; name a regular file", input)
+		}
 	}
-	args := target.ExpandAll(c.Args, s)
-	if text, ok := c.shellText(); ok {
-		args[2] = substitute(text, s, asItIs)
-	}
-	return args
-}
-
-// shellText returns the script that the command gives to a shell, by -shell or as in sh -c SCRIPT.
-func (c Config) shellText() (string, bool) {
-	if c.Shell {
-		return strings.Join(c.Args, " "), true
-	}
-	isShell := slices.Contains([]string{"sh", "bash", "dash", "ksh", "zsh"}, filepath.Base(c.Args[0]))
-	if isShell && len(c.Args) > 2 && strings.HasPrefix(c.Args[1], "-") && strings.HasSuffix(c.Args[1], "c") {
-		return c.Args[2], true
-	}
-	return "", false
-}
-
-// title returns the command as one would type it.
-func (c Config) title() string {
-	if c.Shell {
-		return strings.Join(c.Args, " ")
-	}
-	return Quote(c.Args)
+	return nil
 }

@@ -3,6 +3,7 @@ package command
 import (
 	"os"
 	"os/exec"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -12,14 +13,14 @@ import (
 // mostFiles bounds the time that fingerprints take, for a command that names thousands.
 const mostFiles = 256
 
-// Files returns the programs and files that the command, its input and -prepare name.
+// Files returns the programs and files that the command, its input, its server and -prepare name.
 // It goes by their words, so it cannot see what a script imports, or what is in a folder.
 func (t *Target) Files() []target.File {
 	c := t.config
 	var files []target.File
 	seen := map[string]bool{"": true}
 	for _, s := range t.settings {
-		for _, text := range target.ExpandAll(append([]string{c.Input, c.Prepare}, c.Args...), s) {
+		for _, text := range target.ExpandAll(slices.Concat([]string{c.Input, c.Prepare}, c.Args, c.Server.Args, c.Reads), s) {
 			for _, word := range append(strings.FieldsFunc(text, separatesWords), text) {
 				if !seen[word] && len(files) < mostFiles {
 					seen[word] = true

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -15,26 +16,68 @@ import (
 // nextWord matches what may be the unit of the number before it.
 var nextWord = regexp.MustCompile(`^ ?([\pL/]+)`)
 
-// readMetric returns the number in the last match on stdout, or else on stderr: its first group, or all of it.
-func (t *Target) readMetric(r *proc.Result) (float64, error) {
-	lines := r.Kept[0].Stdout
-	if len(lines) == 0 {
-		lines = r.Kept[0].Stderr
+// figures returns all that is read from the output, the objective first.
+func (c Config) figures() []Figure {
+	if c.Metric == nil {
+		return c.Records
 	}
-	if len(lines) == 0 {
-		return 0, &study.Failure{Output: r.Tail, Reason: fmt.Sprintf(
-			"no line of its output matches the -metric pattern %s; see the output with -show-output", t.config.Metric)}
+	return append([]Figure{*c.Metric}, c.Records...)
+}
+
+// readFigures returns a reading for each of the figures.
+func (t *Target) readFigures(r *proc.Result) (readings []study.Reading, _ error) {
+	for i, f := range t.config.figures() {
+		flag, read := "-record "+f.Name, t.readRecord
+		if i == 0 && t.config.Metric != nil {
+			flag, read = "-metric", t.readMetric
+		}
+		// The last match counts: on stdout, or else on stderr.
+		lines := slices.Concat(r.Kept[i].Stderr, r.Kept[i].Stdout)
+		if len(lines) == 0 {
+			return nil, &study.Failure{Output: r.Tail, Reason: fmt.Sprintf(
+				"no line of its output matches the %s pattern %s; see the output with -show-output", flag, f.Pattern)}
+		}
+		text, rest, err := find(f.Pattern, lines[len(lines)-1])
+		if err != nil {
+			return nil, fmt.Errorf("the %s pattern %w", flag, err)
+		}
+		reading, ok, err := read(f, text, rest)
+		if !ok {
+			return nil, &study.Failure{Reason: fmt.Sprintf("the %s pattern found %q, which is not a number; "+
+				"put parentheses around the number, with its unit if it has one", flag, text)}
+		}
+		if err != nil {
+			return nil, fmt.Errorf("the number for %s %w", flag, err)
+		}
+		readings = append(readings, reading)
 	}
-	text, rest, err := find(t.config.Metric, lines[len(lines)-1])
-	if err != nil {
-		return 0, err
-	}
-	v, ok := quantity.Printed(text, t.config.Unit)
+	return readings, nil
+}
+
+// readMetric reads the objective, whose name is its unit.
+func (t *Target) readMetric(f Figure, text, rest string) (study.Reading, bool, error) {
+	v, ok := quantity.Printed(text, f.Name)
 	if !ok {
-		return 0, &study.Failure{Reason: fmt.Sprintf("the -metric pattern found %q, which is not a number; "+
-			"put parentheses around the number, with its unit if it has one", text)}
+		return study.Reading{}, false, nil
 	}
-	return v, t.checkUnit(text, rest)
+	return study.Reading{Name: f.Name, Value: v}, true, t.checkUnit(f, leftOut(text, rest))
+}
+
+// readRecord also finds out a figure's unit, so that a requirement on it can have one.
+// A number that is taken with its unit becomes seconds or bytes, and a bare one stays as it was printed.
+func (t *Target) readRecord(f Figure, text, rest string) (study.Reading, bool, error) {
+	r := study.Reading{Name: f.Name}
+	digits, isPercentage := strings.CutSuffix(text, "%")
+	var ok bool
+	r.Value, ok = quantity.Printed(strings.TrimSpace(digits), "")
+	if !ok {
+		return r, false, nil
+	}
+	r.In = cmp.Or(quantity.PrintedUnit(text), leftOut(text, rest))
+	if isPercentage || strings.HasPrefix(strings.TrimSpace(rest), "%") {
+		r.In = quantity.Percentage
+	}
+	return r, true, t.checkUnit(f, r.In)
 }
 
 // find returns the figure of the last match in a line, and what follows it.
@@ -51,7 +94,7 @@ func find(re *regexp.Regexp, line string) (text, rest string, err error) {
 	case deliberate:
 		start, end = from, to
 	case !sure:
-		return "", "", fmt.Errorf("the -metric pattern takes %s out of %s, which may be one number or two; "+
+		return "", "", fmt.Errorf("takes %s out of %s, which may be one number or two; "+
 			"match the comma in the pattern if it separates them, or else print the number with a decimal point",
 			line[from:to], line[start:end])
 	}
@@ -61,20 +104,24 @@ func find(re *regexp.Regexp, line string) (text, rest string, err error) {
 // skipsAnything matches a pattern whose group follows a greedy .* or .+, which eats all of a number but its end.
 var skipsAnything = regexp.MustCompile(`\.[*+]\(`)
 
-// checkUnit refuses a figure whose unit is left outside the group, and varies.
-// Many tools print 1.2s one time and 900ms the next, and the numbers alone would reverse the answer.
-func (t *Target) checkUnit(text, rest string) error {
-	leftOut := "no unit"
-	if m := nextWord.FindStringSubmatch(rest); m != nil {
-		endsInDigit := unicode.IsDigit(rune(text[len(text)-1]))
-		if quantity.IsUnit(m[1]) && (endsInDigit || strings.Contains(m[1], "/")) {
-			leftOut = m[1]
-		}
+// leftOut returns the unit that follows a figure, outside the pattern's group, or "".
+func leftOut(text, rest string) string {
+	m := nextWord.FindStringSubmatch(rest)
+	endsInDigit := unicode.IsDigit(rune(text[len(text)-1]))
+	if m != nil && quantity.IsUnit(m[1]) && (endsInDigit || strings.Contains(m[1], "/")) {
+		return m[1]
 	}
-	t.leftOut = cmp.Or(t.leftOut, leftOut)
-	if leftOut != t.leftOut {
-		return fmt.Errorf("the number for -metric was followed by %s, and now by %s; "+
-			`put the unit inside the parentheses, as in (\S+)`, t.leftOut, leftOut)
+	return ""
+}
+
+// checkUnit refuses a figure whose unit varies. Many tools print 1.2s one time
+// and 900ms the next, and the numbers alone would reverse the answer.
+func (t *Target) checkUnit(f Figure, unit string) error {
+	unit = cmp.Or(unit, "no unit")
+	first := cmp.Or(t.units[f.Pattern], unit)
+	t.units[f.Pattern] = first
+	if unit != first {
+		return fmt.Errorf(`was followed by %s, and now by %s; put the unit inside the parentheses, as in (\S+)`, first, unit)
 	}
 	return nil
 }

@@ -3,12 +3,13 @@ package command
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/sweetspot/sweetspot/internal/observe/threads"
 	"github.com/sweetspot/sweetspot/internal/study"
 	"github.com/sweetspot/sweetspot/internal/target"
-	"github.com/sweetspot/sweetspot/internal/target/proc"
+	"github.com/sweetspot/sweetspot/internal/target/server"
 )
 
 // A Suite sweeps one command, with a study for each workload.
@@ -21,27 +22,37 @@ type Suite struct {
 // LayOut refuses a command that could not run, before anything is measured.
 func (s Suite) LayOut(_ context.Context, w target.Workspace) (target.Layout, error) {
 	var layout target.Layout
-	if err := s.Config.check(s.Axes, s.By); err != nil {
+	c := s.Config
+	if len(c.Args) == 0 {
+		return layout, target.Refuse(errors.New(
+			"no command to measure; put it after --, as in: sweetspot run -p n=1..4 -- make -j{n}"))
+	}
+	if c.Ready == nil && target.Mentions(c.Server.Title(), server.Port) {
+		c.Ready = []server.Check{"tcp://127.0.0.1:{port}"}
+	}
+	if err := c.Check(s.Axes, s.By); err != nil {
 		return layout, target.Refuse(err)
 	}
 	if s.Template.Forecast > 0 && !threads.Available {
 		return layout, target.Refuse(errors.New("-forecast follows a command's threads, which only Linux shows; leave it out"))
 	}
+	plan := s.Template.WithAxes(s.Axes...)
+	plan.Name, plan.Source = c.Title(), study.Command
+	if c.HasServer() { // every start is warmed, so one run of each setting is enough to observe it
+		c.Warmups, plan.Effort.Warmup = plan.Effort.Warmup, min(plan.Effort.Warmup, 1)
+	}
+	if err := c.checkNames(plan.Rule); err != nil {
+		return layout, target.Refuse(err)
+	}
+	if c.SameOutput {
+		plan.Effort.Warmup = max(plan.Effort.Warmup, 1) // which gives the smallest setting's output first
+	}
 	for _, workload := range study.Grid(s.By) {
-		plan := s.Template.WithAxes(s.Axes...)
-		plan.Name, plan.By, plan.Source = s.Config.title(), workload, study.Command
-		if s.Config.SameOutput {
-			plan.Effort.Warmup = max(plan.Effort.Warmup, 1) // which gives the smallest setting's output first
+		t, err := NewTarget(c, s.Axes, workload, w.Stderr)
+		if err != nil {
+			return layout, err
 		}
-		t := &Target{
-			config: s.Config, by: workload, settings: firstSettings(s.Axes, workload),
-			runs: proc.Launcher{Stderr: w.Stderr}, hooks: proc.Launcher{Stderr: w.Stderr},
-		}
-		if s.Config.Setup == "" { // which may make the files
-			if err := s.Config.checkFiles(t.settings); err != nil {
-				return layout, target.Refuse(err)
-			}
-		}
+		plan.By = workload
 		s := target.Study{Plan: plan, Target: t}
 		if threads.Available {
 			s.Target = observedTarget{t}
@@ -49,6 +60,23 @@ func (s Suite) LayOut(_ context.Context, w target.Workspace) (target.Layout, err
 		layout.Studies = append(layout.Studies, s)
 	}
 	return layout, nil
+}
+
+// checkNames refuses a requirement on a metric that no run will give. Its unit is checked by the first run.
+func (c Config) checkNames(rule study.Rule) error {
+	sample := study.Sample{Usage: &study.Usage{Elapsed: 1, User: 1, PeakRSS: 1}}
+	for _, f := range c.figures() {
+		sample.Readings = append(sample.Readings, study.Reading{Name: f.Name})
+	}
+	var p study.Point
+	p.Add(sample)
+	for _, r := range rule.Requirements {
+		if _, known := p.Metric(r.Metric); !known {
+			return fmt.Errorf("-require %s: %w, or read it from the output with -record",
+				r, study.UnknownMetric{Name: r.Metric, Known: p.MetricNames()})
+		}
+	}
+	return nil
 }
 
 // firstSettings returns a workload's settings as far as they are known. An axis that is searched for starts at 1.

@@ -97,7 +97,7 @@ func (t *Target) once(ctx context.Context, s study.Setting, in invocation) (meas
 }
 
 func (m measured) reading(name string) (float64, bool) {
-	at := slices.IndexFunc(m.readings, func(r study.Reading) bool { return r.Unit == name })
+	at := slices.IndexFunc(m.readings, func(r study.Reading) bool { return r.Name == name })
 	if at < 0 {
 		return 0, false
 	}
@@ -111,8 +111,8 @@ func (t *Target) sample(m measured, u study.Usage) (study.Sample, error) {
 	sample.Usage = &u
 	var units []string
 	for _, r := range m.readings {
-		units = append(units, r.Unit)
-		if r.Unit != t.Unit && !math.IsNaN(r.Value) && !math.IsInf(r.Value, 0) {
+		units = append(units, r.Name)
+		if r.Name != t.Unit && !math.IsNaN(r.Value) && !math.IsInf(r.Value, 0) {
 			sample.Readings = append(sample.Readings, r)
 		}
 	}

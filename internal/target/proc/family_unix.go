@@ -17,6 +17,7 @@ import (
 type family struct {
 	group   int         // also the process's id
 	stopped atomic.Bool // by touching the terminal
+	asked   atomic.Bool // to end
 }
 
 // OwnGroup returns the attributes of a process that signals to its parent's group do not reach.
@@ -25,6 +26,17 @@ func OwnGroup() *syscall.SysProcAttr { return &syscall.SysProcAttr{Setpgid: true
 func newFamily(p *os.Process) *family { return &family{group: p.Pid} }
 
 func (f *family) signal(sig syscall.Signal) { syscall.Kill(-f.group, sig) }
+
+// signalAll also reaches the adopted descendants that have left the group, as a daemon does.
+// None gets the signal twice, which many servers take as an order to end at once.
+func (f *family) signalAll(sig syscall.Signal) {
+	f.signal(sig)
+	for _, pid := range orphans() {
+		if group, err := syscall.Getpgid(pid); err == nil && group != f.group {
+			syscall.Kill(pid, sig)
+		}
+	}
+}
 
 // wait returns when the process has ended. It adds to r how that went, and the usage
 // of the descendants that have been waited for. Orphans are reaped as they end.
@@ -112,10 +124,7 @@ func (f *family) end(r *Result) {
 	}
 	for deadline := time.Now().Add(5 * time.Second); f.alive(r) && time.Now().Before(deadline); {
 		r.Usage.Leftover = true
-		f.signal(syscall.SIGKILL)
-		for _, pid := range orphans() {
-			syscall.Kill(pid, syscall.SIGKILL)
-		}
+		f.signalAll(syscall.SIGKILL)
 		time.Sleep(time.Millisecond)
 	}
 }

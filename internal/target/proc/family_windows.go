@@ -3,6 +3,7 @@ package proc
 import (
 	"os"
 	"os/exec"
+	"sync/atomic"
 	"syscall"
 	"unsafe"
 
@@ -14,6 +15,7 @@ import (
 type family struct {
 	process *os.Process
 	job     windows.Handle
+	asked   atomic.Bool // to end
 }
 
 // OwnGroup returns the attributes of a process that signals to its parent's group do not reach.
@@ -61,6 +63,14 @@ func (f *family) signal(syscall.Signal) {
 	f.process.Kill()
 }
 
+func (f *family) signalAll(sig syscall.Signal) { f.signal(sig) }
+
+// alive reports whether any descendant remains.
+func (f *family) alive(*Result) bool {
+	a, _ := f.accounting()
+	return a.active > 0
+}
+
 // jobAccounting is JOBOBJECT_BASIC_ACCOUNTING_INFORMATION. Times are in units of 100 ns.
 type jobAccounting struct {
 	user, kernel, _, _ int64
@@ -88,9 +98,7 @@ func (f *family) wait(cmd *exec.Cmd, r *Result) {
 }
 
 func (f *family) end(r *Result) {
-	if a, ok := f.accounting(); ok {
-		r.Usage.Leftover = a.active > 0
-	}
+	r.Usage.Leftover = f.alive(r)
 	if f.job != 0 {
 		windows.CloseHandle(f.job)
 	}

@@ -51,9 +51,12 @@ func Serve(requests io.Reader, replies, stderr io.Writer) error {
 		case <-h.orphanEnded:
 			reap(new(Result))
 		case spec := <-specs:
+			if spec.Daemon {
+				return h.host(ctx, spec, specs, enc)
+			}
 			result, err := h.run(ctx, spec)
 			if err != nil {
-				result = &Result{Fault: "could not be started: " + err.Error()}
+				result = notStarted(err)
 			}
 			if ctx.Err() != nil {
 				return nil
@@ -78,31 +81,48 @@ func (h *helper) endLingering() {
 	}
 }
 
-// run starts a process, waits for it, and accounts for it. An error means that it could not be started.
-func (h *helper) run(ctx context.Context, spec Spec) (*Result, error) {
-	cmd := exec.Command(spec.Args[0], spec.Args[1:]...)
-	cmd.Dir, cmd.SysProcAttr = spec.Dir, childAttr()
-	cmd.Env = append(cmd.Environ(), spec.Env...)
-	out, err := newOutput(spec, h.stderr)
-	if err != nil {
-		return nil, err
-	}
-	defer out.closeWriters()
+func notStarted(err error) *Result { return &Result{Fault: "could not be started: " + err.Error()} }
+
+// prepare returns a command that is ready to start, on its CPUs. release undoes that.
+func (h *helper) prepare(spec Spec) (cmd *exec.Cmd, out *output, release func(), err error) {
 	stdin, err := os.Open(cmp.Or(spec.Stdin, os.DevNull))
 	if err != nil {
-		return nil, err
+		return nil, nil, nil, err
 	}
-	defer stdin.Close()
+	out, err = newOutput(spec, h.stderr)
+	if err != nil {
+		stdin.Close()
+		return nil, nil, nil, err
+	}
+	release = func() {
+		stdin.Close()
+		out.closeWriters()
+		if spec.CPUs != nil {
+			machine.Pin()
+		}
+	}
+	cmd = exec.Command(spec.Args[0], spec.Args[1:]...)
+	cmd.Dir, cmd.SysProcAttr = spec.Dir, childAttr()
+	cmd.Env = append(cmd.Environ(), spec.Env...)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = stdin, out.stdout.file, out.stderr.file
-
-	shrink()
-	before, helperBefore := machine.ReadLoad(), ownCPU()
 	if spec.CPUs != nil {
 		if err := machine.Pin(spec.CPUs...); err != nil {
-			return nil, err
+			release()
+			return nil, nil, nil, err
 		}
-		defer machine.Pin()
 	}
+	return cmd, out, release, nil
+}
+
+// run starts a process, waits for it, and accounts for it. An error means that it could not be started.
+func (h *helper) run(ctx context.Context, spec Spec) (*Result, error) {
+	cmd, out, release, err := h.prepare(spec)
+	if err != nil {
+		return nil, err
+	}
+	defer release()
+	shrink()
+	before, helperBefore := machine.ReadLoad(), ownCPU()
 	r, f, err := timed(ctx, cmd, spec)
 	if err != nil {
 		return nil, err

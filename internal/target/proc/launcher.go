@@ -41,6 +41,7 @@ type Spec struct {
 	Keep   []string // regular expressions for lines of output to keep
 	Linger bool     // let what it leaves running live until the launcher is closed
 	Dump   bool     // at the timeout, ask a Go program for its stacks
+	Daemon bool     // set by StartDaemon
 }
 
 // A Result describes a run that has ended.
@@ -52,6 +53,8 @@ type Result struct {
 	Tail     string  // the end of its stderr, or of its stdout if that is all there is and it was read
 	Digest   string  // of its stdout, if asked for
 	Kept     []Lines // the latest that matched each of Spec.Keep
+
+	Logged bool // this is only word that a daemon has printed such a line
 }
 
 // Lines are kept apart by stream, since the order in which two pipes are read is chance.

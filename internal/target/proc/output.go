@@ -31,6 +31,7 @@ type output struct {
 	mu       sync.Mutex
 	show     io.Writer
 	patterns []*regexp.Regexp
+	matched  func() // if set, it is told of a line that matches, and none is kept
 }
 
 type stream struct {
@@ -66,7 +67,7 @@ func newOutput(spec Spec, show io.Writer) (*output, error) {
 	if err != nil {
 		return nil, err
 	}
-	if spec.Show || spec.Digest || len(spec.Keep) > 0 {
+	if spec.Show || spec.Digest || len(spec.Keep) > 0 || spec.Daemon {
 		err = o.pipe(&o.stdout)
 	} else {
 		o.stdout.file, err = os.OpenFile(os.DevNull, os.O_WRONLY, 0)
@@ -132,6 +133,11 @@ func (o *output) endLine(s *stream) {
 		if len(line) == 0 || !re.Match(line) {
 			continue
 		}
+		if o.matched != nil {
+			o.matched()
+			o.patterns = nil // a server goes on logging, and must not be slowed
+			break
+		}
 		s.kept[i] = append(s.kept[i], string(line))
 		s.sizes[i] += len(line) + lineCost
 		for s.sizes[i] > keptBytes {
@@ -140,6 +146,12 @@ func (o *output) endLine(s *stream) {
 		}
 	}
 	s.line = s.line[:0]
+}
+
+func (o *output) watchFor(matched func()) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.matched = matched
 }
 
 func (o *output) closeWriters() {

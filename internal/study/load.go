@@ -1,0 +1,88 @@
+package study
+
+import "slices"
+
+// This file holds what is particular to a study of a server under load.
+
+// The axes that set the built-in load.
+const (
+	Clients = "clients" // that each wait for their answer
+	Rate    = "rate"    // requests a second, on a schedule
+)
+
+// IsLoad reports whether the named axis of a plan sets its load, and not its server.
+func (p Plan) IsLoad(axis string) bool { return p.LoadAxis != "" && (axis == Clients || axis == Rate) }
+
+// Throughput is the objective of the built-in load: successful answers a second.
+var Throughput = Metric{Unit: "rps", Better: Higher}
+
+// Its other metrics, beside the Percentiles.
+const (
+	Errors   = "errors"   // as a fraction of the requests
+	Requests = "requests" // that the percentiles and the errors are of
+)
+
+// A Percentile is a latency that a share of the requests stay within.
+type Percentile struct {
+	Name  string
+	Share float64
+}
+
+// Percentiles are those that the built-in load records.
+var Percentiles = []Percentile{{"p50", 0.5}, {"p90", 0.9}, {"p99", 0.99}, {"p99.9", 0.999}}
+
+// FindPercentile returns the one with the given name.
+func FindPercentile(name string) (Percentile, bool) {
+	i := slices.IndexFunc(Percentiles, func(p Percentile) bool { return p.Name == name })
+	if i < 0 {
+		return Percentile{}, false
+	}
+	return Percentiles[i], true
+}
+
+// LoadUsage describes the client's side of a run against a server.
+type LoadUsage struct {
+	Busy  float64 `json:"busy"`            // cores that the client kept busy
+	Local bool    `json:"local,omitempty"` // the server runs on the same machine
+	// Full says that the machine had next to no CPU time to spare.
+	Full bool `json:"full,omitempty"`
+
+	// The rest is known only of the built-in load.
+	Errors []ErrorCount `json:"errors,omitempty"`
+	// Late is the share of the latency that went on waiting for the load itself to send.
+	Late float64 `json:"late,omitempty"`
+	// Stalled is the share of the clients' time that went on requests far slower than p99.
+	Stalled float64 `json:"stalled,omitempty"`
+	Longest float64 `json:"longest,omitempty"` // seconds
+}
+
+// An ErrorCount counts the requests that failed in one way.
+type ErrorCount struct {
+	Kind  string `json:"kind"`
+	Count int64  `json:"count"`
+}
+
+// AddErrors returns the sum of two lists, the commonest kind first. It may reuse the first.
+func AddErrors(sum []ErrorCount, more ...ErrorCount) []ErrorCount {
+	for _, e := range more {
+		i := slices.IndexFunc(sum, func(s ErrorCount) bool { return s.Kind == e.Kind })
+		if i < 0 {
+			i, sum = len(sum), append(sum, ErrorCount{Kind: e.Kind})
+		}
+		sum[i].Count += e.Count
+	}
+	slices.SortStableFunc(sum, func(a, b ErrorCount) int { return int(b.Count - a.Count) })
+	return sum
+}
+
+// A Probe is what a search saw of one load. It shows the curve, and decides nothing.
+type Probe struct {
+	Setting  Setting   `json:"setting"`
+	Readings []Reading `json:"readings"`       // medians
+	Full     bool      `json:"full,omitempty"` // its runs were as long as a sample
+}
+
+// ServerOf returns the part of a setting that is not its load.
+func (p Plan) ServerOf(s Setting) Setting {
+	return slices.DeleteFunc(slices.Clone(s), func(c Choice) bool { return p.IsLoad(c.Axis) })
+}

@@ -1,0 +1,141 @@
+package traffic
+
+import (
+	"context"
+	"net"
+	"sync"
+	"sync/atomic"
+	"time"
+)
+
+// A Generator sends one request many times. It keeps its connections from call to call, until it is closed.
+type Generator struct {
+	endpoint *endpoint
+	clients  []*client
+}
+
+// New returns a generator that has not yet connected.
+func New(r Request) (*Generator, error) {
+	e, err := newEndpoint(r)
+	return &Generator{endpoint: e}, err
+}
+
+// Close closes every connection.
+func (g *Generator) Close() {
+	for _, c := range g.clients {
+		c.close()
+	}
+}
+
+// Local reports whether the server has turned out to be on this machine.
+func (g *Generator) Local() bool {
+	reached := g.endpoint.reached.Load()
+	if reached == nil || reached.IP.IsLoopback() {
+		return reached != nil
+	}
+	own, _ := net.InterfaceAddrs() // without them, it is taken to be elsewhere
+	for _, address := range own {
+		if network, ok := address.(*net.IPNet); ok && network.IP.Equal(reached.IP) {
+			return true
+		}
+	}
+	return false
+}
+
+// start runs work with the i-th client, in a goroutine of the group. Cancelling ctx aborts its exchange.
+func (g *Generator) start(ctx context.Context, group *sync.WaitGroup, i int, work func(*client)) {
+	for len(g.clients) <= i {
+		g.clients = append(g.clients, &client{endpoint: g.endpoint})
+	}
+	c := g.clients[i]
+	group.Go(func() {
+		defer context.AfterFunc(ctx, c.abort)()
+		work(c)
+	})
+}
+
+// Send has some clients send so many requests among them, untimed. It stops at the first fault, and returns that.
+func (g *Generator) Send(ctx context.Context, clients, requests int) Fault {
+	var sent atomic.Int64
+	var first atomic.Pointer[Fault]
+	var group sync.WaitGroup
+	for i := range clients {
+		g.start(ctx, &group, i, func(c *client) {
+			for first.Load() == nil && sent.Add(1) <= int64(requests) {
+				if fault := c.exchange(ctx, time.Now()); fault != "" {
+					first.CompareAndSwap(nil, &fault)
+				}
+			}
+		})
+	}
+	group.Wait()
+	if fault := first.Load(); fault != nil {
+		return *fault
+	}
+	return ""
+}
+
+// A Load says how hard to press, and for how long.
+type Load struct {
+	// With no Rate, each of the Clients sends its next request when it has its answer.
+	// With one, requests are due at even intervals, and Clients bounds the connections.
+	Clients int
+	Rate    float64
+
+	Warm     time.Duration // not measured
+	Duration time.Duration
+	Patience time.Duration // for the answers that are still out at the end
+
+	Meter Meter // optional
+}
+
+// A Meter is told when the measured part of a run begins and ends.
+type Meter interface {
+	Begin()
+	End()
+}
+
+// Run applies a load. It ends early if nearly every request fails, and returns an error only if ctx is cancelled.
+func (g *Generator) Run(ctx context.Context, load Load) (*Result, error) {
+	sending, abort := context.WithCancel(ctx)
+	defer abort()
+	t := newTally(time.Now(), load)
+	var group sync.WaitGroup
+	if load.Rate > 0 {
+		s := newSchedule(g, load, t, &group)
+		group.Go(func() { s.run(sending) })
+	} else {
+		for i := range load.Clients {
+			g.start(sending, &group, i, func(c *client) { c.keepSending(sending, t) })
+		}
+	}
+
+	await(ctx, t.warming)
+	if load.Meter != nil {
+		load.Meter.Begin()
+	}
+	await(ctx, t.measuring)
+	if load.Meter != nil {
+		load.Meter.End()
+	}
+	giveUp := time.AfterFunc(load.Patience, abort)
+	group.Wait()
+	giveUp.Stop()
+	return t.result(), ctx.Err()
+}
+
+func (c *client) keepSending(ctx context.Context, t *tally) {
+	for more := true; more && ctx.Err() == nil; {
+		sent := time.Now()
+		fault := c.exchange(ctx, sent)
+		more = t.add(outcome{due: sent, ended: time.Now(), fault: fault})
+	}
+}
+
+// await returns once no time is left. It asks again now and then, since a part can be cut short.
+func await(ctx context.Context, left func(now time.Time) time.Duration) {
+	const askEvery = 50 * time.Millisecond
+	for wait := left(time.Now()); wait > 0 && ctx.Err() == nil; wait = left(time.Now()) {
+		time.Sleep(min(wait, askEvery))
+	}
+}
