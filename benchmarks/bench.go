@@ -35,7 +35,8 @@ func (b *bench) path(name string) string { return filepath.Join(b.temp, name) }
 func (b *bench) build() error {
 	_, ours := b.output("..", "go", "build", "-o", b.temp+"/", "./cmd/...")
 	_, peers := b.output("", "go", "build", "-o", b.temp+"/",
-		"./plainpool", "./service", "./sleeper", "./spinner", "./troubled", "golang.org/x/perf/cmd/benchstat")
+		"./plainpool", "./service", "./sleeper", "./spinner", "./thumbnail", "./troubled",
+		"golang.org/x/perf/cmd/benchstat")
 	return cmp.Or(ours, peers)
 }
 

@@ -34,10 +34,13 @@ var commandPeers = []string{"gcc", "python3", "javac", "node", "make", "flock", 
 
 // howToInstall covers the peers that are not simply a Debian package of the same name.
 var howToInstall = map[string]string{
-	"oha":      ", as by micromamba install -c conda-forge oha",
+	"oha":      ", as by cargo install --locked oha@1.14.0",
 	"gunicorn": ", as by pip install gunicorn",
-	"pgbench":  ", as by apt-get install postgresql",
+	"pgbench":  withPostgres, "postgres": withPostgres, "initdb": withPostgres,
+	"setpriv": ", as by apt-get install util-linux",
 }
+
+const withPostgres = ", as by apt-get install postgresql, and put /usr/lib/postgresql/*/bin on the PATH"
 
 var suites = []suite{
 	{"known", "simulated sweeps whose answer is known", nil, known},
@@ -59,6 +62,7 @@ var suites = []suite{
 	{"servers", "load on servers whose capacity is known", nil, servers},
 	{"servers-simulated", "the same in simulation, and just beside the limit", nil, simulatedServers},
 	{"servers-time", "how long four settings take, with the clients searched for", nil, serverTime},
+	{"examples", "gunicorn, a Go server, and PostgreSQL with pgbench", examplePeers, examples},
 	{"traffic", "the built-in load, beside hey, oha and wrk", []string{"hey", "oha", "wrk"}, trafficSuite},
 	{"ladder", "the cost ladder, beside perf bench", []string{"perf"}, ladder},
 	{"lab", "the whole lab, alone and beside a bursty core", nil, lab},

@@ -11,7 +11,9 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 )
 
-func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"sweetspot": main}) }
+func TestMain(m *testing.M) {
+	testscript.Main(m, map[string]func(){"sweetspot": main, "server": testServer})
+}
 
 // The scripts' commands print their own figures, so that no result depends on real speed.
 func TestScripts(t *testing.T) {

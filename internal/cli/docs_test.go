@@ -41,7 +41,7 @@ func TestTranscriptsAreWhatTheirJournalsGive(t *testing.T) {
 }
 
 func TestTheDocsUseRealFlagsAndNameThemAll(t *testing.T) {
-	commandLine, flag := regexp.MustCompile(`sweetspot (lab|run|bench|report|compare)( [^\n`+"`"+`|#]*)`), regexp.MustCompile(`\s--?([a-z][a-z-]*)`)
+	commandLine, flag := regexp.MustCompile(`sweetspot (lab|run|load|bench|report|compare)( [^\n`+"`"+`|#]*)`), regexp.MustCompile(`\s--?([a-z][a-z-]*)`)
 	eachDoc(t, func(path, text string) {
 		for _, m := range commandLine.FindAllStringSubmatch(text, -1) {
 			own, _, _ := strings.Cut(m[2], " -- ")

@@ -36,6 +36,7 @@ var goldenReports = map[string]string{
 	"hyperfine": "report golden/input/hyperfine.json",
 	"long":      "report golden/input/long.csv",
 	"wide":      "report golden/input/wide.md",
+	"latency":   "report golden/input/latency.csv -require p99<50ms -require errors<1%",
 	"observed":  "report golden/input/observed.tsv",
 	"compare":   "compare golden/input/old.txt golden/input/new.txt -fail-slower 5% -min-speedup 3",
 }

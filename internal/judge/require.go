@@ -16,8 +16,8 @@ import (
 // Any setting that breaks a requirement could be wrongly recommended, so for that
 // they share the allowed error. Wrongly ruling one out matters only for the best, so that gets all of it.
 
-// fewestShares keeps the error of recommending a setting that breaks a requirement to 1% at 95% confidence.
-const fewestShares = 5
+// fewestShares keeps the error of recommending a setting that breaks a requirement to 0.5% at 95% confidence.
+const fewestShares = 10
 
 // A compliance is how a setting stands to all the requirements.
 type compliance struct {

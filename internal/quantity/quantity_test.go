@@ -78,3 +78,18 @@ func TestAsAFlagsValueASmallBStillMeansBytes(t *testing.T) {
 		t.Errorf("got %v, %v", got, err)
 	}
 }
+
+func TestALimitIsConvertedToItsMetricsUnitOrRefused(t *testing.T) {
+	for _, c := range []struct {
+		text, unit string
+		want       float64 // zero for a refusal
+	}{
+		{"50ms", "sec", 0.05}, {"1m30s", "ms", 90_000}, {"1%", Fraction, 0.01}, {"1%", Percentage, 1}, {"2k", "rps", 2000},
+		{"512M", "B/op", 512 << 20}, {"7", "ms", 7}, {"50ms", "rps", 0}, {"1%", "sec", 0}, {"1GB", "sec", 0}, {"soon", "sec", 0},
+	} {
+		got, ok := Convert(c.text, c.unit)
+		if ok != (c.want != 0) || ok && math.Abs(got/c.want-1) > 1e-9 {
+			t.Errorf("%s in %s: got %g, %t", c.text, c.unit, got, ok)
+		}
+	}
+}

@@ -163,7 +163,7 @@ func (r *ramp) nextProbe() int {
 		return r.unsure(r.first)
 	}
 	// Throughput can rise in step with the load, right up to a cliff. So the gap above is made narrow.
-	const narrowAbove, narrowBelow = 16, 4 // parts of the load
+	const narrowAbove, narrowBelow = 32, 4 // parts of the load
 	lighter, heavier := r.beside(knee)
 	_, beyond := r.beside(top)
 	cliff := beyond != 0 && (!r.fits(beyond) || r.served(beyond)*(1+2*r.plan.Rule.Tolerance) < r.served(top))
