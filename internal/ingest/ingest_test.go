@@ -182,3 +182,14 @@ func FuzzRead(f *testing.F) {
 		}
 	})
 }
+
+func TestACellThatIsNoNumberIsAnErrorOnlyIfItIsRequired(t *testing.T) {
+	const text = "workers,rps,p99 (ms)\n1,900,12\n2,1800,about 19\n4,3400,41\n8,4000,88\n16,4000,190\n"
+	_, err := Read("t", strings.NewReader(text), Options{Required: []string{"p99"}})
+	if err == nil || !strings.Contains(err.Error(), `t:3: cannot read "about 19"`) {
+		t.Errorf("got %v", err)
+	}
+	if _, err := Read("t", strings.NewReader(text), Options{Metric: "rps"}); err != nil {
+		t.Error(err)
+	}
+}

@@ -32,11 +32,12 @@ func (c column) isRequired(names []string) bool {
 	return slices.ContainsFunc(names, c.series().AnswersTo)
 }
 
-// otherReadings returns what a row has in the other columns. A cell that is no number gives no reading.
-func (t *table) otherReadings(r row) (readings []study.Reading) {
+// otherReadings returns what a row has in the other columns.
+// A cell that is no number gives no reading. Where that would decide a requirement, it is an error.
+func (t *table) otherReadings(r row) (readings []study.Reading, _ error) {
 	for _, c := range t.others {
-		s := c.series()
-		q, isNumber := quantity.CutCell(r.cell(c.index))
+		s, cell := c.series(), r.cell(c.index)
+		q, isNumber := quantity.CutCell(cell)
 		v, readable := q.Value(t.marks[c.index])
 		scale, fits := 1.0, true
 		if q.Unit != "" && q.Unit != c.unit || s.In == "" && q.Unit != "" {
@@ -44,9 +45,11 @@ func (t *table) otherReadings(r row) (readings []study.Reading) {
 		}
 		if isNumber && readable && fits && finite(v*scale) {
 			readings = append(readings, study.Reading{Name: s.Name, Value: v * scale, In: s.In})
+		} else if c.isRequired(t.required) && !blank.MatchString(cell) {
+			return nil, unreadable(r, c)
 		}
 	}
-	return readings
+	return readings, nil
 }
 
 // readOthersMarks finds the decimal marks of the other columns. One that could
@@ -62,6 +65,6 @@ func (t *table) readOthersMarks(opts Options) error {
 			t.marks[c.index], clear = mark, append(clear, c)
 		}
 	}
-	t.others = clear
+	t.others, t.required = clear, opts.Required
 	return nil
 }

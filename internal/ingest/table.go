@@ -72,6 +72,8 @@ type table struct {
 	points  map[string]int // by workload and setting
 	above   row            // the latest row that was read
 	skipped []int
+
+	required []string // the metrics that requirements name
 }
 
 var (
@@ -134,10 +136,16 @@ func (t *table) add(r row) error {
 	for _, v := range values {
 		p.Add(study.NewSample(t.metric.Unit, v))
 	}
-	for _, reading := range t.otherReadings(r) { // once, however many repeats the row has
+	readings, err := t.otherReadings(r)
+	for _, reading := range readings { // once, however many repeats the row has
 		p.Amend(reading)
 	}
-	return nil
+	return err
+}
+
+func unreadable(r row, c column) error {
+	return errorAt(r.line, "cannot read %q as a number like the others under %q; mend it, or leave it empty",
+		r.cell(c.index), c.heading)
 }
 
 func (t *table) point(r row, setting study.Setting) *study.Point {
@@ -187,7 +195,7 @@ func (t *table) sample(r row, c column) (float64, error) {
 	q, ok := quantity.CutCell(cell)
 	v, readable := q.Value(t.marks[c.index])
 	if !ok || !readable {
-		return 0, errorAt(r.line, "cannot read %q as a number like the others under %q; mend it, or leave it empty", cell, c.heading)
+		return 0, unreadable(r, c)
 	}
 	name := cmp.Or(q.Unit, headingUnit(c.heading))
 	scale, isTime := seconds(name)
