@@ -24,6 +24,8 @@ var goldenReports = map[string]string{
 	"memory":   "report golden/input/memory.jsonl",
 	"forecast": "report ../../explain/testdata/forecast/Scan.jsonl",
 	"threads":  "report ../../explain/testdata/commands/imbalance_make.jsonl",
+	"load": "report ../../../docs/examples/thumbnail.jsonl",
+	"served": "report ../../../docs/examples/postgres.jsonl",
 	"many":     "report golden/input/many.jsonl",
 	"new-lock": "report ../../explain/testdata/forecast/NewLock.jsonl -fail-forecast 20%",
 	"saved":    "report format1/bench.json -tolerance 10%",

@@ -75,6 +75,11 @@ func (s *signals) observedLosses(idle, waste float64) (losses []result.Loss) {
 		if !s.step.Axis.Counts && o.Census.Working < 2 && d.Kind != study.Blocked {
 			continue // one thread is no fault of a size's
 		}
+		// A server that awaits its next request looks the same as one that awaits a timer or a back end.
+		briefInServer := s.to.Load != nil && d.Kind == study.Blocked && d.Seconds < d.Time/2
+		if briefInServer && (d.Wait == study.ForEvents || d.Wait == study.ForSocket) {
+			continue
+		}
 		capacity := float64(o.Cores) * d.Time
 		const mostStretch = 2 // beyond which the watcher has missed something
 		share := d.Lost / capacity * min(mostStretch, idle/max(d.Lost/capacity, 1-o.CPU()/capacity))
@@ -86,7 +91,7 @@ func (s *signals) observedLosses(idle, waste float64) (losses []result.Loss) {
 		if d.Kind == study.Turns && d.Lost/capacity >= seenWaiting {
 			d.Spinning, share = waste, share+waste
 		}
-		if d.Kind == study.Blocked && !(s.growth > costlier && s.busy > 0.5) { // or the plateau may be the CPU's doing
+		if d.Kind == study.Blocked && !briefInServer && !(s.growth > costlier && s.busy > 0.5) { // or the CPU may set the plateau
 			d.Waits = s.waits()
 		}
 		if d.Kind == study.LongTask && s.slowCores() > 0 && d.Culprits[0].Thread != "" {

@@ -68,7 +68,7 @@ func loadTable(s *document.Study) table {
 	metrics = slices.DeleteFunc(metrics, func(c column) bool { return c.Name == s.Metric.Unit })
 	t := table{Labels: len(s.Axes), Columns: slices.Concat(
 		labelColumns(s.Axes), []column{{Name: metricName(s.Metric)}, {Name: "±", spare: 2}}, metrics,
-		[]column{{Name: "meets"}, {Name: "busy cores", spare: 3}, {Name: "memory", spare: 5}, {Name: countHeading(s.Axes), spare: 6}},
+		[]column{{Name: "meets"}, {Name: "busy cores", spare: 3}, memoryColumn(s, 5), {Name: countHeading(s.Axes), spare: 6}},
 	)}
 	for i := range s.Points {
 		p := &s.Points[i]

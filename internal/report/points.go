@@ -93,7 +93,7 @@ func pointTable(s *document.Study) table {
 		column{Name: metricName(s.Metric)}, column{Name: "±", spare: 1}, column{Name: "meets"},
 		column{Name: "speedup"}, column{Bar: true, spare: 4},
 		column{Name: "interval", spare: 6}, column{Name: "efficiency", spare: 5}, column{Name: "busy cores", spare: 2},
-		column{Name: "memory", spare: 3}, column{Name: countHeading(s.Axes), spare: 7})}
+		memoryColumn(s, 3), column{Name: countHeading(s.Axes), spare: 7})}
 	top := topSpeedup(s)
 	for i := range s.Points {
 		p := &s.Points[i]
@@ -103,6 +103,14 @@ func pointTable(s *document.Study) table {
 	}
 	t.prune()
 	return t
+}
+
+// memoryColumn is never dropped where memory is limited, since it then says why a setting is ruled out.
+func memoryColumn(s *document.Study, spare int) column {
+	if s.Verdict != nil && s.Verdict.MaxMemory > 0 {
+		spare = 0
+	}
+	return column{Name: "memory", spare: spare}
 }
 
 // countHeading names the column of sample counts, unlike any axis.
