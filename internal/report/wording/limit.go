@@ -34,14 +34,28 @@ func limit(l *result.Limit, forecast bool) *document.Limit {
 		Where:    append([]study.Location{}, l.Where...),
 		Evidence: []string{stepSummary(l.Step)},
 	}}
-	if len(l.Losses) > 1 {
-		a.show("Of the time of %g cores, %s.", l.Step.Cores, list(l.Losses, func(loss result.Loss) string {
+	if losses := byCause(l.Losses); len(losses) > 1 {
+		a.show("Of the time of %g cores, %s.", l.Step.Cores, list(losses, func(loss result.Loss) string {
 			return quantity.Percent(loss.Share) + " is lost to " + lostTo[loss.Diagnosis.Cause()]
 		}))
 	}
 	a.diagnose(l.Diagnosis)
 	a.Evidence = slices.Concat(a.Evidence, gaps(l.Gaps), l.Missing)
 	return &a.Limit
+}
+
+// byCause adds up the losses that have the same cause.
+func byCause(losses []result.Loss) []result.Loss {
+	var sums []result.Loss
+	for _, loss := range losses {
+		i := slices.IndexFunc(sums, func(sum result.Loss) bool { return sum.Diagnosis.Cause() == loss.Diagnosis.Cause() })
+		if i < 0 {
+			sums = append(sums, loss)
+			continue
+		}
+		sums[i].Share += loss.Share
+	}
+	return sums
 }
 
 func (a *account) diagnose(diagnosis result.Diagnosis) {
