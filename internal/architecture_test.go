@@ -28,11 +28,11 @@ var mayImport = map[string][]string{
 	"judge":   {"study", "result", "explain"},
 	"observe": {"study"},
 	"target":  {"study", "observe", "ingest/benchtext"},
-	"measure": {"study", "target.", "target/proc", "observe.", "judge.", "judge/stats", "explain", "result"},
+	"measure": {"study", "target.", "target/proc", "observe.", "observe/emulator", "judge.", "judge/stats", "judge/surface", "explain", "result"},
 	"ingest":  {"study", "result", "measure/journal", "report/document"},
 	"report":  {"study", "result", "explain"},
 	"lab":     {"study", "result", "judge", "target", "observe", "hash/tree", "testkit/service"},
-	"testkit": {"study", "judge", "measure/sweep", "target."},
+	"testkit": {"study", "result", "judge", "measure/sweep", "target."},
 	"hash":    {},
 	"release": {"hash"},
 	"cli": {

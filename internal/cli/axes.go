@@ -126,8 +126,9 @@ func checkAxes(axes, by []study.Axis) error {
 			return err
 		}
 	}
-	if searched > 1 {
-		return errors.New("only one axis can be searched for; give values for the others")
+	const coarsest = 6 // values that a search gives an axis: 1, 4, 16… 1024
+	if study.CountSettings(axes)*math.Pow(coarsest, float64(searched-1)) > study.MaxSettings && searched > 1 {
+		return fmt.Errorf("that is too much to search, with %d axes that have no values; give values to some", searched)
 	}
 	for _, group := range [][]study.Axis{axes, by} {
 		if n := study.CountSettings(group); n > study.MaxSettings {

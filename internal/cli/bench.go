@@ -7,6 +7,7 @@ import (
 	urfave "github.com/urfave/cli/v3"
 
 	"github.com/sweetspot/sweetspot/internal/ingest/benchtext"
+	"github.com/sweetspot/sweetspot/internal/study"
 	"github.com/sweetspot/sweetspot/internal/target"
 	"github.com/sweetspot/sweetspot/internal/target/gobench"
 )
@@ -54,8 +55,8 @@ Examples:
   sweetspot bench -bench Encode -axis name -p GOMAXPROCS=1
   sweetspot bench -bench Pool -forecast 64
   sweetspot bench -bench Pool -base main -fail-slower 5% -fail-forecast 20%`,
-		Flags: slices.Concat(axesFlags(), flags, sweepFlags(1, runTimeout), explainFlags(), comparisonFlags(), commonFlags(),
-			metricFlags("judge by this `UNIT` instead of time, such as MB/s")),
+		Flags: slices.Concat(axesFlags(), flags, sweepFlags(1, runTimeout), planFlags(), explainFlags(),
+			comparisonFlags(), commonFlags(), metricFlags("judge by this `UNIT` instead of time, such as MB/s")),
 		Action: a.measuring((*live).benchSuite),
 	}
 }
@@ -80,6 +81,10 @@ func (l *live) benchSuite() (target.Suite, error) {
 	}
 	if gate := l.comparisonGate(); gate != "" && s.Base == "" {
 		return nil, usagef("%s needs something to compare with; add -base REF, or use sweetspot compare", gate)
+	}
+	bare := slices.DeleteFunc(slices.Clone(s.Axes), func(a study.Axis) bool { return len(a.Values) > 0 })
+	if s.Base != "" && len(bare) > 1 {
+		return nil, usagef("with -base, only one axis can be searched for; give values for the others")
 	}
 	const usualCores = 16
 	s.Template.Forecast, err = l.forecastCores(min(max(usualCores, 2*s.Runner.Procs), gobench.MaxForecast))

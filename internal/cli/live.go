@@ -46,6 +46,20 @@ func sweepFlags(warmups int, timeout string) []urfave.Flag {
 	}
 }
 
+// planFlags are for the commands that run the user's own code.
+func planFlags() []urfave.Flag {
+	return []urfave.Flag{
+		&urfave.IntFlag{
+			Category: aboutLength, Name: "max-runs", HideDefault: true,
+			Usage: "make at most `N` runs in all, untimed ones included",
+		},
+		duration("max-time", "end within this `TIME`, with the best answer so far"),
+		toggle(aboutLength, "dry-run", "print the settings and commands, and run nothing"),
+	}
+}
+
+func nameFlag() urfave.Flag { return text(aboutOutput, "name", "call the report `TITLE`") }
+
 func explainFlag(usage string) urfave.Flag {
 	return &urfave.BoolFlag{Category: aboutAnswer, Name: "explain", Value: true, Usage: usage}
 }
@@ -86,6 +100,9 @@ func (a *app) measuring(suiteOf func(*live) (target.Suite, error)) urfave.Action
 		}
 		ctx, abort, stop := a.watchSignals(ctx)
 		defer stop()
+		if c.Bool("dry-run") {
+			return measure.Preview(ctx, suite, a.stderr, a.preview)
+		}
 		l.interrupted = ctx.Err
 		err = measure.Run(ctx, l.request(suite, abort), l)
 		if ctx.Err() != nil && errors.Is(err, context.Canceled) {
@@ -112,7 +129,7 @@ func (a *app) newLive(c *urfave.Command) (*live, error) {
 		return nil, target.Refuse(err)
 	}
 	l := &live{app: a, common: o}
-	l.template = study.Plan{Machine: machine.Describe(), Rule: rule, Gates: o.gates, Effort: effort}
+	l.template = study.Plan{Name: c.String("name"), Machine: machine.Describe(), Rule: rule, Gates: o.gates, Effort: effort}
 	l.progress = progress{app: a, line: decorated(a.stderr) && !c.Bool("show-output")}
 	return l, l.keep(c.String("journal"))
 }
@@ -121,6 +138,7 @@ func readEffort(c *urfave.Command) (study.Effort, error) {
 	e := study.Effort{
 		Warmup: c.Int("warmup"), Rounds: c.Int("rounds"),
 		Budget: c.Duration("budget"), Timeout: c.Duration("timeout"),
+		MaxRuns: c.Int("max-runs"), MaxTime: c.Duration("max-time"), WarmupAsked: c.IsSet("warmup"),
 	}
 	switch {
 	case e.Warmup < 0:
@@ -131,6 +149,10 @@ func readEffort(c *urfave.Command) (study.Effort, error) {
 		return e, usagef("-budget %s: give a positive time, such as 30s", e.Budget)
 	case c.IsSet("timeout") && e.Timeout <= 0:
 		return e, usagef("-timeout %s: give a positive time, such as 30s", e.Timeout)
+	case c.IsSet("max-runs") && e.MaxRuns < 1:
+		return e, usagef("-max-runs %d: give 1 or more runs", e.MaxRuns)
+	case c.IsSet("max-time") && e.MaxTime <= 0:
+		return e, usagef("-max-time %s: give a positive time, such as 10m", e.MaxTime)
 	}
 	return e, nil
 }
@@ -138,12 +160,13 @@ func readEffort(c *urfave.Command) (study.Effort, error) {
 func (l *live) request(suite target.Suite, abort context.Context) measure.Request {
 	c := l.flags
 	origin := study.Origin{Command: l.commandAgain(), Started: time.Now().Truncate(time.Second), Seed: c.Uint64("seed")}
+	origin.Name = c.String("name")
 	if !c.IsSet("seed") {
 		origin.Seed = 1 + uint64(rand.Uint32()) // short enough to type, and exact in any JSON reader
 	}
 	dir, _ := os.Getwd() // without it, the rest must tell commands apart
 	return measure.Request{
-		Suite: suite, Origin: origin,
+		Suite: suite, Origin: origin, Effort: l.template.Effort,
 		Journal: measure.JournalChoice{
 			Path: c.String("journal"), Resume: c.Bool("resume"),
 			Args:  slices.Concat([]string{c.Name, dir}, c.Args().Slice(), []string{"--"}, l.rest),
@@ -168,7 +191,7 @@ func (l *live) identifyingFlags() []string {
 	for _, f := range l.flags.Flags {
 		name := f.Names()[0]
 		group, ok := f.(urfave.CategorizableFlag)
-		if ok && f.IsSet() && (group.GetCategory() == aboutWhat || name == "metric" || name == "better") {
+		if ok && f.IsSet() && (group.GetCategory() == aboutWhat || slices.Contains([]string{"metric", "better", "name"}, name)) {
 			flags = append(flags, identity(name, f))
 		}
 	}

@@ -51,9 +51,10 @@ Examples:
 				Category: aboutWhat, Name: "warm", HideDefault: true,
 				Usage: "load the server for this `TIME` before each sample (default: until its first start had settled)",
 			},
-			readyFlag(),
+			readyFlag(), nameFlag(),
 			explainFlag("follow the server's threads in untimed runs, to find the limit; -explain=false does not"),
-		}, sweepFlags(0, "wait this `TIME` for the server to be ready (default: 30s)"), commonFlags(), limitFlags()),
+		}, sweepFlags(0, "wait this `TIME` for the server to be ready (default: 30s)"),
+			planFlags(), commonFlags(), limitFlags()),
 		Action: a.measuring((*live).loadSuite),
 	}
 }

@@ -23,6 +23,7 @@ type progress struct {
 	asOne    bool
 	expected time.Duration
 	promised bool // the expected time has been given
+	warned   bool // that the budget will be overrun
 
 	end  time.Time // of several studies, as last estimated
 	told time.Time // the end that the user was last told of
@@ -45,8 +46,14 @@ func (p *progress) begin(plans []study.Plan) {
 func (p *progress) counted() bool { return !p.asOne && len(p.plans) > 1 }
 
 func (p *progress) update(index int, now sweep.Progress) {
+	if now.Overrun > 0 && !p.warned && !p.asOne {
+		p.clear()
+		p.app.hint("The first round will take about %s, which is over -budget %s. For a hard limit, use -max-time.",
+			quantity.Roughly(now.Overrun.Seconds()), p.plans[index].Effort.Budget)
+		p.warned = true
+	}
 	if !p.promised && !p.asOne && !p.counted() && now.Total > 0 {
-		p.promise(now.Total)
+		p.promiseSweep(now)
 	}
 	slow := now.Phase == sweep.Explaining || now.Phase == sweep.Emulating // so the line must not be left stale
 	if p.line && (time.Since(p.drawn) >= redrawAfter || slow) {
@@ -58,6 +65,19 @@ func (p *progress) update(index int, now sweep.Progress) {
 func (p *progress) promise(total time.Duration) {
 	p.clear()
 	p.app.hint("Expect up to %s. Ctrl-C gives the answer so far.", quantity.Roughly(total.Seconds()))
+	p.promised = true
+}
+
+// promiseSweep gives the time that is expected, and the most that it may be if that is much more.
+func (p *progress) promiseSweep(now sweep.Progress) {
+	most := now.Total - now.Elapsed
+	if 3*now.Left > 2*most {
+		p.promise(now.Total)
+		return
+	}
+	p.clear()
+	p.app.hint("Expect about %s more, and up to %s. Ctrl-C gives the answer so far.",
+		quantity.Roughly(now.Left.Seconds()), quantity.Roughly(most.Seconds()))
 	p.promised = true
 }
 
@@ -80,8 +100,8 @@ func (p *progress) describe(index int, now sweep.Progress) string {
 	}
 	if left := time.Until(p.end); left > 0 {
 		line += ", about " + quantity.Roughly(left.Seconds()) + " left in all"
-	} else if now.Total > 0 {
-		line += ", up to " + quantity.Roughly((now.Total - now.Elapsed).Seconds()) + " left"
+	} else if now.Left > 0 {
+		line += ", about " + quantity.Roughly(now.Left.Seconds()) + " left"
 	}
 	if len(now.Leader) > 0 {
 		line += ", leader " + now.Leader.String()

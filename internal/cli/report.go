@@ -30,7 +30,7 @@ Examples:
   sweetspot report -o last-sweep.html
   sweetspot report laptop.txt server.txt
   sweetspot report load.csv -axis clients -metric rps`,
-		Flags: append(inputFlags(), comparisonFlags()...), Action: a.report,
+		Flags: slices.Concat(inputFlags(), comparisonFlags(), []urfave.Flag{nameFlag()}), Action: a.report,
 	}
 }
 
@@ -62,6 +62,7 @@ func (a *app) report(_ context.Context, c *urfave.Command) error {
 	if gate := o.comparisonGate(); gate != "" && r.Comparison == nil {
 		return usagef("%s needs something to compare with; use sweetspot compare OLD NEW", gate)
 	}
+	r.Name = cmp.Or(c.String("name"), r.Name)
 	return a.deliver(r, o, nil)
 }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	urfave "github.com/urfave/cli/v3"
@@ -17,7 +18,7 @@ import (
 const axesHelp = `Axes:
   -p workers=1,2,8        as listed, from the smallest
   -p workers=1..8         every integer; also 0..100+25 and 1..64x2
-  -p workers              searched for
+  -p workers              searched for, alone or with others
   -p GOMAXPROCS=1,2       a name in capitals is also set in the environment
   -p cores=1..4           holds the process to that many CPUs (Linux)
   -by size=1K,1M          a workload: one study for each value`
@@ -53,12 +54,17 @@ func (a *app) runCommand() *urfave.Command {
 Examples:
   sweetspot run -p threads=1..8x2 -- pigz -p {threads} -c -k big.tar
   sweetspot run -p jobs -prepare 'make clean' -- make -j{jobs}
+  sweetspot run -p workers -p batch -max-time 1h -give-up 3x -- ./etl -w {workers} -b {batch}
+  sweetspot run -p t=1..8x2 -command 'pigz=pigz -p {t} -c big.tar' -command 'zstd=zstd -T{t} -c big.tar'
   sweetspot run -p threads=1,2 -forecast 32 -- zstd -T{threads} -c big.tar
   sweetspot run -p GOGC=100,400,off -max-memory 1G -- ./build-index
   sweetspot run -p c -metric 'rps=Requests/sec:\s+(\S+)' -- ./load -c {c}
   sweetspot run -p pool=4..64x2 -server './api -pool {pool} -port {port}' \
       -record 'p99=p99 (\S+)' -require 'p99<50ms' -- ./client -port {port}`,
 		Flags: slices.Concat(axesFlags(), scriptFlags("run the command with the system's shell"), []urfave.Flag{
+			list(aboutWhat, "command", "set this command against the others: `NAME=COMMAND`"),
+			text(aboutLength, "give-up", "end a run that has taken `FACTOR` times as long as the best, such as 3x"),
+			nameFlag(),
 			text(aboutWhat, "input", "give each run `FILE` as its stdin"),
 			toggle(aboutWhat, "same-output", "fail a setting whose stdout differs from the smallest one's"),
 			list(aboutWhat, "record", "also keep a number from the output, for -require: `NAME=REGEXP`"),
@@ -69,7 +75,7 @@ Examples:
 				Usage: "forecast the speedup on `N` cores; this runs the command once more, with N workers",
 			},
 			explainFlag("follow the threads in untimed runs, to find the limit; -explain=false does not"),
-		}, sweepFlags(1, runTimeout), commonFlags(),
+		}, sweepFlags(1, runTimeout), planFlags(), commonFlags(),
 			metricFlags("judge by a number in the output instead of time: `UNIT=REGEXP`")),
 		Action: a.measuring((*live).commandSuite),
 	}
@@ -157,13 +163,24 @@ func (l *live) commandSuite() (target.Suite, error) {
 	if err != nil {
 		return nil, err
 	}
+	for _, text := range l.flags.StringSlice("command") {
+		rival, err := command.ParseRival(text, suite.Config.Shell, slices.Concat(axes, by))
+		if err != nil {
+			return nil, usagef("-command %q: %w", text, err)
+		}
+		suite.Config.Rivals = append(suite.Config.Rivals, rival)
+	}
+	suite.Template.Effort.GiveUp, err = l.giveUpFactor()
+	if err != nil {
+		return nil, err
+	}
 	unit, _, _ := strings.Cut(l.flags.String("metric"), "=")
 	suite.Template.Objective, err = l.metric(unit)
 	if err != nil {
 		return nil, err
 	}
 	varies := slices.ContainsFunc(axes, func(a study.Axis) bool { return len(a.Values) != 1 })
-	if l.gates.MinSpeedup > 0 && !varies {
+	if l.gates.MinSpeedup > 0 && !varies && len(suite.Config.Rivals) < 2 {
 		return nil, usagef("-min-speedup needs settings to compare; give -p several values")
 	}
 	suite.Template.Forecast, err = l.forecastCores(0)
@@ -184,4 +201,22 @@ func (l *live) commandSuite() (target.Suite, error) {
 		l.hint("For the forecast, the command will be run once with %s=%d.", axis, n)
 	}
 	return suite, l.keep(suite.Config.Input)
+}
+
+// giveUpFactor reads -give-up, and returns zero without it.
+func (l *live) giveUpFactor() (float64, error) {
+	const least = 1.5 // below it, noise would end runs of the best
+	text := l.flags.String("give-up")
+	factor, err := strconv.ParseFloat(strings.TrimRight(text, "xX×"), 64)
+	switch {
+	case !l.flags.IsSet("give-up"):
+		return 0, nil
+	case err != nil || !study.Usable(factor) || factor < least:
+		return 0, usagef("-give-up %s: give a factor of at least %g, such as 3x", text, least)
+	case l.flags.IsSet("metric"):
+		return 0, usagef("-give-up goes by the time of a run, which with -metric is not what is judged; give one of them")
+	case l.gates.MinSpeedup > 0:
+		return 0, usagef("-min-speedup needs the time of the smallest setting, which -give-up may end; give one of them")
+	}
+	return factor, nil
 }

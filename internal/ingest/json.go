@@ -2,6 +2,7 @@ package ingest
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -101,23 +102,39 @@ func restore(report *document.Report, res *document.Study) (*study.Record, error
 	for _, c := range res.Fixed {
 		st.Axes = append(st.Axes, study.Axis{Name: c.Axis, Values: []string{c.Value}})
 	}
-	for _, saved := range res.Points {
-		p, err := restorePoint(saved, res.Metric, res.Paired)
+	points, err := restorePoints(res, res.Points, res.Paired)
+	explored, errExplored := restorePoints(res, res.Explored, false)
+	if err := cmp.Or(err, errExplored); err != nil {
+		return nil, err
+	}
+	st.Points, st.Explored, st.Explores = points, explored, explored != nil
+	if res.Verdict != nil {
+		st.GridSize = res.Verdict.Of
+	}
+	return st, st.Validate()
+}
+
+func restorePoints(res *document.Study, saved result.Points, paired bool) (points []study.Point, _ error) {
+	for _, one := range saved {
+		p, err := restorePoint(one, res.Metric, paired)
 		if err != nil {
 			return nil, err
 		}
 		for _, c := range res.Fixed {
 			p.Setting = p.Setting.With(c.Axis, c.Value)
 		}
-		st.Points = append(st.Points, p)
+		points = append(points, p)
 	}
-	return st, st.Validate()
+	return points, nil
 }
 
 func restorePoint(saved result.Point, objective study.Metric, paired bool) (study.Point, error) {
 	values := saved.Samples.Values
 	p := study.Point{Setting: saved.Setting, N: len(values), Failure: saved.Failure}
 	p.FailedRuns, p.LastFailure, p.PeakTree = saved.FailedRuns, saved.LastFailure, saved.PeakTree
+	if saved.SlowerThan > 0 {
+		p.SlowerThan, p.GivenUp = saved.SlowerThan, max(saved.GivenUp, 1)
+	}
 	if !allUsable(values) {
 		return p, errors.New("a sample is not a positive number")
 	}

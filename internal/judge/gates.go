@@ -139,6 +139,8 @@ func (g speedupGate) answer(v *view) speedupAnswer {
 	switch {
 	case reached:
 		return speedupAnswer{result.Holds, best, nil}
+	case len(possible) == 0 && v.Explores: // a setting that was not raced may reach it
+		return speedupAnswer{result.Undecided, best, nil}
 	case len(possible) == 0:
 		return speedupAnswer{result.Fails, best, nil}
 	case best >= g.speedup: // it looks set to hold, and one setting is enough to show that

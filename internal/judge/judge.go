@@ -32,9 +32,10 @@ func Each(records []*study.Record) *result.Result {
 			r.Add(before, old.Machine)
 			revision = study.New
 		}
-		current := rec.Current()
+		current := Judged(rec.Current())
 		s := Study(current)
-		s.Revision = revision
+		s.Revision, s.Influence = revision, influence(current)
+		addOutlook(current, s.Verdict)
 		s.Limit = explain.Limit(current, &s)
 		s.Forecast, s.Bottlenecks = explain.Forecast(current, &s)
 		s.Timelines = explain.Timelines(current)
@@ -67,16 +68,18 @@ func Across(r *result.Result, records []*study.Record, gates study.Gates) {
 
 // Study concludes all that one record's samples show. It leaves out the limit and the forecast, which need evidence too.
 func Study(rec *study.Record) result.Study {
+	rec = Judged(rec)
 	v := newView(rec)
 	res := result.Study{
 		Heading: result.Heading{
 			Name: rec.Name, By: rec.By, Source: rec.Source, Kind: rec.Kind, Experiment: rec.Group,
 			Paired: rec.Paired, Rounds: rec.LastRound(), LoadAxis: rec.LoadAxis,
 		},
-		Metric: rec.Objective,
-		Notes:  rec.Notes,
-		Probes: rec.Probes,
-		Points: make(result.Points, len(rec.Points)),
+		Metric:   rec.Objective,
+		Notes:    rec.Notes,
+		Probes:   rec.Probes,
+		Explored: v.explored(),
+		Points:   make(result.Points, len(rec.Points)),
 	}
 	for _, a := range rec.Axes {
 		if len(a.Values) > 1 {

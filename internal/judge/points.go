@@ -27,6 +27,9 @@ func (v *view) point(i int) result.Point {
 	} else {
 		res.LastFailure = p.LastFailure
 	}
+	if p.Abandoned() {
+		res.Status, res.SlowerThan, res.GivenUp = result.Retired, p.SlowerThan, p.GivenUp
+	}
 	if !p.OK() {
 		return res
 	}

@@ -18,7 +18,8 @@ func (v *view) describeAxes(res *result.Study, choice int) *result.Axis {
 	for i := range axes {
 		a := &axes[i]
 		line := res.Line(a.Name, choice)
-		if len(line) < 2 {
+		// A search's finalists are all good, so they give no shape unless they reach down to the axis's start.
+		if len(line) < 2 || v.Explores && !v.spans(a, line) {
 			continue
 		}
 		p := v.profile(a.Name, line, choice)
@@ -27,7 +28,7 @@ func (v *view) describeAxes(res *result.Study, choice int) *result.Axis {
 		if shape := p.shape(); shape == result.Flat || a.Kind() != study.Word {
 			a.Shape = shape
 		}
-		if len(axes) > 1 {
+		if len(axes) > 1 && !v.Explores {
 			a.Contribution = p.contribution(slices.Index(line, choice), v.ServerOf(v.name(choice)).Without(a.Name))
 		}
 		if main == nil || a.Effect > main.Effect {
@@ -35,6 +36,11 @@ func (v *view) describeAxes(res *result.Study, choice int) *result.Axis {
 		}
 	}
 	return main
+}
+
+// spans reports whether a line starts at its axis's first value, and is long enough to be a curve.
+func (v *view) spans(a *result.Axis, line []int) bool {
+	return len(line) >= min(3, len(a.Values)) && v.Points[line[0]].Setting.Get(a.Name) == a.Values[0]
 }
 
 // tuned returns the axes without those of the load, which come last, unless there are no others.

@@ -53,7 +53,7 @@ func (q *SweetSpot) Needs(rec *study.Record, needs []bool) {
 	own := r.Needs()
 	for i, p := range rec.Points {
 		// Even a setting that is over the limit on memory gets a median.
-		own[i] = own[i] || p.Failure == nil && p.N < medianSamples
+		own[i] = own[i] || p.Failure == nil && p.N < medianSamples && !p.Abandoned()
 	}
 	base := rec.Baseline()
 	choice, _ := r.Choice()
@@ -74,10 +74,17 @@ func (q *SweetSpot) Needs(rec *study.Record, needs []bool) {
 		if ending && r.Provisional(i) || !ending && r.Due(i) {
 			own[i], own[r.Incumbent()] = true, true
 		}
+		own[i] = own[i] || ending && v.lacksLooks(i)
 	}
 	for i := range needs {
 		needs[i] = needs[i] || own[i]
 	}
+}
+
+// lacksLooks reports whether point i was given up on too few runs for confidence. It needs as many as a retirement.
+func (v *view) lacksLooks(i int) bool {
+	p := &v.Points[i]
+	return p.Abandoned() && p.N+len(p.Untimed)+p.GivenUp < race.Looks(v.Rule.Confidence)
 }
 
 // toProve returns those of the choice and the fastest setting that must yet be shown to meet
@@ -136,7 +143,7 @@ func (q *SweetSpot) answer(v *view) Decision {
 		d.Open = v.contendersByRanks(d.Choice)
 	}
 	d.Open = append(v.toProve(d.Choice, d.Fastest), d.Open...)
-	if v.hasGaps() || len(v.Points) == 1 || v.orderMatters() || d.Open != nil || v.coldServer() != nil {
+	if v.hasGaps() || len(v.Points) == 1 || v.orderMatters() || d.Open != nil || v.coldServer() != nil || v.searchOnly() {
 		d.doubt()
 	}
 	return d
@@ -158,7 +165,7 @@ func (q *SweetSpot) answerByRace(v *view) Decision {
 			d.Retired = append(d.Retired, i)
 		}
 		// A sweep that ended as decided took the looks, though a saved report keeps only the timed ones.
-		if r.Provisional(i) && v.Stopped != study.Decided {
+		if (r.Provisional(i) || v.lacksLooks(i)) && v.Stopped != study.Decided {
 			d.doubt()
 		}
 	}

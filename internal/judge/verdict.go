@@ -16,6 +16,7 @@ func (v *view) addVerdict(res *result.Study) {
 		Requirements: v.requirements(), Stopped: v.Stopped, Standing: v.standing(d),
 	}
 	res.Verdict = verdict
+	verdict.Tried, verdict.Of = v.coverage()
 	for _, i := range d.Open {
 		verdict.Open, res.Points[i].Meets = append(verdict.Open, v.name(i)), result.Open
 	}
@@ -35,7 +36,7 @@ func (v *view) addVerdict(res *result.Study) {
 	if !math.IsInf(d.Margin, 1) {
 		verdict.Margin = new(d.Margin)
 	}
-	verdict.Alternatives = v.alternatives(d)
+	verdict.Alternatives, verdict.Rivals = v.alternatives(d), v.rivals(d.Choice)
 	if r := v.price(d); r != nil {
 		verdict.Findings = append(verdict.Findings, r)
 	}
@@ -46,6 +47,9 @@ func (v *view) addVerdict(res *result.Study) {
 		verdict.Findings = append(verdict.Findings, v.remarks(main, line, d, res)...)
 	}
 	if r := v.meanDiffers(d.Choice); r != nil {
+		verdict.Findings = append(verdict.Findings, r)
+	}
+	if r := v.giveUpWouldSave(d.Fastest); r != nil {
 		verdict.Findings = append(verdict.Findings, r)
 	}
 	for _, a := range v.Axes {
@@ -63,6 +67,8 @@ func (v *view) standing(d Decision) result.Standing {
 		return result.NotStarted
 	case d.Choice < 0:
 		return result.AllFailed
+	case v.Explores || slices.ContainsFunc(v.Points, study.Point.Abandoned):
+		return result.Chosen
 	case len(v.Points) == 1:
 		return result.OnlySetting
 	case len(v.field()) == 1 && !v.hasGaps() && v.Rule.Requirements == nil:

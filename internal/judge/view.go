@@ -109,7 +109,7 @@ func (v *view) where(is func(i int) bool) (points []int) {
 
 // hasGaps reports whether some setting was never reached.
 func (v *view) hasGaps() bool {
-	return slices.ContainsFunc(v.Points, func(p study.Point) bool { return p.Failure == nil && p.N == 0 })
+	return slices.ContainsFunc(v.Points, func(p study.Point) bool { return p.Failure == nil && p.N+p.GivenUp == 0 })
 }
 
 // name returns point i's setting as the report shows it: without the axes that

@@ -20,6 +20,7 @@ type Request struct {
 	Suite   target.Suite
 	Origin  study.Origin
 	Journal JournalChoice
+	Effort  study.Effort // for its hard limits, which the studies share
 
 	Explain  bool   // take the untimed runs that find the limit
 	Profiles string // a folder in which to keep their files; empty to keep none
@@ -63,16 +64,30 @@ type Part struct {
 func Run(ctx context.Context, req Request, listener Listener) error {
 	s := &session{Request: req, listener: listener, neighbours: sweep.Neighbours{Busy: req.OthersBusy}}
 	defer s.temp.remove()
+	ctx, stop := s.startLimits(ctx)
+	defer stop()
 	if err := s.checkProfiles(); err != nil {
 		return target.Refuse(err)
 	}
 	layout, err := req.Suite.LayOut(ctx, target.Workspace{Temp: s.temp.path, Stderr: req.Stderr})
 	if err != nil {
-		return cmp.Or(ctx.Err(), err)
+		return s.afterLimits(ctx, cmp.Or(ctx.Err(), err), nil)
 	}
 	if err := s.openJournal(layout.Code); err != nil {
 		return target.Refuse(err)
 	}
 	err = s.measureAll(ctx, layout)
 	return errors.Join(err, s.closeJournal())
+}
+
+// Preview lays a suite out, and calls show with its studies. It runs none of them, and starts no journal.
+func Preview(ctx context.Context, suite target.Suite, stderr io.Writer, show func([]target.Study)) error {
+	var temp tempFolder
+	defer temp.remove()
+	layout, err := suite.LayOut(ctx, target.Workspace{Temp: temp.path, Stderr: stderr, Dry: true})
+	if err != nil {
+		return cmp.Or(ctx.Err(), err)
+	}
+	show(layout.Studies)
+	return nil
 }

@@ -55,7 +55,7 @@ func (s *session) gatherer(j *job, profiler observe.Profiler) (*observe.Gatherer
 	}
 	s.observed++
 	j.gatherer = &observe.Gatherer{
-		Profiler: profiler, Duration: j.Plan.ProfileTime,
+		Profiler: limited(profiler, s.limits), Duration: j.Plan.ProfileTime,
 		AwaitQuiet: func(ctx context.Context, took time.Duration) bool {
 			return s.neighbours.AwaitQuiet(ctx, s.Now, took)
 		},

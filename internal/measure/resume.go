@@ -72,7 +72,7 @@ func (s *session) earlier(plan study.Plan, files *watchedFiles) (*study.Record, 
 		return nil, nil
 	}
 	old := s.resumed.Find(plan)
-	if old == nil || old.LastRound() == 0 {
+	if old == nil || !old.Begun() {
 		return nil, nil
 	}
 	if names := files.changed(old.Fingerprints); len(names) > 0 {

@@ -3,6 +3,7 @@ package measure
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"time"
 
@@ -20,6 +21,7 @@ type session struct {
 	listener   Listener
 	temp       tempFolder
 	neighbours sweep.Neighbours
+	limits     *sweep.Limits
 
 	journal *journal.Writer
 	resumed *journal.Journal // nil unless continuing
@@ -63,10 +65,11 @@ func (s *session) measureAll(ctx context.Context, layout target.Layout) (err err
 	err = s.triage(ctx, jobs)
 	start := s.Now()
 	var waiting []*batch // for more time
-	for next := 0; next < len(plans) && err == nil && ctx.Err() == nil; {
+	for next := 0; next < len(plans) && err == nil && ctx.Err() == nil && !s.limits.Exhausted(); {
 		b := &batch{part: Part{Index: next, Group: plans[next].Group}}
 		for end := batchEnd(plans, next); next < end && err == nil && ctx.Err() == nil; next++ {
 			began := s.Now()
+			s.limits.Share(len(plans) - next)
 			err = s.measure(ctx, b, jobs[next])
 			jobs[next].took = s.Now().Sub(began)
 		}
@@ -83,7 +86,7 @@ func (s *session) measureAll(ctx context.Context, layout target.Layout) (err err
 	for _, b := range waiting {
 		err = errors.Join(err, s.finish(ctx, b))
 	}
-	return err
+	return s.afterLimits(ctx, err, jobs)
 }
 
 // batchEnd returns the position after the batch that starts at first.
@@ -127,16 +130,22 @@ func (s *session) measure(ctx context.Context, b *batch, j *job) error {
 	log := &fileLog{Writer: s.journal, files: files}
 	j.sweep = &sweep.Sweep{
 		Target: j.Target, Scope: s.scope, Seed: s.Origin.Seed, Now: s.Now,
-		Log: log, Progress: s.notify, Neighbours: &s.neighbours,
+		Log: log, Progress: s.notify, Neighbours: &s.neighbours, Limits: s.limits,
 	}
 	if s.Explain {
 		j.sweep.Observer, _ = j.Target.(target.Observer)
 	}
+	release := s.keepForEvidence(j)
 	if err := s.startRecord(ctx, j, files); err != nil {
 		return err
 	}
-	err = s.fill(ctx, j, log)
-	if err == nil || j.record.LastRound() > 0 {
+	roundsBefore := j.record.LastRound()
+	err = s.sample(ctx, j, log)
+	release()
+	if err == nil {
+		err = s.explain(ctx, j, j.record.LastRound() == roundsBefore)
+	}
+	if err == nil && (s.limits == nil || j.record.Tried()) || j.record.Begun() {
 		b.part.Records = append(b.part.Records, j.record)
 	}
 	return err
@@ -149,6 +158,16 @@ func (s *session) startRecord(ctx context.Context, j *job, files *watchedFiles) 
 	old, err := s.earlier(j.Plan, files)
 	if err != nil {
 		return target.Refuse(err)
+	}
+	explores := old != nil && old.Explores
+	if old == nil {
+		explores, err = j.sweep.ShouldExplore(ctx, j.Plan)
+	}
+	if err != nil {
+		return err
+	}
+	if explores {
+		return s.explore(ctx, j, old)
 	}
 	found := sweep.Found{Plan: j.Plan}
 	switch {
@@ -171,6 +190,24 @@ func (s *session) startRecord(ctx context.Context, j *job, files *watchedFiles) 
 	return errors.Join(s.journal.Describe(rec), s.pardon(rec), s.addFailures(rec, j.Failures), s.addFailures(rec, found.Failures))
 }
 
+// explore gives a job a record whose points are a model's finalists. It goes on from old, unless that is nil.
+func (s *session) explore(ctx context.Context, j *job, old *study.Record) error {
+	rec := study.NewRecord(sweep.WithLadders(j.Plan))
+	rec.Notes, rec.Warnings, rec.GridSize = j.Notes, j.Warnings, len(rec.Grid())
+	if old != nil {
+		rec.Points, rec.Warnings = old.Points, old.Warnings
+		rec.Inherit(old)
+	}
+	if err := rec.Validate(); err != nil {
+		return target.Refuse(fmt.Errorf("cannot resume: %s had other settings in the journal; leave out -resume", rec.Name))
+	}
+	j.record = rec
+	if err := s.journal.Describe(rec); err != nil {
+		return err
+	}
+	return errors.Join(j.sweep.Explore(ctx, rec), s.journal.Describe(rec), s.pardon(rec))
+}
+
 // addFailures records the runs that failed while the study was laid out or searched.
 func (s *session) addFailures(rec *study.Record, failures map[string]*study.Failure) error {
 	for i := range rec.Points {
@@ -185,27 +222,30 @@ func (s *session) addFailures(rec *study.Record, failures map[string]*study.Fail
 	return nil
 }
 
-// fill takes a job's samples, and then its evidence.
-func (s *session) fill(ctx context.Context, j *job, log *fileLog) error {
+// sample races a job's settings.
+func (s *session) sample(ctx context.Context, j *job, log *fileLog) (err error) {
 	rec := j.record
-	roundsBefore := rec.LastRound()
-	if err := errors.Join(j.sweep.Run(ctx, rec), log.saveFingerprints(rec)); err != nil {
+	if len(rec.Points) > 0 { // a search may have left no room for finalists
+		err = j.sweep.Run(ctx, rec)
+	}
+	err = errors.Join(err, log.saveFingerprints(rec))
+	if err == nil && s.overall > 0 {
+		err = j.firstTurn(ctx)
+	}
+	if err != nil {
 		return err
 	}
-	if s.overall > 0 {
-		if err := j.firstTurn(ctx); err != nil {
-			return err
-		}
-	}
-	if err := s.journal.Stopped(rec); err != nil {
-		return err
-	}
-	sameSamples := rec.LastRound() == roundsBefore
+	return s.journal.Stopped(rec)
+}
+
+// explain takes a job's evidence, unless a resumed journal has that of the same samples.
+func (s *session) explain(ctx context.Context, j *job, sameSamples bool) error {
+	rec := j.record
 	alreadyExplained := rec.Evidence != nil && sameSamples && rec.Evidence.ForecastCores() == rec.Forecast
-	if ctx.Err() != nil || alreadyExplained {
+	switch {
+	case ctx.Err() != nil || alreadyExplained || judge.Judged(rec) != rec:
 		return nil
-	}
-	if j.sweep.Observer != nil {
+	case j.sweep.Observer != nil:
 		return s.observeThreads(ctx, j)
 	}
 	return s.observe(ctx, j)

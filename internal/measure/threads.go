@@ -2,6 +2,7 @@ package measure
 
 import (
 	"context"
+	"errors"
 	"math"
 	"slices"
 
@@ -128,6 +129,8 @@ func (o *observer) again(ctx context.Context, p *study.Point) error {
 func (o *observer) run(ctx context.Context, s study.Setting, cores int) (_ *study.Observation, missing string, _ error) {
 	sample, err := o.sweep.Observe(ctx, o.rec, s, cores)
 	switch {
+	case errors.Is(err, sweep.ErrLimit):
+		return nil, "-max-runs or -max-time left no room for a run at " + s.String(), nil
 	case sample.Failure != nil:
 		return nil, "the run at " + s.String() + " failed (" + sample.Failure.Reason + ")", nil
 	case sample.Observation == nil:

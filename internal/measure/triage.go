@@ -18,7 +18,7 @@ var glance = study.Effort{Budget: time.Nanosecond, LeastRounds: 2}
 // triage traces each of several studies that sweep nothing but threads, before any is sampled.
 // A study whose effort the user chose, or whose samples a gate needs, is left alone.
 func (s *session) triage(ctx context.Context, jobs []*job) error {
-	if len(jobs) < 2 || !s.Explain || s.resumed != nil {
+	if len(jobs) < 2 || !s.Explain || s.resumed != nil || s.limits != nil {
 		return nil
 	}
 	for _, j := range jobs {

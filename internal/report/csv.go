@@ -15,9 +15,12 @@ import (
 // writeCSV writes a row for each setting: its change in a comparison, and otherwise its figures.
 func writeCSV(w io.Writer, r *document.Report) error {
 	var axes, extras []string
-	var tree, meets []string // last columns, where some run was observed, and where something is required
+	var tree, meets, slower []string // last columns, each only where some row has it
 	for _, s := range r.Studies {
-		for _, p := range s.Points {
+		for _, p := range tried(&s) {
+			if p.SlowerThan > 0 {
+				slower = []string{"slower_than"}
+			}
 			for _, c := range p.Setting {
 				if !slices.Contains(axes, c.Axis) {
 					axes = append(axes, c.Axis)
@@ -58,11 +61,12 @@ func writeCSV(w io.Writer, r *document.Report) error {
 				bounds(c.RatioCI), []string{optional(c.P), optional(c.PAdjusted), string(c.Outcome)})
 		}
 	} else {
-		write(header([]string{"study", "machine"}, axes, pointColumns, slices.Concat(extras, tree, meets)))
+		write(header([]string{"study", "machine"}, axes, pointColumns, slices.Concat(extras, tree, meets, slower)))
 		for i := range r.Studies {
 			s := &r.Studies[i]
-			for j := range s.Points {
-				p := &s.Points[j]
+			points := tried(s)
+			for j := range points {
+				p := &points[j]
 				more := make([]string, len(extras))
 				for _, e := range p.Extras {
 					more[slices.Index(extras, e.Unit)] = optional(&e.Median)
@@ -73,7 +77,8 @@ func writeCSV(w io.Writer, r *document.Report) error {
 					[]string{known(p.Efficiency), optional(p.BusyCores), known(float64(p.PeakRSS)),
 						strconv.FormatBool(isSweetSpot(s, p)), strconv.FormatBool(s.Verdict != nil && s.Verdict.Confident)},
 					more, []string{known(float64(p.PeakTree))}[:len(tree)],
-					[]string{strings.TrimPrefix(string(p.Meets), string(result.Open))}[:len(meets)])
+					[]string{strings.TrimPrefix(string(p.Meets), string(result.Open))}[:len(meets)],
+					[]string{known(p.SlowerThan)}[:len(slower)])
 			}
 		}
 	}

@@ -170,7 +170,10 @@ func studyFigures(s *document.Study, m study.Machine) []figure {
 	if s.Probes != nil { // each setting was raced at loads of its own, so they make no curves
 		return sampleFigures(s)
 	}
-	along := slices.MaxFunc(s.Axes, func(a, b document.Axis) int { return len(a.Values) - len(b.Values) })
+	if s.Explored != nil {
+		return slices.Concat(searchFigures(s), sampleFigures(s))
+	}
+	along := slices.MaxFunc(s.Axes, func(a, b document.Axis) int { return breadth(a) - breadth(b) })
 	if _, numeric := quantity.Number(along.Values[1]); len(s.Axes) == 1 && !numeric {
 		rows := chart.Rows{Title: "Speedup, with its interval", Axis: chart.Axis{Zero: true, Format: timesLabel}}
 		for i := range s.Points {
@@ -198,6 +201,9 @@ func studyFigures(s *document.Study, m study.Machine) []figure {
 			Title: "Speedup, with its interval", X: r.axis, Y: chart.Axis{Zero: true, Format: timesLabel},
 			Series: append(series, guides(s, along, r, series)...), Rules: rules,
 		}))
+	}
+	if len(s.Axes) == 2 && len(s.Points) >= leastForMap {
+		figures = append(figures, heatFigure(s))
 	}
 	for _, f := range []struct {
 		title string

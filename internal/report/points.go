@@ -39,6 +39,9 @@ func cellsOf(s *document.Study, p *result.Point, top float64) pointCells {
 	switch {
 	case p == nil:
 		return c
+	case p.SlowerThan > 0 && p.Failure == nil:
+		c.median = cell{Text: "slower than " + quantity.Duration(p.SlowerThan), Tone: faint}
+		return c
 	case p.Failure != nil && p.Failure.Unavailable, p.Failure == nil && p.N == 0:
 		c.median = cell{Text: "not run", Tone: faint}
 		return c
@@ -123,8 +126,16 @@ func countHeading(axes []document.Axis) string {
 
 // gridAxes returns the axis that runs across a grid, which is the shortest, and those that run down.
 func gridAxes(s *document.Study) (across document.Axis, down []document.Axis) {
-	across = slices.MinFunc(s.Axes, func(a, b document.Axis) int { return len(a.Values) - len(b.Values) })
+	across = slices.MinFunc(s.Axes, func(a, b document.Axis) int { return breadth(a) - breadth(b) })
 	return across, slices.DeleteFunc(slices.Clone(s.Axes), func(a document.Axis) bool { return a.Name == across.Name })
+}
+
+// breadth counts an axis's values. Rival commands count for none, so that each gets a column and a curve.
+func breadth(a document.Axis) int {
+	if a.Name == study.Commands {
+		return 0
+	}
+	return len(a.Values)
 }
 
 func gridTable(s *document.Study) table {

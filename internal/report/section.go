@@ -189,7 +189,11 @@ func method(r *document.Report) []string {
 		lines = append(lines, "A setting meets a requirement if the median of its runs does. "+
 			"A question mark says that this is not yet shown with confidence.")
 	}
-	if has(func(s document.Study) bool { return !s.Paired }) {
+	if has(func(s document.Study) bool { return s.Explored != nil }) {
+		lines = append(lines, "In a search, a Gaussian process chose each run from those before it. Those runs picked "+
+			"the finalists, and say which axes matter. Confidence comes only from the finalists' fresh rounds.")
+	}
+	if has(func(s document.Study) bool { return !s.Paired && s.Explored == nil }) {
 		lines = append(lines, "Samples read from files are compared by rank tests, corrected for the number of settings.")
 	}
 	if has(func(s document.Study) bool {
@@ -216,6 +220,8 @@ func method(r *document.Report) []string {
 // title names a whole report.
 func title(r *document.Report) string {
 	switch {
+	case r.Name != "":
+		return r.Name
 	case len(r.Experiments) > 0:
 		return "Go's concurrency folklore, measured"
 	case r.Comparison != nil:

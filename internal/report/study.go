@@ -32,6 +32,9 @@ func studySection(r *document.Report, s *document.Study) section {
 		return sec
 	case s.LoadAxis != "":
 		sec.Tables, sec.answerFirst = []table{loadTable(s)}, true
+	case s.Explored != nil:
+		sec.Tables = searchTables(s)
+		sec.addExtras(s)
 	case len(s.Axes) > 1:
 		sec.Tables = []table{gridTable(s)}
 		sec.addExtras(s)
@@ -51,7 +54,7 @@ func studySection(r *document.Report, s *document.Study) section {
 			sec.Tone, sec.Gist = unsure, "perhaps "+v.SweetSpot.String()
 		}
 		for _, a := range s.Axes {
-			if a.Summary != "" {
+			if a.Summary != "" && s.Influence == nil && v.Rivals == nil {
 				sec.Remarks = append(sec.Remarks, a.Summary)
 			}
 		}
@@ -112,6 +115,9 @@ func subtitle(r *document.Report, s *document.Study) string {
 	if s.Rounds > 0 {
 		parts[0] += " in " + english.Plural(s.Rounds, "round")
 	}
+	if s.Explored != nil && s.Paired {
+		parts[0] += ", after a search of " + english.Plural(len(s.Explored), "setting")
+	}
 	if len(s.Fixed) > 0 && (len(s.Points) != 1 || len(s.Points[0].Setting) == 0) {
 		parts = append(parts, "at "+s.Fixed.String())
 	}
@@ -120,6 +126,9 @@ func subtitle(r *document.Report, s *document.Study) string {
 	}
 	if s.Verdict != nil && s.Verdict.Stopped == study.Interrupted {
 		parts = append(parts, "interrupted")
+	}
+	if s.Verdict != nil && s.Verdict.Stopped == study.Limit {
+		parts = append(parts, "stopped at its limit")
 	}
 	if len(r.Machines) > 1 {
 		parts = append(parts, "on "+machineName(r, s.Machine))
@@ -131,7 +140,7 @@ func subtitle(r *document.Report, s *document.Study) string {
 func failures(s *document.Study) []failure {
 	var list []failure
 	var settings [][]string
-	for _, p := range s.Points {
+	for _, p := range tried(s) {
 		why := cmp.Or(p.Failure, p.LastFailure)
 		if why == nil {
 			continue

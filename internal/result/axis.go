@@ -33,3 +33,11 @@ type Contribution struct {
 	Gain                 float64 // how much faster Chosen is than First
 	Loss                 float64 // how much slower Worst is than Chosen
 }
+
+// An Influence says which axes the cost was seen to depend on in a search. One in neither list is in doubt.
+type Influence struct {
+	Matter   []string    `json:"matter,omitempty"`
+	Idle     []string    `json:"idle,omitempty"`
+	Products [][2]string `json:"products,omitempty"` // pairs of which only the product matters
+	Together [][2]string `json:"together,omitempty"` // other pairs, in which what one gains depends on the other
+}

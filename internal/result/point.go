@@ -35,10 +35,16 @@ type Point struct {
 	FailedRuns  int              `json:"failed_runs,omitempty"`
 	LastFailure *study.Failure   `json:"last_failure,omitempty"` // if the setting was not dropped
 	Samples     Samples          `json:"samples"`
+
+	// SlowerThan is the time at which its runs were ended as losers, if they were. It then has no median.
+	SlowerThan float64 `json:"slower_than,omitempty"`
+	GivenUp    int     `json:"given_up,omitempty"` // how many were
 }
 
 // Measured reports whether p has a median that can be trusted.
-func (p *Point) Measured() bool { return p != nil && p.Status != Failed && p.N > 0 }
+func (p *Point) Measured() bool {
+	return p != nil && p.Status != Failed && p.N > 0 && p.SlowerThan == 0
+}
 
 // Fits reports whether p keeps the limit on memory, and by its medians every requirement.
 func (p *Point) Fits() bool { return !p.OverMemory && p.Breaks == nil }

@@ -64,6 +64,10 @@ type Study struct {
 	Timelines []Timeline
 	Probes    []study.Probe
 
+	// Explored sums up the runs by which a model chose the points, and Influence what they showed.
+	Explored  Points
+	Influence *Influence
+
 	Notes    []string
 	Warnings []study.Warning
 }

@@ -19,6 +19,17 @@ type Verdict struct {
 	// Alternatives are as good as the sweet spot, and smaller on some axis.
 	Alternatives []study.Setting `json:"alternatives,omitempty"`
 
+	// Tried counts the settings that were run, out of Of. Both are zero if all were.
+	Tried int `json:"tried,omitempty"`
+	Of    int `json:"of,omitempty"`
+
+	// An open verdict would be settled by about MoreRuns, or not even by MoreRunsOver.
+	MoreRuns     int        `json:"more_runs,omitempty"`
+	MoreRunsOver int        `json:"more_runs_over,omitempty"`
+	DecidedAt    *DecidedAt `json:"decided_at,omitempty"`
+
+	Rivals []Rival `json:"commands,omitempty"`
+
 	Requirements []Requirement `json:"requirements,omitempty"`
 	// Closest breaks them by the least, if every setting breaks some.
 	Closest study.Setting `json:"closest,omitempty"`
@@ -27,6 +38,20 @@ type Verdict struct {
 
 	Standing Standing `json:"-"`
 	Findings []Remark `json:"-"`
+}
+
+// DecidedAt is the answer under a wider tolerance, at which the samples do settle it.
+type DecidedAt struct {
+	Tolerance float64       `json:"tolerance"`
+	SweetSpot study.Setting `json:"sweet_spot"`
+}
+
+// A Rival is one of several commands, at its own sweet spot by the medians.
+type Rival struct {
+	Command string        `json:"command"`
+	Best    study.Setting `json:"best"`
+	Median  float64       `json:"median"`
+	Slower  float64       `json:"slower"` // its cost over that of the verdict's sweet spot
 }
 
 // A Standing says what kind of answer a verdict is.
@@ -96,13 +121,17 @@ type Costs struct {
 // CostsNothing says that the requirements rule out some settings, but none that is better.
 type CostsNothing struct{}
 
-func (Costs) remark()          {}
-func (CostsNothing) remark()   {}
-func (MeanDiffers) remark()    {}
-func (Searched) remark()       {}
-func (CappedByCPUs) remark()   {}
-func (GainsAtLastCPU) remark() {}
-func (StillGaining) remark()   {}
-func (MoreHarms) remark()      {}
-func (UpAndDown) remark()      {}
-func (Thrifty) remark()        {}
+// GiveUpWouldSave says how much of the runs' time went on waiting for losers.
+type GiveUpWouldSave struct{ Factor, Seconds, Share float64 }
+
+func (GiveUpWouldSave) remark() {}
+func (Costs) remark()           {}
+func (CostsNothing) remark()    {}
+func (MeanDiffers) remark()     {}
+func (Searched) remark()        {}
+func (CappedByCPUs) remark()    {}
+func (GainsAtLastCPU) remark()  {}
+func (StillGaining) remark()    {}
+func (MoreHarms) remark()       {}
+func (UpAndDown) remark()       {}
+func (Thrifty) remark()         {}

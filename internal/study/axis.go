@@ -12,6 +12,7 @@ const (
 	Procs    = "GOMAXPROCS" // the number of threads that may run Go code
 	Revision = "revision"   // Old or New, in a study of kind Versus
 	Names    = "name"       // whole benchmarks, set against each other
+	Commands = "command"    // rival commands, by the names that the user gave them
 )
 
 // Sequential stands first on an axis of workers, for a program that starts none.

@@ -25,6 +25,10 @@ type Plan struct {
 	Axes []Axis
 	// Settings lists the combinations to run, from the smallest. Nil stands for all.
 	Settings []Setting
+	// Explores says that a model chooses which of the settings to try, and that only its finalists are raced.
+	Explores bool
+	// Ignores lists, for each rival command that has some, the axes that it does not use.
+	Ignores map[string][]string
 	// LoadAxis is Clients or Rate, if the samples are of the built-in load.
 	LoadAxis string
 
@@ -80,10 +84,26 @@ type Effort struct {
 	LeastRounds int           // rounds that a Budget may not cut short
 	Timeout     time.Duration // for each run; zero for the default
 	Isolated    bool          // no run can affect the next, so none is spent on checking that
+
+	// These are hard limits on the whole command, whatever its runs are for. Zero is none.
+	MaxRuns int
+	MaxTime time.Duration
+	// GiveUp ends a run once it has taken so many times as long as the best. Zero waits for all.
+	GiveUp float64
+
+	WarmupAsked   bool // the warm-up is needed, however dear
+	SmallestFirst bool // the first run is the reference for the others
+	RunsAtStart   int  // runs that the target makes by itself before each sample, to warm a server
 }
+
+// Limited reports whether e has a hard limit.
+func (e Effort) Limited() bool { return e.MaxRuns > 0 || e.MaxTime > 0 }
 
 // MaxSettings is the most settings that a live study may have.
 const MaxSettings = 1024
+
+// MaxExplored is the most that a model may choose among, once the axes that had no values have some.
+const MaxExplored = 2 * MaxSettings
 
 // Title names the study together with its workload.
 func (p Plan) Title() string { return Title(p.Name, p.By) }
@@ -96,6 +116,53 @@ func (p Plan) Searched() string {
 		}
 	}
 	return ""
+}
+
+// SearchesSeveral reports whether an axis has no values yet, and another knob varies beside it.
+func (p Plan) SearchesSeveral() bool {
+	knobs := 0
+	for _, a := range p.Axes {
+		if len(a.Values) != 1 && a.Name != Commands && a.Name != Revision {
+			knobs++
+		}
+	}
+	return p.Searched() != "" && knobs > 1
+}
+
+// Grid returns the settings that may be run, from the smallest.
+// A rival command has only the first value of an axis that it ignores.
+func (p Plan) Grid() []Setting {
+	if p.Settings != nil {
+		return p.Settings
+	}
+	return slices.DeleteFunc(Grid(p.Axes), p.Repeats)
+}
+
+// Repeats reports whether a setting differs from a smaller one only on axes that its command ignores.
+func (p Plan) Repeats(s Setting) bool {
+	ignored := p.Ignores[s.Get(Commands)]
+	return slices.ContainsFunc(p.Axes, func(a Axis) bool {
+		first := "1" // where a search starts
+		if len(a.Values) > 0 {
+			first = a.Values[0]
+		}
+		return slices.Contains(ignored, a.Name) && s.Get(a.Name) != first
+	})
+}
+
+// OnAxes reports whether a setting has one of the values of each axis.
+func (p Plan) OnAxes(s Setting) bool {
+	return !slices.ContainsFunc(p.Axes, func(a Axis) bool { return !slices.Contains(a.Values, s.Get(a.Name)) })
+}
+
+// Compare orders settings from the smallest.
+func (p Plan) Compare(s, t Setting) int {
+	for _, a := range p.Axes {
+		if order := slices.Index(a.Values, s.Get(a.Name)) - slices.Index(a.Values, t.Get(a.Name)); order != 0 {
+			return order
+		}
+	}
+	return 0
 }
 
 // WithAxes returns a plan for every combination of the given axes.

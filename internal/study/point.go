@@ -22,6 +22,11 @@ type Point struct {
 	// Observation is that of the latest observed run. It is saved only if it becomes evidence.
 	Observation *Observation
 
+	// GivenUp counts the runs that were ended as losers, since the last that finished.
+	// SlowerThan is the longest that one of them had taken by then.
+	GivenUp    int
+	SlowerThan float64
+
 	FailedRuns  int
 	LastFailure *Failure // of those
 	Failure     *Failure // why the setting was dropped, if it was
@@ -44,6 +49,11 @@ func (p *Point) Add(s Sample) {
 		p.fail(s.Failure)
 		return
 	}
+	if s.SlowerThan > 0 {
+		p.GivenUp, p.SlowerThan = p.GivenUp+1, max(p.SlowerThan, s.SlowerThan)
+		return
+	}
+	p.GivenUp, p.SlowerThan = 0, 0
 	if o := s.Observation; o != nil {
 		p.Observation, p.PeakTree = o, max(p.PeakTree, o.PeakTree)
 	}
@@ -86,7 +96,7 @@ func (p *Point) Pardon() { p.Failure, p.LastFailure, p.FailedRuns = nil, nil, 0 
 func (p Point) after(rounds int) Point {
 	from, _ := slices.BinarySearch(p.Rounds, rounds+1)
 	p.N -= from
-	p.Untimed = nil
+	p.Untimed, p.GivenUp, p.SlowerThan = nil, 0, 0
 	p.Rounds = slices.Clone(p.Rounds[from:])
 	for i := range p.Rounds {
 		p.Rounds[i] -= rounds
@@ -132,8 +142,14 @@ func (p *Point) Column(name string) []float64 {
 // Values is like Column, but leaves out the runs that gave no such reading.
 func (p *Point) Values(name string) []float64 { return Series{Values: p.Column(name)}.Readings() }
 
-// OK reports whether p has samples and was not dropped.
-func (p *Point) OK() bool { return p.Failure == nil && p.N > 0 }
+// OK reports whether p has samples and was neither dropped nor abandoned.
+func (p *Point) OK() bool { return p.Failure == nil && p.N > 0 && p.GivenUp == 0 }
+
+// Abandoned reports whether p's latest run was ended as a loser.
+func (p Point) Abandoned() bool { return p.Failure == nil && p.GivenUp > 0 }
+
+// Tried reports whether p was run, with whatever outcome.
+func (p Point) Tried() bool { return p.N+p.GivenUp+p.FailedRuns > 0 || p.Failure != nil }
 
 // Watched returns the usage of each run, or else the one that stands in for them.
 func (p *Point) Watched() []Usage {

@@ -14,6 +14,10 @@ type Record struct {
 	Points []Point // from the smallest setting
 	Paired bool    // the samples were taken in interleaved rounds
 
+	// Explored has the runs by which a model chose the points. Their Rounds number them in the order taken.
+	Explored []Point
+	GridSize int // how many settings it chose among
+
 	Notes    []string // facts that a reader needs, such as how names were read
 	Warnings []Warning
 	Stopped  Stop
@@ -34,6 +38,7 @@ const (
 	Decided     Stop = "decided"
 	Budget      Stop = "budget"
 	Rounds      Stop = "rounds"
+	Limit       Stop = "limit" // on runs or on time
 	Interrupted Stop = "interrupted"
 	Imported    Stop = "imported"
 )
@@ -43,15 +48,49 @@ const MaxRound = 1 << 22
 
 // NewRecord returns the record of a plan that is about to be measured in rounds.
 func NewRecord(plan Plan) *Record {
-	settings := plan.Settings
-	if settings == nil {
-		settings = Grid(plan.Axes)
+	r := &Record{Plan: plan, Paired: true}
+	if plan.Explores {
+		return r // its finalists are entered later
 	}
-	r := &Record{Plan: plan, Paired: true, Points: make([]Point, len(settings))}
+	settings := plan.Grid()
+	r.Points = make([]Point, len(settings))
 	for i, s := range settings {
 		r.Points[i].Setting = s
 	}
 	return r
+}
+
+// Exploring returns the point that holds a search's runs of a setting, and adds it if need be.
+func (r *Record) Exploring(s Setting) *Point {
+	i := slices.IndexFunc(r.Explored, func(p Point) bool { return p.Setting.Equal(s) })
+	if i < 0 {
+		i, r.Explored = len(r.Explored), append(r.Explored, Point{Setting: s})
+	}
+	return &r.Explored[i]
+}
+
+// Enter adds points for those of a search's finalists that have none.
+func (r *Record) Enter(finalists []Setting) {
+	for _, s := range finalists {
+		if r.Find(s) == nil {
+			r.Points = append(r.Points, Point{Setting: s})
+		}
+	}
+	slices.SortFunc(r.Points, func(a, b Point) int { return r.Compare(a.Setting, b.Setting) })
+}
+
+// Clone returns a record to whose points samples can be added without changing r.
+func (r *Record) Clone() *Record {
+	clone := *r
+	clone.Points = slices.Clone(r.Points)
+	for i := range clone.Points {
+		p := &clone.Points[i]
+		p.Rounds, p.Usage, p.Series = slices.Clip(p.Rounds), slices.Clip(p.Usage), slices.Clone(p.Series)
+		for j := range p.Series {
+			p.Series[j].Values = slices.Clip(p.Series[j].Values)
+		}
+	}
+	return &clone
 }
 
 // Inherit gives r what an earlier record of the same study measured.
@@ -61,7 +100,7 @@ func (r *Record) Inherit(old *Record) {
 			r.Points[i] = *p
 		}
 	}
-	r.Stopped, r.Evidence, r.Fingerprints = old.Stopped, old.Evidence, old.Fingerprints
+	r.Stopped, r.Evidence, r.Fingerprints, r.Explored = old.Stopped, old.Evidence, old.Fingerprints, old.Explored
 }
 
 // Validate reports whether a record that was read from a file holds together.
@@ -78,7 +117,7 @@ func (r *Record) Validate() error {
 	if m := r.Objective; m.Unit == "" || m.Better != Lower && m.Better != Higher {
 		return errors.New("its metric lacks a unit or a direction")
 	}
-	if len(r.Points) == 0 || slices.ContainsFunc(r.Axes, func(a Axis) bool { return len(a.Values) == 0 }) {
+	if len(r.Points) == 0 && !r.Explores || slices.ContainsFunc(r.Axes, func(a Axis) bool { return len(a.Values) == 0 }) {
 		return errors.New("it has no settings")
 	}
 	if r.LoadAxis != "" && !r.IsLoad(r.LoadAxis) {
@@ -88,11 +127,12 @@ func (r *Record) Validate() error {
 	if r.Kind == Observations && !slices.ContainsFunc(r.Axes, varies) {
 		return errors.New("its observations have no load that varies")
 	}
-	for _, p := range r.Points {
-		for _, a := range r.Axes {
-			if !slices.Contains(a.Values, p.Setting.Get(a.Name)) {
-				return fmt.Errorf("the setting %q is not on the axis %s", p.Setting, a.Name)
-			}
+	if r.Explores && CountSettings(r.Axes) > MaxExplored {
+		return fmt.Errorf("it searches over %d settings", MaxExplored)
+	}
+	for _, p := range slices.Concat(r.Points, r.Explored) {
+		if !r.OnAxes(p.Setting) {
+			return fmt.Errorf("the setting %q is not on its axes", p.Setting)
 		}
 	}
 	return nil
@@ -125,6 +165,14 @@ func (r *Record) LastRound() int {
 		}
 	}
 	return last
+}
+
+// Begun reports whether r holds a run that a later sweep could go on from.
+func (r *Record) Begun() bool { return r.LastRound() > 0 || len(r.Explored) > 0 }
+
+// Tried reports whether any run has come to something, if only a failure.
+func (r *Record) Tried() bool {
+	return len(r.Explored)+len(r.Probes) > 0 || slices.ContainsFunc(r.Points, Point.Tried)
 }
 
 // Baseline returns the position of the smallest setting that ran without failing, or -1.
@@ -209,6 +257,7 @@ func (r *Record) Current() *Record {
 
 // An Origin says which command made some records.
 type Origin struct {
+	Name    string    `json:"name,omitempty"`    // what the user called the report
 	Command string    `json:"command,omitempty"` // as one would type it again
 	Started time.Time `json:"started,omitzero"`
 	Seed    uint64    `json:"seed,omitempty"` // of the order within rounds

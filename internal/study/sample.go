@@ -8,6 +8,9 @@ type Sample struct {
 	Readings []Reading
 	Usage    *Usage // nil if the run was not watched
 
+	// SlowerThan is the time in seconds at which the run was ended as a loser, if it was. It then has no readings.
+	SlowerThan float64
+
 	// Observation is what its threads did, if those were followed. That slows a run, so it is never timed.
 	Observation *Observation
 }

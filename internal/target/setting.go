@@ -94,6 +94,11 @@ func ExpandAll(args []string, s study.Setting) []string {
 // Mentions reports whether text has a placeholder for the named axis.
 func Mentions(text, name string) bool { return strings.Contains(text, "{"+name+"}") }
 
+// Reaches reports whether the named axis makes a difference to a process whose command has the given text.
+func Reaches(name, text string) bool {
+	return name == study.Cores || InEnvironment(name) || Mentions(text, name)
+}
+
 // CheckUse refuses a placeholder in texts that looks like a misspelt axis, and
 // an axis that would reach the process in no way.
 func CheckUse(axes []study.Axis, texts []string) error {
@@ -114,7 +119,7 @@ func CheckUse(axes []study.Axis, texts []string) error {
 		}
 	}
 	for _, name := range names {
-		if name != study.Cores && !InEnvironment(name) && !Mentions(all, name) {
+		if !Reaches(name, all) {
 			return fmt.Errorf("the axis %s is never used; put {%s} where its value belongs, "+
 				"or name it in capitals to set it in the environment", name, name)
 		}

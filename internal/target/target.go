@@ -45,6 +45,18 @@ type Prober interface {
 	Probe(ctx context.Context, s study.Setting, timeout time.Duration) (study.Sample, error)
 }
 
+// A Previewer is a target that can say what it would run.
+type Previewer interface {
+	// Preview leaves the placeholders of the axes that the setting lacks.
+	Preview(s study.Setting) Preview
+}
+
+// A Preview is commands as one would type them.
+type Preview struct {
+	Open, Close string   // either may be empty
+	Run         []string // for each run, in order
+}
+
 // A FileUser is a target that can say which files its runs may execute or read,
 // so that a sweep is not resumed after one has changed.
 type FileUser interface{ Files() []File }
@@ -73,6 +85,7 @@ type Suite interface {
 type Workspace struct {
 	Temp   func() (string, error) // returns a folder that is removed at the end
 	Stderr io.Writer              // for the output of runs, where that is shown
+	Dry    bool                   // the studies are only to be shown, so none of the user's code may run
 }
 
 // A Layout is a suite's studies, in the order in which they run.

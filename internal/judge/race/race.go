@@ -32,7 +32,7 @@ type Race struct {
 	alpha     float64 // the error allowed to each setting's test
 	looks     int     // the runs that make a retirement final
 	runners   []runner
-	excluded  []bool // for each, whether it failed or breaks a requirement
+	excluded  []bool // for each, whether it failed, was given up, or breaks a requirement
 	rounds    int
 	ranked    int // rounds that the runners' gaps cover
 
@@ -67,7 +67,7 @@ func newDuel() duel { return duel{within: stats.NewBet(), behind: stats.NewBet()
 func (r *Race) Update(st *study.Record, admitted func(point int) bool) *Race {
 	excluded := make([]bool, len(st.Points))
 	for i := range excluded {
-		excluded[i] = st.Points[i].Failure != nil || !admitted(i)
+		excluded[i] = st.Points[i].Failure != nil || st.Points[i].Abandoned() || !admitted(i)
 	}
 	if r == nil || !slices.Equal(r.excluded, excluded) {
 		r = newRace(st.Rule, excluded)
@@ -81,7 +81,7 @@ func newRace(rule study.Rule, excluded []bool) *Race {
 	r := &Race{
 		tolerance: rule.Tolerance,
 		alpha:     (1 - rule.Confidence) / float64(max(k, 1)),
-		looks:     looksFor(rule.Confidence),
+		looks:     Looks(rule.Confidence),
 		runners:   make([]runner, k),
 		excluded:  excluded,
 	}

@@ -15,8 +15,8 @@ import (
 // trailingRounds is the fewest rounds after which a setting rests.
 const trailingRounds = 3
 
-// looksFor returns how many runs, timed or not, make a retirement final: six at 95%.
-func looksFor(confidence float64) int { return int(math.Ceil(math.Log2(2 / (1 - confidence)))) }
+// Looks returns how many runs, timed or not, make a retirement final: six at 95%.
+func Looks(confidence float64) int { return int(math.Ceil(math.Log2(2 / (1 - confidence)))) }
 
 // trails reports whether setting i has been far behind the incumbent in every run.
 func (r *Race) trails(i int) bool {

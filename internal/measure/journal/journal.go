@@ -126,8 +126,21 @@ func (w *Writer) Describe(st *study.Record) error {
 
 // Sample records one run, whatever came of it.
 func (w *Writer) Sample(st *study.Record, at study.Setting, s study.Sample) error {
+	return w.write(st, lineOf(st, at, s))
+}
+
+// Explored is like Sample, for a run by which a model chooses the finalists.
+func (w *Writer) Explored(st *study.Record, at study.Setting, s study.Sample) error {
+	l := lineOf(st, at, s)
+	l.Explored = true
+	return w.write(st, l)
+}
+
+func lineOf(st *study.Record, at study.Setting, s study.Sample) line {
 	l := line{Setting: at}
 	switch f := s.Failure; {
+	case s.SlowerThan > 0:
+		l.SlowerThan = s.SlowerThan
 	case f != nil && (f.Final || f.Unavailable):
 		l.Failure = f
 	case f != nil:
@@ -140,7 +153,7 @@ func (w *Writer) Sample(st *study.Record, at study.Setting, s study.Sample) erro
 	default:
 		l.Sample = encodeSample(s, st.Objective)
 	}
-	return w.write(st, l)
+	return l
 }
 
 // Pardon records that a setting which was dropped is tried again.

@@ -20,6 +20,9 @@ type line struct {
 	Failure   *study.Failure `json:"failure,omitempty"`    // after which it was dropped
 	Pardoned  bool           `json:"pardoned,omitempty"`   // it is tried again, with a clean slate
 
+	SlowerThan float64 `json:"slower_than,omitempty"` // the seconds after which the run was ended as a loser
+	Explored   bool    `json:"explored,omitempty"`    // the run was one by which a model chose the finalists
+
 	// RestartAfter leaves out the samples up to that round. The later rounds count from 1 again.
 	RestartAfter int                 `json:"restart_after,omitempty"`
 	Warning      *warning            `json:"warning,omitempty"`
@@ -45,6 +48,8 @@ type description struct {
 	Warnings  []warning     `json:"warnings,omitempty"`
 	LoadAxis  string        `json:"load_axis,omitempty"`
 	Probes    []study.Probe `json:"probes,omitempty"`
+	Explores  bool          `json:"explores,omitempty"`
+	Grid      int           `json:"grid,omitempty"`
 }
 
 type rule struct {
@@ -66,7 +71,7 @@ func describe(r *study.Record) *description {
 		Name: r.Name, Group: r.Group, Source: r.Source, Kind: r.Kind, Machine: r.Machine, By: r.By,
 		Axes: r.Axes, Objective: r.Objective, Rule: rule{Rule: r.Rule},
 		Paired: r.Paired, Notes: r.Notes, Warnings: encodeWarnings(r.Warnings),
-		LoadAxis: r.LoadAxis, Probes: r.Probes,
+		LoadAxis: r.LoadAxis, Probes: r.Probes, Explores: r.Explores, Grid: r.GridSize,
 	}
 }
 
@@ -78,6 +83,7 @@ func (d *description) record(settings []study.Setting) *study.Record {
 		Settings: append([]study.Setting{}, settings...), // never nil, which would stand for all
 	})
 	r.Paired, r.Notes, r.Probes = d.Paired, d.Notes, d.Probes
+	r.Explores, r.GridSize = d.Explores, d.Grid
 	for _, w := range d.Warnings {
 		r.Warnings = append(r.Warnings, w.decode())
 	}

@@ -87,7 +87,7 @@ func (j *Journal) apply(l line) error {
 		rec.Warnings = append(rec.Warnings, l.Warning.decode())
 	case l.RestartAfter > 0:
 		*rec = *rec.After(l.RestartAfter)
-	case l.Sample != nil || l.Untimed != 0 || l.FailedRun != nil || l.Failure != nil || l.Pardoned:
+	case l.Sample != nil || l.Untimed != 0 || l.FailedRun != nil || l.Failure != nil || l.Pardoned || l.SlowerThan > 0:
 		return applyToPoint(rec, l)
 	}
 	return nil
@@ -95,12 +95,17 @@ func (j *Journal) apply(l line) error {
 
 func applyToPoint(rec *study.Record, l line) error {
 	p := rec.Find(l.Setting)
+	if l.Explored && rec.Explores && rec.OnAxes(l.Setting) {
+		p = rec.Exploring(l.Setting)
+	}
 	if p == nil || !p.Setting.Equal(l.Setting) {
 		return fmt.Errorf("the study has no setting %s", l.Setting)
 	}
 	switch {
 	case l.Pardoned:
 		p.Pardon()
+	case l.SlowerThan > 0:
+		p.Add(study.Sample{SlowerThan: l.SlowerThan})
 	case l.Failure != nil:
 		l.Failure.Final = true
 		p.Add(study.Sample{Failure: l.Failure})
@@ -136,10 +141,11 @@ func (j *Journal) describe(r line) error {
 	case r.Study == len(j.Studies):
 		j.Studies = append(j.Studies, st)
 	case r.Study >= 0 && r.Study < len(j.Studies):
-		if old := j.Studies[r.Study]; old.LastRound() > 0 {
+		if old := j.Studies[r.Study]; old.Begun() {
 			st.Inherit(old)
 		}
 		j.Studies[r.Study] = st
+		return st.Validate()
 	default:
 		return errors.New("it belongs to no study")
 	}

@@ -2,12 +2,13 @@ package sweep
 
 import (
 	"cmp"
+	"math"
 	"time"
 
 	"github.com/sweetspot/sweetspot/internal/study"
 )
 
-// With no budget, a sweep ends once it has used both the time and the rounds of either limit.
+// With no budget or hard limit, a sweep ends once it has used both the time and the rounds of either limit.
 // The first bounds a quick command, and the second one that takes minutes a run.
 var defaultLimits = [...]struct {
 	time   time.Duration
@@ -19,7 +20,7 @@ func spent(e study.Effort, elapsed time.Duration, rounds int) bool {
 	if e.Budget > 0 {
 		return elapsed >= e.Budget && rounds >= e.LeastRounds
 	}
-	if e.Rounds > 0 {
+	if e.Rounds > 0 || e.Limited() {
 		return false
 	}
 	for _, limit := range defaultLimits {
@@ -41,9 +42,25 @@ func longest(e study.Effort, elapsed, perRound time.Duration, round, done int) t
 		return after(e.Rounds - round + 1)
 	case e.Budget > 0:
 		return max(e.Budget, after(e.LeastRounds-done))
+	case e.Limited():
+		return math.MaxInt64
 	}
 	quick, slow := defaultLimits[0], defaultLimits[1]
 	return min(max(quick.time, after(quick.rounds-done)), max(slow.time, after(slow.rounds-done)))
+}
+
+// slowRun is the length from which a job is spared the runs that are merely nice to have.
+const slowRun = 10 * time.Second
+
+// affordsWarmUp reports whether the next setting gets its warm-up. A slow job gets one in all, to fill the caches.
+func (s *Sweep) affordsWarmUp(rec *study.Record) bool {
+	switch e := rec.Effort; {
+	case e.WarmupAsked:
+		return true
+	case s.paces.runs == 0 && e.MaxTime > 0: // that run may be the only one
+		return false
+	}
+	return s.paces.quickest < slowRun && !s.tight(rec)
 }
 
 // timeout returns how long a run may take. By default it is generous, since it only has to catch a hang.

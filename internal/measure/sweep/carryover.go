@@ -40,15 +40,15 @@ func (f *succession) add(previous, point int, cost float64) {
 func settled(rec *study.Record) bool { return study.HasWarning(rec.Warnings, study.CodeCarryOver) }
 
 // mayCarryOver reports whether a run could still be changed by another setting's.
-func mayCarryOver(rec *study.Record) bool {
-	return !rec.Effort.Isolated && len(rec.Points) > 1 && !settled(rec)
+func (s *Sweep) mayCarryOver(rec *study.Record) bool {
+	return !rec.Effort.Isolated && len(rec.Points) > 1 && !settled(rec) && !s.tight(rec)
 }
 
 // needsLeadIn reports whether point i's timed run in the given round must follow
 // an untimed one. Fixed rounds promise a number of runs, so they get no extra look.
 func (s *Sweep) needsLeadIn(rec *study.Record, i, round int) bool {
-	look := mayCarryOver(rec) && rec.Effort.Rounds == 0 && round >= secondLook && s.lacksLook(i)
-	return s.previous != i && (look || settled(rec))
+	look := s.mayCarryOver(rec) && rec.Effort.Rounds == 0 && round >= secondLook && s.lacksLook(i)
+	return s.previous != i && (look || settled(rec)) && !rec.Points[i].Abandoned()
 }
 
 func (s *Sweep) lacksLook(i int) bool { return len(s.points[i].follows.afterItself) < 2 }
@@ -56,7 +56,7 @@ func (s *Sweep) lacksLook(i int) bool { return len(s.points[i].follows.afterItse
 // opener returns the point with which a round should start, or none.
 // The one that ended the last round can run after itself at no cost.
 func (s *Sweep) opener(rec *study.Record) int {
-	if mayCarryOver(rec) && s.previous != none && (rec.Effort.Rounds > 0 || s.lacksLook(s.previous)) {
+	if s.mayCarryOver(rec) && s.previous != none && (rec.Effort.Rounds > 0 || s.lacksLook(s.previous)) {
 		return s.previous
 	}
 	return none
@@ -115,7 +115,7 @@ func (s *Sweep) checkCarryOver(ctx context.Context, rec *study.Record) (bool, er
 		found, _ := rec.Warnings[w].(study.OrderMatters)
 		return true, s.restart(rec, rec.LastRound(), study.CarryOver(found))
 	}
-	if !mayCarryOver(rec) || rec.Effort.Rounds > 0 || !s.hasNewLooks() {
+	if !s.mayCarryOver(rec) || rec.Effort.Rounds > 0 || !s.hasNewLooks() {
 		return false, nil
 	}
 	margin := s.margin(rec)
@@ -192,7 +192,7 @@ func isOrderMatters(w study.Warning) bool { return w.Code() == study.CodeOrderMa
 // orderMatters returns the warning for fixed rounds in which a setting's runs after
 // itself lie apart from its others, by their middle halves. Otherwise it returns nil.
 func (s *Sweep) orderMatters(rec *study.Record) study.Warning {
-	if !mayCarryOver(rec) || rec.Effort.Rounds == 0 {
+	if !s.mayCarryOver(rec) || rec.Effort.Rounds == 0 {
 		return nil
 	}
 	margin := 2 * s.margin(rec) // there are no extra runs to clear a false alarm

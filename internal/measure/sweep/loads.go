@@ -24,7 +24,7 @@ func (s *Sweep) searchLoads(ctx context.Context, plan study.Plan) (Found, error)
 	} else {
 		_, err = h.rampEach(ctx, study.Grid(server))
 	}
-	if err != nil && ctx.Err() == nil {
+	if unlessCutShort(ctx, err) != nil {
 		return Found{}, err
 	}
 
@@ -63,11 +63,7 @@ func (h *loadSearch) rampAt(server study.Setting) *ramp {
 	return h.sweep.newRamp(&h.plan, server)
 }
 
-// hasTime keeps half of a budget for the race.
-func (h *loadSearch) hasTime() bool {
-	budget := h.plan.Effort.Budget
-	return budget == 0 || h.sweep.elapsed() < budget/2
-}
+func (h *loadSearch) hasTime() bool { return h.sweep.inFirstHalf(h.plan.Effort) }
 
 // rampEach returns the most that any of the settings served within the requirements.
 func (h *loadSearch) rampEach(ctx context.Context, servers []study.Setting) (most float64, _ error) {

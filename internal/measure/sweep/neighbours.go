@@ -52,7 +52,7 @@ func (r retakes) warning() study.Warning {
 // If so, it has waited for the machine to be quiet. Fixed rounds keep every run.
 func (s *Sweep) shouldRetake(ctx context.Context, rec *study.Record, sample study.Sample, took time.Duration) bool {
 	n := s.Neighbours
-	if n == nil || rec.Effort.Rounds > 0 || s.retakes.quietAfter >= ownDoing {
+	if n == nil || rec.Effort.Rounds > 0 || s.retakes.quietAfter >= ownDoing || s.tight(rec) {
 		return false
 	}
 	u := sample.Usage

@@ -46,5 +46,5 @@ func (s *Sweep) checkMemory(ctx context.Context, rec *study.Record) error {
 // It leaves the record as it is, so a failure is only that sample's.
 func (s *Sweep) Observe(ctx context.Context, rec *study.Record, setting study.Setting, cores int) (study.Sample, error) {
 	s.notify(Progress{Phase: Observing, Setting: setting})
-	return s.run(ctx, &rec.Plan, setting, s.observing(cores))
+	return s.run(ctx, &rec.Plan, setting, s.observing(cores), 0)
 }

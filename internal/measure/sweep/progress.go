@@ -1,8 +1,11 @@
 package sweep
 
 import (
+	"cmp"
+	"math"
 	"time"
 
+	"github.com/sweetspot/sweetspot/internal/judge"
 	"github.com/sweetspot/sweetspot/internal/study"
 )
 
@@ -28,6 +31,10 @@ type Progress struct {
 	Leader  study.Setting // what would be recommended now, if anything
 	Elapsed time.Duration
 	Total   time.Duration // the longest that the sweep should take; zero until known
+	Left    time.Duration // how much longer it is expected to take; zero until known
+
+	// Overrun is when the first round is expected to end, if that is beyond the budget.
+	Overrun time.Duration
 }
 
 func (s *Sweep) notify(p Progress) {
@@ -57,8 +64,49 @@ func (s *Sweep) roundProgress(rec *study.Record, points []int, round, done int) 
 	for _, i := range points {
 		perRound += s.points[i].took
 	}
-	if perRound > 0 {
-		p.Total = longest(rec.Effort, s.elapsed(), perRound, round, done)
+	if perRound == 0 {
+		return p
 	}
+	p.Total = longest(rec.Effort, s.elapsed(), perRound, round, done)
+	each := perRound / time.Duration(len(points)*(1+rec.Effort.RunsAtStart))
+	if inLimits := s.Limits.room(each) * float64(each); inLimits < float64(p.Total-s.elapsed()) {
+		p.Total = s.elapsed() + time.Duration(inLimits)
+	}
+	p.Left = max(min(s.expectedEnd(rec), p.Total)-s.elapsed(), perRound)
 	return p
+}
+
+// An outlook is when the race was last expected to end, and when that was worked out. Both count from the start.
+type outlook struct{ end, made time.Duration }
+
+// expectedEnd returns when the race should be decided, which may be never.
+// That takes some milliseconds to work out, so it is done ever more seldom.
+func (s *Sweep) expectedEnd(rec *study.Record) time.Duration {
+	const never = math.MaxInt64
+	if rec.Effort.Rounds > 0 || rec.Kind != study.Sweep || rec.Group != "" {
+		return never
+	}
+	if now := s.elapsed(); now-s.outlook.made >= max(time.Second, now/8) {
+		s.outlook = outlook{never, now}
+		if o := judge.Foresee(rec); o != nil && o.Settles {
+			s.outlook.end = now
+			for i, runs := range o.Runs {
+				s.outlook.end += time.Duration(runs * float64(s.paces.expected(rec.Points[i].Setting)))
+			}
+		}
+	}
+	return cmp.Or(s.outlook.end, never)
+}
+
+// overrun returns when the first round will end, if that is beyond the budget. It has the given points still to run.
+func (s *Sweep) overrun(rec *study.Record, points []int) time.Duration {
+	runs := len(points)
+	if s.affordsWarmUp(rec) {
+		runs += (len(points) - 1) * rec.Effort.Warmup
+	}
+	end := s.elapsed() + time.Duration(runs)*s.paces.mean()
+	if budget := rec.Effort.Budget; budget == 0 || end <= budget || rec.Effort.LeastRounds > 0 {
+		return 0
+	}
+	return end
 }

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+	"time"
 
 	"github.com/sweetspot/sweetspot/internal/judge"
 	"github.com/sweetspot/sweetspot/internal/judge/stats"
@@ -24,7 +25,8 @@ type ramp struct {
 	first, limit int // loads
 	rungs        map[int]*rung
 	running      bool
-	chosen       int // the knee, once it has been set against a lighter load
+	chosen       int           // the knee, once it has been set against a lighter load
+	latest       time.Duration // that a probe took
 }
 
 // A rung is what is known of one load.
@@ -268,7 +270,11 @@ func (r *ramp) measure(ctx context.Context, load int, full bool) error {
 }
 
 func (r *ramp) try(ctx context.Context, setting study.Setting, how runner) (study.Sample, error) {
-	timeout := r.sweep.timeout(r.plan.Effort)
+	if err := r.sweep.Limits.Take(1, r.latest); err != nil {
+		return study.Sample{}, err
+	}
+	timeout, before := r.sweep.timeout(r.plan.Effort), r.sweep.Now()
+	defer func() { r.latest = r.sweep.Now().Sub(before) }()
 	if !r.running {
 		r.running = true
 		if err := r.sweep.Target.Start(ctx, setting, timeout); err != nil {

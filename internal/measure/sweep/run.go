@@ -48,7 +48,7 @@ func (s *Sweep) persist(
 	ctx context.Context, plan *study.Plan, setting study.Setting, how runner, t *tries, failed func(study.Sample) error,
 ) (study.Sample, error) {
 	for {
-		sample, err := s.run(ctx, plan, setting, how)
+		sample, err := s.run(ctx, plan, setting, how, s.paces.giveUpAfter(plan.Effort, setting))
 		if err != nil {
 			return sample, err
 		}
@@ -65,28 +65,37 @@ func (s *Sweep) persist(
 	}
 }
 
-// succeed returns a run of point i that did not fail, and records those that
-// did. It reports false if there is an error, or the setting is dropped.
+// succeed returns a run of point i that finished, and records those that did not.
+// It reports false if there is an error, or the setting is dropped or given up.
 func (s *Sweep) succeed(ctx context.Context, rec *study.Record, i int, how runner) (study.Sample, bool, error) {
 	p := &rec.Points[i]
 	if p.Failure != nil {
 		return study.Sample{}, false, nil
 	}
-	keep := func(failed study.Sample) error { return s.keep(rec, i, failed) }
+	keep := func(unfinished study.Sample) error { return s.keep(rec, i, unfinished) }
 	sample, err := s.persist(ctx, &rec.Plan, p.Setting, how, &s.points[i].tries, keep)
 	s.previous = i
+	if err == nil && sample.SlowerThan > 0 {
+		return sample, false, keep(sample)
+	}
 	return sample, err == nil && sample.Failure == nil, err
 }
 
 // A runner is a target's Run, or what stands in for it.
 type runner func(context.Context, study.Setting, time.Duration) (study.Sample, error)
 
-// run takes one sample. A failure of the setting's own is that sample's outcome, and no error.
-func (s *Sweep) run(ctx context.Context, plan *study.Plan, setting study.Setting, how runner) (study.Sample, error) {
-	if err := ctx.Err(); err != nil {
+// run takes one sample, and ends it as a loser after giveUp unless that is zero.
+// A failure of the setting's own is that sample's outcome, and no error.
+func (s *Sweep) run(
+	ctx context.Context, plan *study.Plan, setting study.Setting, how runner, giveUp time.Duration,
+) (study.Sample, error) {
+	if err := cmp.Or(ctx.Err(), s.Limits.Take(1+plan.Effort.RunsAtStart, s.paces.expected(setting))); err != nil {
 		return study.Sample{}, err
 	}
 	timeout, before := s.timeout(plan.Effort), s.Now()
+	if giveUp > 0 && giveUp < timeout {
+		how = givingUp(how, giveUp)
+	}
 	var sample study.Sample
 	err := s.Target.Start(ctx, setting, timeout)
 	if err == nil {
@@ -95,17 +104,31 @@ func (s *Sweep) run(ctx context.Context, plan *study.Plan, setting study.Setting
 	if err := s.Target.Stop(); err != nil {
 		return study.Sample{}, err
 	}
-	if err == nil {
+	if err == nil && sample.SlowerThan == 0 {
 		err = cmp.Or(checkObjective(sample, plan.Objective), s.checkRule(sample, plan.Rule))
 	}
+	took := s.Now().Sub(before)
 	// A run that fails as the sweep is interrupted was probably ended by that.
 	if failure, ok := errors.AsType[*study.Failure](err); ok && ctx.Err() == nil {
-		return study.Sample{Failure: failure}, nil
+		sample = study.Sample{Failure: failure}
+	} else if err != nil {
+		return sample, err
+	} else {
+		s.slowest = max(s.slowest, took)
 	}
-	if err == nil {
-		s.slowest = max(s.slowest, s.Now().Sub(before))
+	s.paces.add(plan, setting, sample, took)
+	return sample, nil
+}
+
+// givingUp returns a runner for which taking too long is no failure.
+func givingUp(how runner, after time.Duration) runner {
+	return func(ctx context.Context, setting study.Setting, _ time.Duration) (study.Sample, error) {
+		sample, err := how(ctx, setting, after)
+		if failure, ok := errors.AsType[*study.Failure](err); ok && failure.TimedOut {
+			return study.Sample{SlowerThan: after.Seconds()}, nil
+		}
+		return sample, err
 	}
-	return sample, err
 }
 
 // checkRule refuses requirements that the first sample shows to be meaningless, such as one on an unknown metric.

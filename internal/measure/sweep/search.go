@@ -55,7 +55,7 @@ func (s *Sweep) Search(ctx context.Context, plan study.Plan) (Found, error) {
 	if err == nil {
 		err = h.refine(ctx)
 	}
-	if err != nil && ctx.Err() == nil {
+	if unlessCutShort(ctx, err) != nil {
 		return Found{}, err
 	}
 	axes := slices.Clone(plan.Axes)
@@ -117,11 +117,10 @@ func (h *search) ceiling() []study.Warning {
 	return nil
 }
 
-// mayGoOn keeps half of a budget, and room in the study, for the race.
+// mayGoOn keeps half of the effort, and room in the study, for the race.
 func (h *search) mayGoOn() bool {
-	budget := h.plan.Effort.Budget
 	hasRoom := (len(h.costs)+1)*len(h.others) <= study.MaxSettings
-	hasTime := budget == 0 || len(h.costs) < 2 || h.sweep.elapsed() < budget/2
+	hasTime := len(h.costs) < 2 || h.sweep.inFirstHalf(h.plan.Effort)
 	return hasRoom && hasTime
 }
 
@@ -214,8 +213,11 @@ func (h *search) probe(ctx context.Context, v int, glance bool) error {
 	for _, other := range h.others {
 		p := study.Point{Setting: other.With(h.axis, strconv.Itoa(v))}
 		median := func() float64 { return h.plan.Objective.Cost(stats.Median(p.Values(h.plan.Objective.Unit))) }
+		if h.plan.Repeats(p.Setting) {
+			continue
+		}
 		var t tries
-		for p.N < probeRuns && p.Failure == nil && !(glance && p.N > 0 && median() >= best) {
+		for p.N < probeRuns && p.Failure == nil && !p.Abandoned() && !(glance && p.N > 0 && median() >= best) {
 			h.sweep.notify(Progress{Phase: Searching, Setting: p.Setting})
 			before := h.sweep.Now()
 			how := h.sweep.Target.Run
@@ -235,6 +237,8 @@ func (h *search) probe(ctx context.Context, v int, glance bool) error {
 		switch {
 		case p.Failure != nil:
 			h.failures[v] = p.Failure.Reason
+		case p.Abandoned():
+			cost = min(cost, p.SlowerThan)
 		case judge.Overshoot(h.plan.Rule, &p) > 0:
 			h.unfit[v] = true
 		default:

@@ -32,6 +32,7 @@ type Sweep struct {
 	Log        Log
 	Progress   func(Progress)
 	Neighbours *Neighbours
+	Limits     *Limits
 
 	questions []judge.Question
 	points    []pointState
@@ -42,11 +43,18 @@ type Sweep struct {
 
 	start   time.Time
 	slowest time.Duration // of the runs that succeeded
+	paces   paces
+	outlook outlook
+
+	pilot          *pilot // nil if none was taken
+	runsBeforeRace int
 }
 
 // A Log is told of each change to the record, as it is made.
 type Log interface {
 	Sample(rec *study.Record, at study.Setting, s study.Sample) error
+	// Explored is like Sample, for a run by which a model chooses the finalists.
+	Explored(rec *study.Record, at study.Setting, s study.Sample) error
 	Warn(rec *study.Record, w study.Warning) error
 	// Restart says that rec now starts after the given round.
 	Restart(rec *study.Record, after int) error
@@ -58,7 +66,7 @@ type pointState struct {
 	warm     bool
 	observed bool          // or tried to be
 	timed    int           // runs
-	took     time.Duration // by its latest turn
+	took     time.Duration // by its latest turn, with any lead-in
 	follows  succession
 }
 
@@ -66,11 +74,11 @@ type pointState struct {
 const none = -1
 
 // Run adds samples to rec, and says in it why it stopped. If rec has samples, it
-// first checks that they are of the same work. Cancelling ctx is not an error:
-// rec keeps what was measured.
+// first checks that they are of the same work. Cancelling ctx or reaching
+// a limit is not an error: rec keeps what was measured.
 func (s *Sweep) Run(ctx context.Context, rec *study.Record) error {
 	s.begin()
-	s.points, s.previous = make([]pointState, len(rec.Points)), none
+	s.points, s.previous, s.runsBeforeRace = make([]pointState, len(rec.Points)), none, s.paces.runs
 	for i, p := range rec.Points {
 		s.points[i].tries = tries{succeeded: p.N, failed: p.FailedRuns}
 	}
@@ -81,7 +89,10 @@ func (s *Sweep) Run(ctx context.Context, rec *study.Record) error {
 		s.questions = judge.Questions(rec.Plan, s.Scope)
 		err = s.rounds(ctx, rec, rec.Effort)
 	}
-	return errors.Join(ignoreCancel(ctx, err), s.finishChecks(rec))
+	if stop, cut := cutShort(ctx, err); cut && err != nil {
+		rec.Stopped = stop
+	}
+	return errors.Join(unlessCutShort(ctx, err), s.finishChecks(rec))
 }
 
 // Extend follows Run with more rounds, for the given questions alone and with an effort of its own.
@@ -90,18 +101,11 @@ func (s *Sweep) Extend(ctx context.Context, rec *study.Record, questions []judge
 	stopped := rec.Stopped // which describes the plan's own questions
 	err := s.rounds(ctx, rec, more)
 	rec.Stopped = stopped
-	return ignoreCancel(ctx, err)
+	return unlessCutShort(ctx, err)
 }
 
 // Sampled returns the time that has gone on samples which were kept.
 func (s *Sweep) Sampled() time.Duration { return s.sampled }
-
-func ignoreCancel(ctx context.Context, err error) error {
-	if ctx.Err() != nil {
-		return nil
-	}
-	return err
-}
 
 // checkEarlier takes a few rounds, and leaves out the samples of an earlier sweep that disagree with them.
 func (s *Sweep) checkEarlier(ctx context.Context, rec *study.Record) error {
@@ -157,7 +161,7 @@ func (s *Sweep) needed(rec *study.Record) []int {
 	needs := make([]bool, len(rec.Points))
 	if fixed := rec.Effort.Rounds; fixed > 0 {
 		for i := range needs {
-			needs[i] = rec.Points[i].N < fixed
+			needs[i] = rec.Points[i].N+rec.Points[i].GivenUp < fixed
 		}
 	} else {
 		for _, q := range s.questions {
@@ -177,14 +181,13 @@ func (s *Sweep) needed(rec *study.Record) []int {
 func (s *Sweep) round(ctx context.Context, rec *study.Record, points []int, done int) error {
 	round := rec.LastRound() + 1
 	progress := s.roundProgress(rec, points, round, done)
-	// Settings warm up from the smallest, so that a target can take that one as its reference.
-	cold := func(i int) bool { return !s.points[i].warm && rec.Effort.Warmup > 0 }
-	if !slices.ContainsFunc(points, cold) {
-		s.order.arrange(points, s.opener(rec))
-	}
-	for _, i := range points {
+	s.arrange(rec, points)
+	for at, i := range points {
 		if err := s.warmUp(ctx, rec, i); err != nil {
 			return err
+		}
+		if done == 0 {
+			progress.Overrun = s.overrun(rec, points[at:])
 		}
 		s.notify(progress)
 		if err := s.turn(ctx, rec, i, round); err != nil {
@@ -194,13 +197,29 @@ func (s *Sweep) round(ctx context.Context, rec *study.Record, points []int, done
 	return nil
 }
 
+// arrange puts a round's points, which are ascending, in the order in which they run.
+func (s *Sweep) arrange(rec *study.Record, points []int) {
+	e := rec.Effort
+	cold := func(i int) bool { return !s.points[i].warm && e.Warmup > 0 }
+	switch first := s.paces.runs == s.runsBeforeRace; {
+	case first && (e.GiveUp > 0 || e.MaxTime > 0) && !e.SmallestFirst:
+		// The smallest is as a rule the slowest, and a good time is wanted early: so from the middle up, and then down.
+		slices.Reverse(points)
+		slices.Reverse(points[:(len(points)+1)/2])
+	case slices.ContainsFunc(points, cold):
+		// Settings warm up from the smallest, so that a target can take that one as its reference.
+	default:
+		s.order.arrange(points, s.opener(rec))
+	}
+}
+
 // warmUp gives a point its discarded runs, just before its first timed one.
 func (s *Sweep) warmUp(ctx context.Context, rec *study.Record, i int) error {
 	if s.points[i].warm {
 		return nil
 	}
 	s.points[i].warm = true
-	for range rec.Effort.Warmup {
+	for n := 0; n < rec.Effort.Warmup && s.affordsWarmUp(rec) && !rec.Points[i].Abandoned(); n++ {
 		s.notify(Progress{Phase: WarmingUp, Setting: rec.Points[i].Setting})
 		if err := s.observed(ctx, rec, i); err != nil {
 			return err

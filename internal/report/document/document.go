@@ -48,6 +48,10 @@ type Study struct {
 	Timelines []result.Timeline `json:"timelines,omitempty"`
 	Probes    []study.Probe     `json:"probes,omitempty"`
 
+	// Explored sums up the runs by which a model chose the points, and Influence what they showed.
+	Explored  result.Points     `json:"explored,omitempty"`
+	Influence *result.Influence `json:"influence,omitempty"`
+
 	Notes    []string  `json:"notes,omitempty"`
 	Warnings []Warning `json:"warnings"`
 }

@@ -16,12 +16,14 @@ func (r *Report) Failed() bool {
 }
 
 // failed reports whether a run failed, or every setting took too much memory or broke a requirement.
-// A setting that the platform rules out is no fault.
+// A setting that the platform rules out is no fault, nor is one that only a search thought of.
 func (s Study) failed() bool {
 	faulty := func(p result.Point) bool { return p.FailedRuns > 0 || p.Failure != nil && !p.Failure.Unavailable }
+	searched := func(a Axis) bool { return a.SearchedTo > 0 }
 	fits := func(p result.Point) bool { return p.Fits() }
 	return slices.ContainsFunc(s.Warnings, isFailure) ||
 		slices.ContainsFunc(s.Points, faulty) ||
+		!slices.ContainsFunc(s.Axes, searched) && slices.ContainsFunc(s.Explored, faulty) ||
 		len(s.Points) > 0 && !slices.ContainsFunc(s.Points, fits)
 }
 

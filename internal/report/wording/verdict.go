@@ -25,6 +25,9 @@ func summary(s *result.Study) string {
 	case result.NotStarted:
 		return "No answer yet: the sweep stopped before its first sample."
 	case result.AllFailed:
+		if v.Of > 0 {
+			return "No answer: every setting that was tried failed."
+		}
 		return "No answer: every setting failed."
 	case result.OnlySetting:
 		return onlySetting(s)
@@ -69,6 +72,8 @@ func recommendation(s *result.Study) string {
 		return "Can't tell: one run changes the speed of the next. " + byMedians
 	case study.HasWarning(s.Warnings, result.CodeColdServer):
 		return "Can't tell: the server may not have warmed up. " + byMedians
+	case searchOnly(s):
+		return fmt.Sprintf("Can't tell yet. The best so far is %s, by runs that were not paired.", v.SweetSpot)
 	case v.Open != nil:
 		return "Can't tell yet. " + byMedians + " " + stillOpen(v)
 	case v.Margin == nil:
@@ -87,6 +92,9 @@ func recommendation(s *result.Study) string {
 func theBest(s *result.Study) string {
 	v := s.Verdict
 	var that []string
+	if v.Of > 0 || s.Explored != nil {
+		that = append(that, "was raced")
+	}
 	if v.Requirements != nil {
 		that = append(that, "meets "+required(v))
 	}
@@ -148,6 +156,7 @@ func remarks(s *result.Study) []string {
 	for _, r := range v.Findings {
 		lines = append(lines, remark(s, r))
 	}
+	lines = slices.Concat(lines, rivals(s), influences(s), coverage(s), outlook(v))
 	open := v.SweetSpot != nil && !v.Confident && len(s.Points) > 1 || v.Open != nil
 	if advice := howToGoOn(s); open && advice != "" {
 		lines = append(lines, advice)
@@ -159,6 +168,9 @@ func remark(s *result.Study, r result.Remark) string {
 	switch r := r.(type) {
 	case result.Costs:
 		return price(s, r)
+	case result.GiveUpWouldSave:
+		return fmt.Sprintf("-give-up %gx would have saved %s, or %s of the runs' time, by ending the slowest early. "+
+			"Use it if the job is safe to end halfway.", r.Factor, quantity.Roughly(r.Seconds), quantity.Percent(r.Share))
 	case result.CostsNothing:
 		return "What is required costs nothing: no setting that breaks it does better."
 	case result.CappedByCPUs:
@@ -214,12 +226,15 @@ func howToGoOn(s *result.Study) string {
 		return "" // an experiment's time goes to its claims
 	case s.Verdict.Stopped == study.Rounds:
 		return "To go on, repeat the command with -resume, and with more -rounds or none."
-	case s.Verdict.Stopped == study.Interrupted:
+	case s.Verdict.Stopped == study.Interrupted, s.Verdict.Stopped == study.Limit:
 		return "To go on, repeat the command with -resume."
 	}
 	const long = 20 // rounds
 	if s.Verdict.Open != nil && s.Rounds >= long {
 		return "To go on, repeat the command with -resume. A setting that lies right at a limit may never be decided."
+	}
+	if s.Verdict.DecidedAt != nil {
+		return "To go on, repeat the command with -resume."
 	}
 	return "To go on, repeat the command with -resume; a wider -tolerance decides sooner."
 }

@@ -33,7 +33,7 @@ func Report(r *result.Result) *document.Report {
 func Study(s *result.Study) document.Study {
 	doc := document.Study{
 		Heading: s.Heading, Metric: s.Metric, Points: s.Points, Notes: s.Notes, Timelines: s.Timelines,
-		Probes:   s.Probes,
+		Probes: s.Probes, Explored: s.Explored, Influence: s.Influence,
 		Axes:     make([]document.Axis, len(s.Axes)),
 		Warnings: warnings(s.Warnings),
 	}

@@ -157,7 +157,7 @@ func (t observedTarget) Observe(
 
 func (t *Target) spec(setting study.Setting, timeout time.Duration) (proc.Spec, error) {
 	c, values := t.config, t.Values(setting)
-	spec, err := c.spec(values)
+	spec, err := c.program(values).spec(values)
 	spec.Stdin, spec.Timeout = target.Expand(c.Input, values), timeout
 	spec.Show, spec.Digest = c.ShowOutput, c.SameOutput
 	if t.server != nil { // the limits on cores and threads are the server's, and must leave its load alone

@@ -17,7 +17,8 @@ import (
 // A Config describes a command. Placeholders in it stand for axes.
 type Config struct {
 	Program
-	Input string // a file for its stdin
+	Rivals []Rival // in place of the one program
+	Input  string  // a file for its stdin
 
 	// Shell scripts, all untimed: before a study, before each run, and after a study.
 	Setup, Prepare, Cleanup string
@@ -48,7 +49,7 @@ func (c Config) HasServer() bool { return len(c.Server.Args) > 0 }
 
 // perRun returns the texts that are expanded for each run.
 func (c Config) perRun() []string {
-	texts := slices.Concat(c.Args, c.Server.Args, c.Also, []string{c.Input, c.Prepare})
+	texts := slices.Concat(c.arguments(), c.Server.Args, c.Also, []string{c.Input, c.Prepare})
 	for _, check := range c.Ready {
 		texts = append(texts, string(check))
 	}
@@ -65,11 +66,15 @@ func (c Config) Check(axes, by []study.Axis) error {
 		port := study.Axis{Name: server.Port, Values: []string{"1"}}
 		axes, all = append(slices.Clip(axes), port), append(all, port)
 	}
-	if err := target.CheckUse(all, append(c.perRun(), c.Setup, c.Cleanup)); err != nil {
+	texts := append(c.perRun(), c.Setup, c.Cleanup)
+	if c.Rivals != nil {
+		texts = append(texts, "{"+study.Commands+"}") // which picks among them
+	}
+	if err := target.CheckUse(all, texts); err != nil {
 		return err
 	}
 	scripts := []string{c.Setup, c.Prepare, c.Cleanup}
-	for _, p := range []Program{c.Program, c.Server} {
+	for _, p := range append(c.programs(), c.Server) {
 		if text, ok := p.shellText(); ok {
 			scripts = append(scripts, text)
 		}
@@ -121,7 +126,7 @@ func (c Config) checkServer(axes []study.Axis) error {
 // checkFiles refuses a missing program or input file, unless a script may yet make it.
 func (c Config) checkFiles(settings []study.Setting) error {
 	for _, s := range settings {
-		for _, p := range []Program{c.Program, c.Server} {
+		for _, p := range []Program{c.program(s), c.Server} {
 			if err := p.find(s); err != nil && !(c.Prepare != "" && p.mayBeMade()) {
 				return err
 			}

@@ -1,6 +1,7 @@
 package command
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -23,9 +24,16 @@ type Suite struct {
 func (s Suite) LayOut(_ context.Context, w target.Workspace) (target.Layout, error) {
 	var layout target.Layout
 	c := s.Config
-	if len(c.Args) == 0 {
+	if len(c.arguments()) == 0 {
 		return layout, target.Refuse(errors.New(
 			"no command to measure; put it after --, as in: sweetspot run -p n=1..4 -- make -j{n}"))
+	}
+	if c.Rivals != nil {
+		rivals, err := c.rivalAxis(slices.Concat(s.Axes, s.By))
+		if err != nil {
+			return layout, target.Refuse(err)
+		}
+		s.Axes = append(slices.Clip(s.Axes), rivals) // last, so that "smallest" goes by the threads first
 	}
 	if c.Ready == nil && target.Mentions(c.Server.Title(), server.Port) {
 		c.Ready = []server.Check{"tcp://127.0.0.1:{port}"}
@@ -37,15 +45,16 @@ func (s Suite) LayOut(_ context.Context, w target.Workspace) (target.Layout, err
 		return layout, target.Refuse(errors.New("-forecast follows a command's threads, which only Linux shows; leave it out"))
 	}
 	plan := s.Template.WithAxes(s.Axes...)
-	plan.Name, plan.Source = c.Title(), study.Command
+	plan.Name, plan.Source, plan.Ignores = cmp.Or(plan.Name, c.title()), study.Command, c.ignores(s.Axes)
 	if c.HasServer() { // every start is warmed, so one run of each setting is enough to observe it
 		c.Warmups, plan.Effort.Warmup = plan.Effort.Warmup, min(plan.Effort.Warmup, 1)
+		plan.Effort.RunsAtStart = c.Warmups
 	}
 	if err := c.checkNames(plan.Rule); err != nil {
 		return layout, target.Refuse(err)
 	}
 	if c.SameOutput {
-		plan.Effort.Warmup = max(plan.Effort.Warmup, 1) // which gives the smallest setting's output first
+		plan.Effort.Warmup, plan.Effort.SmallestFirst = max(plan.Effort.Warmup, 1), true // for its output
 	}
 	for _, workload := range study.Grid(s.By) {
 		t, err := NewTarget(c, s.Axes, workload, w.Stderr)

@@ -49,7 +49,7 @@ func (s *Suite) study(f benchtext.Family, found []Found, t *Target) (target.Stud
 	plan = plan.WithAxes(axes...)
 	plan.Name, plan.By, plan.Source, plan.ProfileTime = f.Name, t.By, study.Benchmark, profileTime
 	plan.Machine.Go = t.Package.GoVersion
-	plan.Effort.Warmup = max(plan.Effort.Warmup, 1) // which finds the iteration count
+	plan.Effort.Warmup, plan.Effort.WarmupAsked = max(plan.Effort.Warmup, 1), true // which finds the iteration count
 	for _, setting := range study.Grid(plan.Axes) {
 		if name := t.member(setting); name != "" {
 			plan.Settings = append(plan.Settings, setting)

@@ -40,11 +40,11 @@ func (s *Suite) LayOut(ctx context.Context, w target.Workspace) (target.Layout, 
 	}
 	s.Builder.Temp, s.Runner.launcher = temp, &proc.Launcher{Stderr: w.Stderr}
 	defer s.Runner.launcher.Close()
-	studies, err := s.find(ctx)
+	studies, err := s.find(ctx, w.Dry)
 	return target.Layout{Studies: studies, Code: s.digests}, err
 }
 
-func (s *Suite) find(ctx context.Context) ([]target.Study, error) {
+func (s *Suite) find(ctx context.Context, dry bool) ([]target.Study, error) {
 	pattern, err := ParsePattern(s.Bench)
 	if err != nil {
 		return nil, target.Refuse(err)
@@ -62,12 +62,17 @@ func (s *Suite) find(ctx context.Context) ([]target.Study, error) {
 		if len(packages) > 1 {
 			prefix = qualifier(pkg, packages) + "."
 		}
-		if err := s.addPackage(ctx, pkg, pattern, prefix); err != nil {
+		if dry {
+			s.outline(pkg, pattern, prefix)
+		} else if err := s.addPackage(ctx, pkg, pattern, prefix); err != nil {
 			return nil, err
 		}
 	}
 	if len(s.studies) == 0 {
 		return nil, s.noMatch(ctx, pattern, packages, names)
+	}
+	if dry {
+		return s.studies, nil
 	}
 	s.noteGonePackages(ctx, pattern, packages)
 	if len(s.gone) > 0 {

@@ -118,5 +118,9 @@ func (c Config) title() string {
 	if c.Command.HasServer() {
 		return c.Command.Server.Title()
 	}
-	return fmt.Sprint(cmp.Or(c.Request.Method, http.MethodGet), " ", HideCredentials(c.Request.URL))
+	return requestLine(c.Request)
+}
+
+func requestLine(r traffic.Request) string {
+	return fmt.Sprint(cmp.Or(r.Method, http.MethodGet), " ", HideCredentials(r.URL))
 }

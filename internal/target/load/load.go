@@ -11,6 +11,7 @@ import (
 
 	"github.com/sweetspot/sweetspot/internal/quantity"
 	"github.com/sweetspot/sweetspot/internal/study"
+	"github.com/sweetspot/sweetspot/internal/target"
 	"github.com/sweetspot/sweetspot/internal/target/command"
 	"github.com/sweetspot/sweetspot/internal/target/traffic"
 )
@@ -192,4 +193,11 @@ func nothingServed(r *traffic.Result) error {
 		reason += "; " + remedy
 	}
 	return &study.Failure{Reason: reason}
+}
+
+// Preview adds the request, without its headers, to the commands of a setting.
+func (t *Target) Preview(s study.Setting) target.Preview {
+	preview := t.Target.Preview(s)
+	preview.Run = append(preview.Run, requestLine(t.config.request(t.Values(s))))
+	return preview
 }

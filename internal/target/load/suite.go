@@ -1,6 +1,7 @@
 package load
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -69,7 +70,7 @@ func (s Suite) plan() study.Plan {
 	rank := func(a study.Axis) int { return slices.Index([]string{study.Clients, study.Rate}, a.Name) }
 	slices.SortStableFunc(axes, func(a, b study.Axis) int { return rank(a) - rank(b) })
 
-	plan.Name, plan.Source, plan.Objective = s.Config.title(), study.Command, study.Throughput
+	plan.Name, plan.Source, plan.Objective = cmp.Or(plan.Name, s.Config.title()), study.Command, study.Throughput
 	plan.Rule = plan.Rule.ForLoad()
 	plan.Effort.Isolated = s.Config.Command.HasServer()
 	return plan.WithAxes(axes...)
@@ -112,6 +113,8 @@ func (s Suite) checkAxis(plan study.Plan, a study.Axis) error {
 	switch {
 	case limitsServer && !used && !c.HasServer():
 		return fmt.Errorf("%s cannot reach a server that is already running; give the server's command after --", a.Name)
+	case len(a.Values) == 0 && a.Name != plan.Searched():
+		return fmt.Errorf("under a load, only one axis can be searched for; give values to %s", plan.Searched())
 	case searched && a.Name != plan.LoadAxis:
 		return errors.New("with a rate, clients only bounds the connections; give it values, or leave it out")
 	case searched && target.Mentions(c.Server.Title()+c.Prepare, a.Name):

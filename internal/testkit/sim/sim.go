@@ -43,7 +43,7 @@ func NewTarget(seed uint64, noise float64, time func(study.Setting) (float64, er
 
 func (t *Target) Now() time.Time { return time.Unix(1, 0).Add(t.Elapsed) }
 
-func (t *Target) Run(_ context.Context, s study.Setting, _ time.Duration) (study.Sample, error) {
+func (t *Target) Run(_ context.Context, s study.Setting, timeout time.Duration) (study.Sample, error) {
 	v, err := t.time(s)
 	if err != nil {
 		return study.Sample{}, err
@@ -53,6 +53,10 @@ func (t *Target) Run(_ context.Context, s study.Setting, _ time.Duration) (study
 		if t.rng.IntN(25) == 0 {
 			v *= 1.2 + 1.8*t.rng.Float64()
 		}
+	}
+	if timeout > 0 && v > timeout.Seconds() {
+		t.Elapsed += timeout
+		return study.Sample{}, &study.Failure{Reason: "timed out", TimedOut: true}
 	}
 	sample := study.Timed(v)
 	// The kernel's coarse count misses one disturbed run in four.
@@ -117,17 +121,21 @@ func (tally *Tally) sweep(t *Target, truth []float64, seed uint64) error {
 	}
 	d := new(judge.SweetSpot).Answer(rec)
 	right := Right(truth, d.Choice, plan.Rule.Tolerance)
+	tally.count(right, d.Confident, !right)
+	tally.Rounds += rec.LastRound()
+	tally.Elapsed += t.Elapsed
+	return nil
+}
+
+func (tally *Tally) count(right, confident, claimIsFalse bool) {
 	tally.Sweeps++
 	if right {
 		tally.Right++
 	}
-	if d.Confident {
+	if confident {
 		tally.Confident++
 	}
-	if d.Confident && !right {
+	if confident && claimIsFalse {
 		tally.ConfidentWrong++
 	}
-	tally.Rounds += rec.LastRound()
-	tally.Elapsed += t.Elapsed
-	return nil
 }

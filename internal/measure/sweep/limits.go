@@ -1,0 +1,169 @@
+package sweep
+
+import (
+	"context"
+	"errors"
+	"math"
+	"time"
+
+	"github.com/sweetspot/sweetspot/internal/study"
+)
+
+// ErrLimit says that -max-runs or -max-time leaves no room for a run.
+// As the cause of a context's end, it says that the time is up.
+var ErrLimit = errors.New("-max-runs or -max-time left no room for it")
+
+// Limits are the hard limits of one command, which its studies share. A nil *Limits has none.
+// They decide which runs start. It takes a context to end one that overruns.
+type Limits struct {
+	now   func() time.Time
+	whole span
+	share span // of the current study
+	used  int  // runs
+	kept  int  // runs that are held back from the sweep
+}
+
+// A span is a stretch of runs and of time. A zero end is no limit.
+type span struct {
+	firstRun, endRun int
+	start, end       time.Time
+}
+
+// NewLimits starts the clock of an effort's hard limits.
+func NewLimits(e study.Effort, now func() time.Time) *Limits {
+	if !e.Limited() {
+		return nil
+	}
+	whole := span{endRun: e.MaxRuns, start: now()}
+	if e.MaxTime > 0 {
+		whole.end = whole.start.Add(e.MaxTime)
+	}
+	return &Limits{now: now, whole: whole, share: whole}
+}
+
+// Share gives the next study its part of what is left, when so many studies remain, that one included.
+func (l *Limits) Share(studies int) {
+	if l == nil {
+		return
+	}
+	l.share = span{firstRun: l.used, start: l.now()}
+	if l.whole.endRun > 0 {
+		l.share.endRun = l.used + (l.whole.endRun-l.used+studies-1)/studies
+	}
+	if !l.whole.end.IsZero() {
+		l.share.end = l.share.start.Add(l.whole.end.Sub(l.share.start) / time.Duration(studies))
+	}
+}
+
+// HoldBack keeps room for so many runs, until it is called again.
+func (l *Limits) HoldBack(runs int) {
+	if l != nil {
+		l.kept = runs
+	}
+}
+
+// Narrow leaves only a fraction of the study's share in use, until the function that it returns is called.
+func (l *Limits) Narrow(fraction float64) (widen func()) {
+	if l == nil {
+		return func() {}
+	}
+	whole := l.share
+	if whole.endRun > 0 {
+		l.share.endRun = whole.firstRun + int(math.Ceil(fraction*float64(whole.endRun-whole.firstRun)))
+	}
+	if !whole.end.IsZero() {
+		l.share.end = whole.start.Add(time.Duration(fraction * float64(whole.end.Sub(whole.start))))
+	}
+	return func() { l.share = whole }
+}
+
+// Take counts runs that are expected to last so long in all, or returns ErrLimit if they would not fit.
+func (l *Limits) Take(runs int, expected time.Duration) error {
+	if l == nil {
+		return nil
+	}
+	kept := l.kept
+	if l.used == l.share.firstRun {
+		kept = 0 // some answer comes before anything else
+	}
+	tooMany := l.share.endRun > 0 && l.used+runs+kept > l.share.endRun
+	tooLong := !l.share.end.IsZero() && l.now().Add(expected*time.Duration(1+kept)).After(l.share.end)
+	if tooMany || tooLong {
+		return ErrLimit
+	}
+	l.used += runs
+	return nil
+}
+
+// Exhausted reports whether no study could run anything more.
+func (l *Limits) Exhausted() bool {
+	return l != nil && (l.OutOfRuns() || !l.whole.end.IsZero() && !l.now().Before(l.whole.end))
+}
+
+// OutOfRuns reports whether all the runs have been taken.
+func (l *Limits) OutOfRuns() bool { return l.whole.endRun > 0 && l.used >= l.whole.endRun }
+
+// spent returns the fraction of the study's share that has gone.
+func (l *Limits) spent() (fraction float64) {
+	if l == nil {
+		return 0
+	}
+	if s := l.share; s.endRun > 0 {
+		fraction = float64(l.used-s.firstRun) / float64(s.endRun-s.firstRun)
+	}
+	if s := l.share; !s.end.IsZero() {
+		fraction = max(fraction, float64(l.now().Sub(s.start))/float64(s.end.Sub(s.start)))
+	}
+	return fraction
+}
+
+// room returns how many more runs of some length fit in the study's share. It is +Inf if nothing limits them.
+func (l *Limits) room(each time.Duration) float64 {
+	runs := math.Inf(1)
+	if l == nil {
+		return runs
+	}
+	if l.share.endRun > 0 {
+		runs = float64(l.share.endRun - l.used)
+	}
+	if !l.share.end.IsZero() && each > 0 {
+		runs = min(runs, float64(l.share.end.Sub(l.now())/each))
+	}
+	return runs - float64(l.kept)
+}
+
+// cutShort returns why a sweep had to stop, if it was a limit or an interruption and so no error.
+func cutShort(ctx context.Context, err error) (study.Stop, bool) {
+	switch {
+	case errors.Is(err, ErrLimit) || errors.Is(context.Cause(ctx), ErrLimit):
+		return study.Limit, true
+	case ctx.Err() != nil:
+		return study.Interrupted, true
+	}
+	return "", false
+}
+
+// unlessCutShort returns err, unless it only says that the sweep had to stop.
+func unlessCutShort(ctx context.Context, err error) error {
+	if _, cut := cutShort(ctx, err); cut {
+		return nil
+	}
+	return err
+}
+
+// samplesLeft returns how many more samples like those so far fit in the limits.
+func (s *Sweep) samplesLeft(e study.Effort) float64 {
+	runs := 1 + e.RunsAtStart
+	return math.Floor(s.Limits.room(s.paces.mean()/time.Duration(runs)) / float64(runs))
+}
+
+// tight reports whether the limits leave so few runs that none should go on checks.
+func (s *Sweep) tight(rec *study.Record) bool {
+	const comfortable = 12 // runs of a setting: enough to decide a clear race, with its checks
+	return s.samplesLeft(rec.Effort)+float64(s.paces.runs-s.runsBeforeRace) < comfortable*float64(len(rec.Points))
+}
+
+// inFirstHalf reports whether a search has left half of the budget and the limits for the race.
+func (s *Sweep) inFirstHalf(e study.Effort) bool {
+	return (e.Budget == 0 || s.elapsed() < e.Budget/2) && s.Limits.spent() < 0.5
+}
