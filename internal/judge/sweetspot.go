@@ -159,6 +159,9 @@ func (q *SweetSpot) answerByRace(v *view) Decision {
 	if d.Choice < 0 {
 		return d
 	}
+	if v.Explores && !d.Confident { // the best finalist may itself be a little short of the best setting
+		d.Choice = r.Cautious()
+	}
 	d.Margin = r.Margin(d.Choice)
 	for i := range v.Points {
 		if r.Retired(i) {

@@ -36,6 +36,26 @@ func (r *Race) Choice() (setting int, decided bool) {
 	return -1, false
 }
 
+// Cautious is for a race that is not decided. It returns the smallest setting that is Close
+// by more than its noise, so that a few rounds never trade speed for size.
+func (r *Race) Cautious() int {
+	const errors = 2 // standard errors of the median gap
+	for i := range r.runners {
+		gaps := r.runners[i].gaps
+		if i == r.incumbent {
+			break
+		}
+		if len(gaps) <= trailingRounds {
+			continue
+		}
+		sd := (stats.Quantile(gaps, 0.75) - stats.Quantile(gaps, 0.25)) / stats.NormalIQR
+		if gap := r.runners[i].gap; gap+errors*sd/math.Sqrt(float64(len(gaps))) <= math.Log1p(r.tolerance/2) {
+			return i
+		}
+	}
+	return r.incumbent
+}
+
 // good also asks that the medians agree with the bets, so that a report never
 // calls a setting close while its own table says otherwise.
 func (r *Race) good(i int) bool {

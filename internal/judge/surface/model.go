@@ -45,7 +45,7 @@ func NewModel(s *Space) *Model {
 
 // squash flattens the log costs that are far above the least. How bad a bad setting is would otherwise dominate the fit.
 func squash(aboveLeast float64) float64 {
-	const knee = 0.4
+	const knee = 0.15
 	return knee * math.Log1p(aboveLeast/knee)
 }
 
@@ -166,6 +166,22 @@ func (m *Model) Promising(allowed []int) int {
 	}
 	return highest(allowed, func(i int) float64 {
 		return m.cost[i].shortfall(m.cost[best].mean) * m.chance(i) / float64(1+len(m.trials[i].Runs))
+	})
+}
+
+// Beside returns the most promising untried setting next to one of the best, or -1.
+// A smooth model underrates the brink of a cliff, which is often where the best lies.
+func (m *Model) Beside(allowed []int) int {
+	const leaders, humility = 3, 0.05 // the latter is added to the model's doubt
+	top := m.ranked()
+	top = top[:min(len(top), leaders)]
+	near := slices.DeleteFunc(slices.Clone(allowed), func(i int) bool {
+		_, tried := m.trials[i]
+		return tried || !slices.ContainsFunc(top, func(j int) bool { return m.space.adjacent(i, j) })
+	})
+	return highest(near, func(i int) float64 {
+		hope := estimate{m.cost[i].mean, m.cost[i].sd + humility}
+		return hope.shortfall(m.cost[top[0]].mean) * m.chances[i]
 	})
 }
 

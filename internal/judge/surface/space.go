@@ -17,6 +17,7 @@ type Space struct {
 
 	features []feature
 	places   [][]float64    // each setting's value of each feature
+	ranks    [][]int        // and the position of its value on each axis that varies
 	index    map[string]int // by a setting's key
 }
 
@@ -31,7 +32,7 @@ const mostMultiplied = 4
 
 // NewSpace returns the space of some settings of the axes.
 func NewSpace(axes []study.Axis, settings []study.Setting) *Space {
-	s := &Space{Settings: settings, places: make([][]float64, len(settings)), index: map[string]int{}}
+	s := &Space{Settings: settings, places: make([][]float64, len(settings)), ranks: make([][]int, len(settings)), index: map[string]int{}}
 	for i, setting := range settings {
 		s.index[setting.Key()] = i
 	}
@@ -39,6 +40,9 @@ func NewSpace(axes []study.Axis, settings []study.Setting) *Space {
 	for _, a := range axes {
 		if len(a.Values) < 2 {
 			continue
+		}
+		for i, setting := range settings {
+			s.ranks[i] = append(s.ranks[i], slices.Index(a.Values, setting.Get(a.Name)))
 		}
 		at := positions(a)
 		s.add(feature{[]string{a.Name}, a.Kind() == study.Word}, func(setting study.Setting) float64 {
@@ -127,6 +131,19 @@ func (s *Space) distance(i, j int, weights []float64) float64 {
 		sum += weight * d * d
 	}
 	return sum
+}
+
+// adjacent reports whether two settings differ on at most two axes, and on each by one step or one word.
+func (s *Space) adjacent(i, j int) bool {
+	differ := 0
+	for f, rank := range s.ranks[i] {
+		steps := max(rank-s.ranks[j][f], s.ranks[j][f]-rank)
+		if steps > 1 && !s.features[f].word {
+			return false
+		}
+		differ += min(steps, 1)
+	}
+	return differ <= 2
 }
 
 // Middle returns the setting nearest to the middle of those that are allowed.

@@ -19,8 +19,9 @@ const (
 	gridRuns  = 4 // for each setting; with fewer, racing them all does worse than a search
 	smallGrid = 8 // settings, which are too few to learn a shape from
 
-	searchShare  = 0.7 // of the limits or the budget; the rest is for the race
-	descentShare = 0.8 // of the search, after which it looks for smaller settings that are as good
+	searchShare  = 0.8 // of the limits or the budget; the rest is for the race
+	polishShare  = 0.5 // of the search, after which it keeps near the best
+	descentShare = 0.9 // of the search, after which it looks for smaller settings that are as good
 	mostSearched = 120 // runs; more make the model slow, and do better in the race
 	mostRaced    = 5   // finalists
 )
@@ -176,6 +177,9 @@ func (e *exploration) next() int {
 		next = e.model.Farthest(allowed)
 	case progress >= descentShare:
 		next = e.model.Smaller(allowed, e.rec.Rule.Tolerance)
+	}
+	if next < 0 && e.progress() > polishShare {
+		next = e.model.Beside(allowed)
 	}
 	if next < 0 {
 		next = e.model.Promising(allowed)

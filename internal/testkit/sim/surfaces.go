@@ -19,7 +19,7 @@ type Terrain string
 
 const (
 	Smooth  Terrain = "smooth"
-	Ridged  Terrain = "ridged"  // it is best where workers × batch is right
+	Ridged  Terrain = "ridged"  // it is best along a line on which workers and batch trade off
 	Cliffs  Terrain = "cliffs"  // it gains up to an edge, and is far slower beyond
 	Failing Terrain = "failing" // it gains up to an edge, and fails beyond
 	Noise   Terrain = "noise"   // no setting says anything about another
@@ -49,15 +49,16 @@ type Surface struct {
 	best  float64
 }
 
-// NewSurface draws a job of some terrain. Each mode has its own speed, and its own cost of a batch.
+// NewSurface draws a job of some terrain. Each mode has its own speed, cost of a batch, and footprint.
 func NewSurface(terrain Terrain, axes []study.Axis, seed uint64) Surface {
 	rng := rand.New(rand.NewPCG(seed, 0x5face))
 	between := func(low, high float64) float64 { return low * math.Pow(high/low, rng.Float64()) }
 	contention, coherency := between(0.01, 0.15), between(0.001, 0.03)
-	bestBatch, edge := between(4, 64), between(24, 400)
-	speeds, overheads := map[string]float64{}, map[string]float64{}
+	bestBatch, power := between(4, 64), between(0.5, 1.5)
+	edge := between(2, 8) * math.Pow(between(6, 50), power)
+	speeds, overheads, sizes := map[string]float64{}, map[string]float64{}, map[string]float64{}
 	for _, mode := range axes[2].Values {
-		speeds[mode], overheads[mode] = between(1, 1.6), between(0.5, 2)
+		speeds[mode], overheads[mode], sizes[mode] = between(1, 1.6), between(0.5, 2), between(0.8, 1.25)
 	}
 	s := Surface{Axes: axes, times: map[string]float64{}, best: math.Inf(1)}
 	for _, setting := range study.Grid(axes) {
@@ -66,9 +67,10 @@ func NewSurface(terrain Terrain, axes []study.Axis, seed uint64) Surface {
 		mode := setting.Get("mode")
 		scaling := (1 + contention*(workers-1) + coherency*workers*(workers-1)) / workers
 		t := speeds[mode] * scaling * (1 + 0.2*(overheads[mode]*bestBatch/batch+batch/bestBatch))
-		switch beyond := workers*batch > edge; {
+		footprint := sizes[mode] * workers * math.Pow(batch, power) / edge
+		switch beyond := footprint > 1; {
 		case terrain == Ridged:
-			t = speeds[mode] * math.Pow(scaling, 0.3) * (1 + 0.5*math.Abs(math.Log(workers*batch/edge)))
+			t = speeds[mode] * math.Pow(scaling, 0.3) * (1 + 0.5*math.Abs(math.Log(footprint)))
 		case terrain == Cliffs && beyond:
 			t *= 3
 		case terrain == Failing && beyond:
