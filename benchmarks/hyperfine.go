@@ -38,7 +38,7 @@ func (b *bench) hyperfine(args ...string) ([]float64, error) {
 func sleepers(b *bench) error {
 	const values, tolerance = "0,1,2,3,4,5,6", 0.05
 	var sweeps, ours, theirs, confident int
-	var ourTime, theirTime time.Duration
+	var ourTime, theirTime, ourClear, theirClear time.Duration
 	for range b.repeats(2) {
 		for _, curve := range sim.Curves() {
 			if !b.cases.MatchString(curve.Name) {
@@ -59,6 +59,9 @@ func sleepers(b *bench) error {
 				return err
 			}
 			ourTime, theirTime, sweeps = ourTime+took, theirTime+time.Since(start)-took, sweeps+1
+			if !curve.NearTie {
+				ourClear, theirClear = ourClear+took, theirClear+time.Since(start)-took
+			}
 			choice, _ := strconv.Atoi(verdict.SweetSpot.Get("n"))
 			rival := slices.IndexFunc(medians, func(m float64) bool { return m <= slices.Min(medians)*(1+tolerance) })
 			count(&ours, sim.Right(times, choice, tolerance))
@@ -70,16 +73,20 @@ func sleepers(b *bench) error {
 	b.target(share(ours, sweeps) >= 0.95, "right in %d of %d, and confident in %d (at least 95%% right); the 5%% rule on hyperfine's medians: %d", ours, sweeps, confident, theirs)
 	b.target(3*ourTime <= theirTime, "%.1f s a sweep against hyperfine's %.1f s: %.2f of its time (at most a third)",
 		ourTime.Seconds()/float64(sweeps), theirTime.Seconds()/float64(sweeps), ourTime.Seconds()/theirTime.Seconds())
+	b.target(8*ourClear <= theirClear, "on the clear curves: 1/%.1f of its time (at most an eighth)", theirClear.Seconds()/ourClear.Seconds())
 	return nil
 }
 
 func overhead(b *bench) error {
-	var ours, theirs []float64
+	const rounds = 500
+	var ours, theirs, between []float64
 	for range b.repeats(5) {
-		r, err := b.sweetspot("", "run", "-p", "N=1", "-rounds", "500", "--", "true")
+		start := time.Now()
+		r, err := b.sweetspot("", "run", "-p", "N=1", "-rounds", strconv.Itoa(rounds), "--", "true")
 		if err != nil {
 			return err
 		}
+		between = append(between, time.Since(start).Seconds()/rounds-r.Studies[0].Points[0].Median)
 		medians, err := b.hyperfine("true")
 		if err != nil {
 			return err
@@ -89,6 +96,8 @@ func overhead(b *bench) error {
 	a, h := stats.Median(ours), stats.Median(theirs)
 	b.target(math.Abs(a-h) <= 0.3e-3, "true takes %s, and by hyperfine %s (within 0.3 ms)",
 		quantity.Duration(a), quantity.Duration(h))
+	own := stats.Median(between)
+	b.target(own < 2e-3, "a run costs %s beyond its own time (under 2 ms)", quantity.Duration(own))
 
 	r, err := b.sweetspot("", "run", "-p", "program=dd,true", "-rounds", "10", "--", "{program}", "if=/dev/zero", "of=/dev/null", "bs=500M", "count=1")
 	if err != nil {

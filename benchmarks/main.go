@@ -47,6 +47,9 @@ var suites = []suite{
 	{"troubles", "two modes, slow starts, carry-over, stray failures and outside load", nil, troubles},
 	{"hyperfine", "sweeps of real processes, beside hyperfine", []string{"hyperfine"}, sleepers},
 	{"overhead", "what the launcher adds to a run", []string{"hyperfine", "dd"}, overhead},
+	{"surfaces", "searches of simulated jobs with three axes, beside Optuna", []string{"python3"}, surfaces},
+	{"searches", "the same for zstd and sort", []string{"python3", "zstd", "sort"}, realSearches},
+	{"limits", "-max-time, and the estimate of the time left", nil, limits},
 	{"hasher", "hasher beside other ways to hash a tree", []string{"openssl", "rhash", "sha256deep", "sha256sum"}, hasher},
 	{"agreement", "real benchmarks, beside go test", nil, agreement},
 	{"identical", "seven sub-benchmarks, beside go test with benchstat", nil, identical},
@@ -103,6 +106,11 @@ func run() error {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	defer stop()
 	b := &bench{ctx: ctx, share: *share, cases: cases, keep: *keep, launcher: &proc.Launcher{Stderr: os.Stderr}}
+	if b.keep != "" {
+		if err := os.MkdirAll(b.keep, 0o777); err != nil {
+			return err
+		}
+	}
 	b.temp, err = os.MkdirTemp("", "benchmarks")
 	if err != nil {
 		return err

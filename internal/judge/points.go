@@ -98,7 +98,12 @@ func typicalCPU(runs []study.Usage) (busyCores *float64, perOp float64) {
 
 // addSpeedups sets each point against the baseline.
 func (v *view) addSpeedups(res *result.Study) {
-	base := v.Baseline()
+	base, hub := v.Baseline(), v.Baseline() // the latter has run the most
+	for i, p := range v.Points {
+		if p.OK() && p.N > v.Points[hub].N {
+			hub = i
+		}
+	}
 	for i := range v.Points {
 		p := &res.Points[i]
 		switch {
@@ -110,6 +115,13 @@ func (v *view) addSpeedups(res *result.Study) {
 			continue
 		default:
 			p.Speedup, p.SpeedupCI = v.ratio(base, i), v.interval(base, i, v.Rule.Confidence)
+		}
+		// Finalists go on long after the baseline has rested, so they are set against each other by those rounds.
+		if i != base && i != hub && len(v.shared(hub, i)) > 2*len(v.shared(base, i)) {
+			p.Speedup = v.ratio(base, hub) * v.ratio(hub, i)
+			if ci := p.SpeedupCI; ci != nil {
+				p.SpeedupCI = &stats.Interval{min(ci[0], p.Speedup), max(ci[1], p.Speedup)}
+			}
 		}
 		workers, atBase := parallelism(res.Axes, p.Setting), parallelism(res.Axes, res.Points[base].Setting)
 		if workers > 0 && atBase > 0 {

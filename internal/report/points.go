@@ -59,7 +59,7 @@ func cellsOf(s *document.Study, p *result.Point, top float64) pointCells {
 			c.speedupCI = cell{Text: span(ci, bare), Tone: faint}
 		}
 	}
-	if p.Efficiency > 0 {
+	if p.Efficiency > 0 && (s.Explored == nil || len(s.Axes) == 1) { // finalists differ on other axes too
 		c.efficiency.Text = quantity.Percent(p.Efficiency)
 	}
 	if p.BusyCores != nil {

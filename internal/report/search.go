@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/sweetspot/sweetspot/internal/quantity"
 	"github.com/sweetspot/sweetspot/internal/report/chart"
 	"github.com/sweetspot/sweetspot/internal/report/document"
 	"github.com/sweetspot/sweetspot/internal/result"
@@ -75,7 +74,7 @@ type heatMap struct {
 	study        *document.Study
 	down, across document.Axis
 	cells        map[[2]string]*result.Point // by the value down, and then across
-	best         float64                     // cost
+	best         float64                     // the cost that the others are set against
 }
 
 func newHeatMap(s *document.Study) heatMap {
@@ -97,7 +96,7 @@ func newHeatMap(s *document.Study) heatMap {
 		if m.cells[at] == nil && (p.N > 0 || p.SlowerThan > 0 || p.Failure != nil) {
 			m.cells[at] = p
 		}
-		if cost := s.Metric.Cost(p.Median); p.Measured() && (m.best == 0 || cost < m.best) {
+		if cost := s.Metric.Cost(p.Median); p.Measured() && m.best == 0 { // the sweet spot, if there is one
 			m.best = cost
 		}
 	}
@@ -113,30 +112,37 @@ func compareShown(s *document.Study, a, b *result.Point) int {
 }
 
 func (m heatMap) title() string {
-	title := fmt.Sprintf("%s by %s and %s", metricName(m.study.Metric), m.down.Name, m.across.Name)
+	title := fmt.Sprintf("How many times behind the sweet spot, by %s and %s", m.down.Name, m.across.Name)
 	if len(m.study.Axes) > 2 {
-		title = "best " + title
+		title += ", at the best of the rest"
 	}
 	if len(m.cells) < len(m.down.Values)*len(m.across.Values) {
 		title += "; a blank was not tried"
 	}
-	return "The " + title
+	return title
 }
 
-// cell returns what is shown of a pair of values. Its fill is its speed over the best.
+// cell returns what is shown of a pair of values, in few characters. Its fill is its speed over the best.
 func (m heatMap) cell(down, across string) cell {
 	s, p := m.study, m.cells[[2]string{down, across}]
+	behind := func(cost float64) string {
+		if cost >= 9.95*m.best {
+			return fmt.Sprintf("%.0f", cost/m.best)
+		}
+		return fmt.Sprintf("%.1f", cost/m.best)
+	}
 	switch {
 	case p == nil:
 		return cell{}
 	case p.SlowerThan > 0 && p.Failure == nil:
-		return cell{Text: ">" + quantity.Duration(p.SlowerThan), Tone: faint}
+		return cell{Text: ">" + behind(p.SlowerThan), Tone: faint}
 	case !p.Measured():
-		return cell{Text: "failed", Tone: bad}
+		return cell{Text: "fail", Tone: bad}
 	case !p.Fits():
-		return cell{Text: "breaks", Tone: bad}
+		return cell{Text: "over", Tone: bad}
 	}
-	return cell{Text: s.Metric.Format(p.Median), Fill: m.best / s.Metric.Cost(p.Median), Marked: isSweetSpot(s, p)}
+	cost := s.Metric.Cost(p.Median)
+	return cell{Text: behind(cost), Fill: m.best / cost, Marked: isSweetSpot(s, p)}
 }
 
 // table leaves out the rows and columns in which nothing was tried.

@@ -49,6 +49,9 @@ func (p *Printer) table(t table) {
 		for t.Labels > 0 && part.width(limit) > Width && len(part.Columns) > t.Labels+1 {
 			part.drop(len(part.Columns)-1, len(part.Columns))
 		}
+		if t.Heat { // whose rows are no headings, but may have nothing in this part
+			part.Rows = slices.DeleteFunc(slices.Clone(part.Rows), row.isHeading)
+		}
 		p.rows(part, part.widths(limit))
 		if len(part.Columns) == len(t.Columns) {
 			return

@@ -27,6 +27,8 @@ type Plan struct {
 	Settings []Setting
 	// Explores says that a model chooses which of the settings to try, and that only its finalists are raced.
 	Explores bool
+	// FixedStakes says that it was raced with no stake that adapts, as an older journal was, and is to be judged so.
+	FixedStakes bool
 	// Ignores lists, for each rival command that has some, the axes that it does not use.
 	Ignores map[string][]string
 	// LoadAxis is Clients or Rate, if the samples are of the built-in load.

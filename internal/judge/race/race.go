@@ -30,6 +30,7 @@ const softness = 0.5
 type Race struct {
 	tolerance float64
 	alpha     float64 // the error allowed to each setting's test
+	adaptive  float64 // the share of each wager whose stake adapts
 	looks     int     // the runs that make a retirement final
 	runners   []runner
 	excluded  []bool // for each, whether it failed, was given up, or breaks a requirement
@@ -55,11 +56,11 @@ type runner struct {
 
 // A duel is the evidence about one setting against one rival.
 type duel struct {
-	within, behind stats.Bet
+	within, behind wager
 	cleared        bool // the bet on being within the tolerance has been won
 }
 
-func newDuel() duel { return duel{within: stats.NewBet(), behind: stats.NewBet()} }
+func newDuel() duel { return duel{within: newWager(), behind: newWager()} }
 
 // Update returns the race that a study's samples amount to, among the settings that
 // are admitted and have not failed. It plays only the rounds that r has not, and r may be nil.
@@ -70,20 +71,23 @@ func (r *Race) Update(st *study.Record, admitted func(point int) bool) *Race {
 		excluded[i] = st.Points[i].Failure != nil || st.Points[i].Abandoned() || !admitted(i)
 	}
 	if r == nil || !slices.Equal(r.excluded, excluded) {
-		r = newRace(st.Rule, excluded)
+		r = newRace(&st.Plan, excluded)
 	}
 	r.advance(st)
 	return r
 }
 
-func newRace(rule study.Rule, excluded []bool) *Race {
-	k := len(excluded)
+func newRace(plan *study.Plan, excluded []bool) *Race {
+	rule, k := plan.Rule, len(excluded)
 	r := &Race{
 		tolerance: rule.Tolerance,
 		alpha:     (1 - rule.Confidence) / float64(max(k, 1)),
 		looks:     Looks(rule.Confidence),
 		runners:   make([]runner, k),
 		excluded:  excluded,
+	}
+	if !plan.FixedStakes {
+		r.adaptive = adaptiveShare
 	}
 	for i := range r.runners {
 		r.runners[i].duels = slices.Repeat([]duel{newDuel()}, k)
@@ -142,11 +146,11 @@ func (r *Race) play(ran []int) {
 			// with two modes, and count its losses in full.
 			band := softness * math.Sqrt(min(variance[a]+variance[b], 4*min(variance[a], variance[b])))
 			if !d.cleared {
-				d.within.Play(outcome(full-ratio, band))
-				d.cleared = d.within.Wealth() >= 1/r.alpha
+				d.within.play(outcome(full-ratio, band))
+				d.cleared = d.within.wealth(r.adaptive) >= 1/r.alpha
 			}
 			if !c.out {
-				d.behind.Play(outcome(ratio-half, band))
+				d.behind.play(outcome(ratio-half, band))
 			}
 		}
 		c.out = c.out || r.meanBehind(i) >= 1/r.alpha
@@ -203,7 +207,7 @@ func (r *Race) meanBehind(i int) float64 {
 	sum, rivals := 0.0, 0
 	for j := range r.runners {
 		if j != i && !r.excluded[j] {
-			sum += r.runners[i].duels[j].behind.Wealth()
+			sum += r.runners[i].duels[j].behind.wealth(r.adaptive)
 			rivals++
 		}
 	}

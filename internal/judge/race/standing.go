@@ -49,7 +49,8 @@ func (r *Race) Cautious() int {
 			continue
 		}
 		sd := (stats.Quantile(gaps, 0.75) - stats.Quantile(gaps, 0.25)) / stats.NormalIQR
-		if gap := r.runners[i].gap; gap+errors*sd/math.Sqrt(float64(len(gaps))) <= math.Log1p(r.tolerance/2) {
+		gap, doubt := r.runners[i].gap, errors*sd/math.Sqrt(float64(len(gaps)))
+		if gap <= math.Log1p(r.tolerance/2) && gap+doubt <= math.Log1p(r.tolerance) {
 			return i
 		}
 	}

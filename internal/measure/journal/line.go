@@ -50,6 +50,7 @@ type description struct {
 	Probes    []study.Probe `json:"probes,omitempty"`
 	Explores  bool          `json:"explores,omitempty"`
 	Grid      int           `json:"grid,omitempty"`
+	Adaptive  bool          `json:"adaptive_stakes,omitempty"`
 }
 
 type rule struct {
@@ -71,7 +72,7 @@ func describe(r *study.Record) *description {
 		Name: r.Name, Group: r.Group, Source: r.Source, Kind: r.Kind, Machine: r.Machine, By: r.By,
 		Axes: r.Axes, Objective: r.Objective, Rule: rule{Rule: r.Rule},
 		Paired: r.Paired, Notes: r.Notes, Warnings: encodeWarnings(r.Warnings),
-		LoadAxis: r.LoadAxis, Probes: r.Probes, Explores: r.Explores, Grid: r.GridSize,
+		LoadAxis: r.LoadAxis, Probes: r.Probes, Explores: r.Explores, Grid: r.GridSize, Adaptive: !r.FixedStakes,
 	}
 }
 
@@ -83,7 +84,7 @@ func (d *description) record(settings []study.Setting) *study.Record {
 		Settings: append([]study.Setting{}, settings...), // never nil, which would stand for all
 	})
 	r.Paired, r.Notes, r.Probes = d.Paired, d.Notes, d.Probes
-	r.Explores, r.GridSize = d.Explores, d.Grid
+	r.Explores, r.GridSize, r.FixedStakes = d.Explores, d.Grid, !d.Adaptive
 	for _, w := range d.Warnings {
 		r.Warnings = append(r.Warnings, w.decode())
 	}

@@ -1,6 +1,7 @@
 package sweep
 
 import (
+	"cmp"
 	"math"
 	"time"
 
@@ -60,11 +61,13 @@ func seconds(s float64) time.Duration { return time.Duration(s * float64(time.Se
 func (p *paces) mean() time.Duration { return p.total / time.Duration(max(p.runs, 1)) }
 
 // expected returns how long a run of a setting should take. One that is new may be as quick as any.
-func (p *paces) expected(setting study.Setting) time.Duration {
-	if own := p.of[setting.Key()]; own != nil {
-		return seconds(stats.Median(own.took))
+func (p *paces) expected(e study.Effort, setting study.Setting) time.Duration {
+	own := p.of[setting.Key()]
+	if own == nil {
+		return p.quickest
 	}
-	return p.quickest
+	usual := seconds(stats.Median(own.took))
+	return min(usual, cmp.Or(p.giveUpAfter(e, setting), usual))
 }
 
 // giveUpAfter returns the time at which a run of a setting is to be ended as a loser, or zero.

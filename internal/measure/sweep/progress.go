@@ -62,9 +62,9 @@ func (s *Sweep) roundProgress(rec *study.Record, points []int, round, done int) 
 	}
 	var perRound time.Duration
 	for _, i := range points {
-		perRound += s.points[i].took
+		perRound += cmp.Or(s.paces.giveUpAfter(rec.Effort, rec.Points[i].Setting), s.points[i].took)
 	}
-	if perRound == 0 {
+	if perRound == 0 || done == 0 {
 		return p
 	}
 	p.Total = longest(rec.Effort, s.elapsed(), perRound, round, done)
@@ -91,7 +91,7 @@ func (s *Sweep) expectedEnd(rec *study.Record) time.Duration {
 		if o := judge.Foresee(rec); o != nil && o.Settles {
 			s.outlook.end = now
 			for i, runs := range o.Runs {
-				s.outlook.end += time.Duration(runs * float64(s.paces.expected(rec.Points[i].Setting)))
+				s.outlook.end += time.Duration(runs * float64(s.paces.expected(rec.Effort, rec.Points[i].Setting)))
 			}
 		}
 	}

@@ -89,7 +89,7 @@ type runner func(context.Context, study.Setting, time.Duration) (study.Sample, e
 func (s *Sweep) run(
 	ctx context.Context, plan *study.Plan, setting study.Setting, how runner, giveUp time.Duration,
 ) (study.Sample, error) {
-	if err := cmp.Or(ctx.Err(), s.Limits.Take(1+plan.Effort.RunsAtStart, s.paces.expected(setting))); err != nil {
+	if err := cmp.Or(ctx.Err(), s.Limits.Take(1+plan.Effort.RunsAtStart, s.paces.expected(plan.Effort, setting))); err != nil {
 		return study.Sample{}, err
 	}
 	timeout, before := s.timeout(plan.Effort), s.Now()

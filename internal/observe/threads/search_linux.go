@@ -122,10 +122,14 @@ func (w *watcher) addThread(p *process, tid int, now time.Duration) {
 }
 
 // name reads what a thread and its process are called. Both change, as by exec,
-// so it does that again whenever the thread's age or its work has doubled.
+// so it does that again whenever the thread's age or its work has doubled, and at a process's first waits.
 func (w *watcher) name(t *thread, now time.Duration) {
 	age := now - t.born
-	if t.named && age < 2*t.namedAtAge && t.ran < 2*t.namedAtRan {
+	const firstWaits = 3
+	settling := t.tid == t.process.pid && t.state > Runnable && t.namedWaiting < firstWaits
+	if settling {
+		t.namedWaiting++
+	} else if t.named && age < 2*t.namedAtAge && t.ran < 2*t.namedAtRan {
 		return
 	}
 	t.named, t.namedAtAge, t.namedAtRan = true, age, t.ran

@@ -28,6 +28,7 @@ type thread struct {
 
 	named                  bool
 	namedAtAge, namedAtRan time.Duration
+	namedWaiting           int // times
 }
 
 // openThread returns nil if the thread has ended, or is hidden.

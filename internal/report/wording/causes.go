@@ -96,10 +96,10 @@ func (a *account) waits(d explain.Waits) {
 	if d.Idle > 0 {
 		a.show("No goroutine has work to do for %s of the time.", quantity.Percent(d.Idle))
 	}
-	if d.TracedCapacity > 0 {
+	if d.TracedCapacity > 0.5 {
 		a.show("That implies a capacity of about %.0f at a time.", d.TracedCapacity)
 	}
-	if d.PlateauCapacity > 0 {
+	if d.PlateauCapacity > 0.5 {
 		a.show("The plateau implies a capacity of about %.0f at a time.", d.PlateauCapacity)
 	}
 	a.systemSigns(d.System)

@@ -72,6 +72,9 @@ func recommendation(s *result.Study) string {
 		return "Can't tell: one run changes the speed of the next. " + byMedians
 	case study.HasWarning(s.Warnings, result.CodeColdServer):
 		return "Can't tell: the server may not have warmed up. " + byMedians
+	case v.Tried == 1:
+		median := withUnit(s.Points.Find(v.SweetSpot).Median, s.Metric)
+		return fmt.Sprintf("Can't tell yet. Only %s has been run, and it gave %s.", v.SweetSpot, median)
 	case searchOnly(s):
 		return fmt.Sprintf("Can't tell yet. The best so far is %s, by runs that were not paired.", v.SweetSpot)
 	case v.Open != nil:
@@ -153,8 +156,16 @@ func remarks(s *result.Study) []string {
 		others := list(v.Alternatives, study.Setting.String)
 		lines = append(lines, "As good by the medians, and smaller on another axis: "+others+".")
 	}
+	var searched []string
 	for _, r := range v.Findings {
-		lines = append(lines, remark(s, r))
+		if far, ok := r.(result.Searched); ok {
+			searched = append(searched, fmt.Sprintf("%s=%d", far.Axis, far.To))
+		} else {
+			lines = append(lines, remark(s, r))
+		}
+	}
+	if searched != nil {
+		lines = append(lines, "The search looked as far as "+english.List(searched)+", and says nothing of larger values.")
 	}
 	lines = slices.Concat(lines, rivals(s), influences(s), coverage(s), outlook(v))
 	open := v.SweetSpot != nil && !v.Confident && len(s.Points) > 1 || v.Open != nil
@@ -190,8 +201,6 @@ func remark(s *result.Study, r result.Remark) string {
 		return fmt.Sprintf("The mean would choose differently: %d of the sweet spot's %d runs were slow, so on "+
 			"average %s is %s faster. Prefer it if the total over many runs is what counts.",
 			r.SlowRuns, r.Runs, r.Better, quantity.Times(r.Ratio))
-	case result.Searched:
-		return fmt.Sprintf("The search looked as far as %s=%d, and says nothing of larger values.", r.Axis, r.To)
 	case result.UpAndDown:
 		return fmt.Sprintf("The curve goes up and down along %s, so values between these may differ too.", r.Axis)
 	case result.Thrifty:

@@ -25,7 +25,6 @@ func OwnGroup() *syscall.SysProcAttr {
 
 func childAttr() *syscall.SysProcAttr { return OwnGroup() }
 func adoptOrphans()                   {}
-func shrink()                         {}
 
 // Windows has no zombies, and stops no process for touching the console.
 
@@ -103,3 +102,8 @@ func (f *family) end(r *Result) {
 		windows.CloseHandle(f.job)
 	}
 }
+
+// A shrinker has nothing to do here.
+type shrinker struct{}
+
+func (shrinker) shrink() {}

@@ -69,6 +69,7 @@ func Serve(requests io.Reader, replies, stderr io.Writer) error {
 }
 
 type helper struct {
+	shrinker
 	stderr    io.Writer
 	lingering []*family
 
@@ -121,7 +122,7 @@ func (h *helper) run(ctx context.Context, spec Spec) (*Result, error) {
 		return nil, err
 	}
 	defer release()
-	shrink()
+	h.shrink()
 	before, helperBefore := machine.ReadLoad(), ownCPU()
 	r, f, err := timed(ctx, cmd, spec)
 	if err != nil {

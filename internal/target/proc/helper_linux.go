@@ -69,43 +69,71 @@ func stoppedDescendant(pid int) int {
 	return 0
 }
 
-// residentLimit is the size above which the helper gives memory back.
-const residentLimit = 8 << 20
+// A shrinker keeps the helper small, since a child's peak memory starts at the helper's own.
+type shrinker struct {
+	needed  int  // resident bytes that a run is known to bring back
+	shrunk  bool // before the latest run
+	program []mapping
+}
 
-// shrink lowers the floor under a child's peak memory, which starts at the
-// helper's own peak. It drops the pages of the program file that start-up
-// touched, and resets the peak. If any step fails, the floor is merely higher.
-func shrink() {
+// shrink resets the helper's peak. If the helper has grown, it first gives back its garbage and the
+// pages of the program file, which takes some milliseconds. If any step fails, the floor is merely higher.
+func (s *shrinker) shrink() {
+	const slack = 256 << 10 // bytes: the garbage of several runs
 	var size, resident int
 	statm, _ := os.ReadFile("/proc/self/statm")
 	fmt.Sscan(string(statm), &size, &resident)
-	if resident*os.Getpagesize() > residentLimit {
+	resident *= os.Getpagesize()
+	if s.shrunk {
+		s.needed = min(resident, mostNeeded)
+	}
+	s.shrunk = resident > s.needed+slack
+	if s.shrunk {
 		debug.FreeOSMemory()
-		dropProgramPages()
+		s.dropProgramPages()
 	}
 	const resetPeak = "5"
 	os.WriteFile("/proc/self/clear_refs", []byte(resetPeak), 0)
 }
 
+// mostNeeded keeps the garbage of a run that printed much from being taken for a need.
+const mostNeeded = 10 << 20
+
+// A mapping is a range of addresses.
+type mapping struct{ start, end uintptr }
+
 // dropProgramPages unmaps the pages of files that were never written to. They return from the page cache on use.
-func dropProgramPages() {
-	smaps, _ := os.ReadFile("/proc/self/smaps")
-	const piece = 256 << 10
-	var start, end uintptr
-	for line := range bytes.Lines(smaps) {
-		f := bytes.Fields(line)
-		switch {
-		case len(f) >= 5 && !bytes.HasSuffix(f[0], []byte(":")):
-			start, end = 0, 0
-			if readOnlyFile := f[1][1] == '-' && string(f[4]) != "0"; readOnlyFile {
-				fmt.Sscanf(string(f[0]), "%x-%x", &start, &end)
-			}
-		case len(f) == 3 && string(f[0]) == "Anonymous:" && string(f[1]) == "0" && end > start:
-			unix.Syscall(unix.SYS_MADVISE, start, end-start, unix.MADV_DONTNEED)
-			// One fault can map 2 MiB, but never crosses into a mapping with other advice.
-			for at := start; at+piece < end; at += 2 * piece {
+func (s *shrinker) dropProgramPages() {
+	if s.program == nil {
+		s.program = cleanMappings()
+		// One fault can map 2 MiB, but never crosses into a mapping with other advice.
+		const piece = 64 << 10
+		for _, m := range s.program {
+			for at := m.start; at+piece < m.end; at += 2 * piece {
 				unix.Syscall(unix.SYS_MADVISE, at, piece, unix.MADV_RANDOM)
 			}
 		}
 	}
+	for _, m := range s.program {
+		unix.Syscall(unix.SYS_MADVISE, m.start, m.end-m.start, unix.MADV_DONTNEED)
+	}
+}
+
+// cleanMappings returns those of files that are read-only, and have no page of their own.
+func cleanMappings() (clean []mapping) {
+	smaps, _ := os.ReadFile("/proc/self/smaps")
+	var m mapping
+	for line := range bytes.Lines(smaps) {
+		f := bytes.Fields(line)
+		switch {
+		case len(f) >= 5 && !bytes.HasSuffix(f[0], []byte(":")):
+			m = mapping{}
+			if readOnlyFile := f[1][1] == '-' && string(f[4]) != "0"; readOnlyFile {
+				fmt.Sscanf(string(f[0]), "%x-%x", &m.start, &m.end)
+			}
+		case len(f) == 3 && string(f[0]) == "Anonymous:" && string(f[1]) == "0" && m.end > m.start:
+			clean = append(clean, m)
+		}
+	}
+	return clean
 }

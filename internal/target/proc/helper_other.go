@@ -10,4 +10,8 @@ func childAttr() *syscall.SysProcAttr { return OwnGroup() }
 func adoptOrphans()                   {}
 func orphans() []int                  { return nil }
 func stoppedDescendant(int) int       { return 0 }
-func shrink()                         {}
+
+// A shrinker has nothing to do here.
+type shrinker struct{}
+
+func (shrinker) shrink() {}

@@ -139,3 +139,22 @@ func (tally *Tally) count(right, confident, claimIsFalse bool) {
 		tally.ConfidentWrong++
 	}
 }
+
+// TimeLeft sweeps a slow job along a curve, and returns the first estimate of the time left, with what that came to.
+func TimeLeft(curve Curve, effort study.Effort, seed uint64) (promised, took time.Duration, err error) {
+	times := curve.Times(7)
+	for i := range times {
+		times[i] *= 100
+	}
+	t, plan := NewTarget(seed, 0.03, Lookup(times)), Plan(len(times))
+	plan.Effort, plan.Effort.Warmup = effort, 1
+	var promisedAt time.Duration
+	s := sweep.Sweep{Target: t, Now: t.Now, Seed: seed, Limits: sweep.NewLimits(effort, t.Now)}
+	s.Progress = func(p sweep.Progress) {
+		if promised == 0 {
+			promised, promisedAt = p.Left, t.Elapsed
+		}
+	}
+	err = s.Run(context.Background(), study.NewRecord(plan))
+	return promised, t.Elapsed - promisedAt, err
+}
