@@ -3,6 +3,7 @@ package judge
 import (
 	"math"
 	"slices"
+	"strconv"
 
 	"github.com/sweetspot/sweetspot/internal/result"
 	"github.com/sweetspot/sweetspot/internal/study"
@@ -52,10 +53,14 @@ func (v *view) addVerdict(res *result.Study) {
 	if r := v.giveUpWouldSave(d.Fastest); r != nil {
 		verdict.Findings = append(verdict.Findings, r)
 	}
+	var farthest study.Setting
 	for _, a := range v.Axes {
 		if a.SearchedTo > 0 && !v.IsLoad(a.Name) {
-			verdict.Findings = append(verdict.Findings, result.Searched{Axis: a.Name, To: a.SearchedTo})
+			farthest = farthest.With(a.Name, strconv.Itoa(a.SearchedTo))
 		}
+	}
+	if farthest != nil {
+		verdict.Findings = append(verdict.Findings, result.Searched{To: farthest})
 	}
 }
 

@@ -106,11 +106,8 @@ type MeanDiffers struct {
 	Runs     int
 }
 
-// Searched says how far a search looked.
-type Searched struct {
-	Axis string
-	To   int
-}
+// Searched says how far a search looked, on each axis that had no values.
+type Searched struct{ To study.Setting }
 
 // Costs names the best setting that the requirements rule out, where it beats all that meet them.
 type Costs struct {

@@ -205,7 +205,7 @@ func TestLimits(t *testing.T) {
 		{"a minute", study.Effort{}, 0.25, 120},
 		{"thirty rounds", study.Effort{}, 5, 30},
 		{"ten minutes", study.Effort{}, 50, 6},
-		{"three rounds", study.Effort{}, 1000, 3},
+		{"three rounds", study.Effort{Timeout: time.Hour}, 1000, 3},
 	} {
 		runs := 0
 		c.plan.Isolated = true

@@ -20,10 +20,16 @@ func (r *Report) Failed() bool {
 func (s Study) failed() bool {
 	faulty := func(p result.Point) bool { return p.FailedRuns > 0 || p.Failure != nil && !p.Failure.Unavailable }
 	searched := func(a Axis) bool { return a.SearchedTo > 0 }
+	asked := slices.Concat(s.Points, s.Explored)
+	if s.Explored != nil && slices.ContainsFunc(s.Axes, searched) {
+		asked = nil
+		if s.Paired { // the points are finalists, which had worked
+			asked = s.Points
+		}
+	}
 	fits := func(p result.Point) bool { return p.Fits() }
 	return slices.ContainsFunc(s.Warnings, isFailure) ||
-		slices.ContainsFunc(s.Points, faulty) ||
-		!slices.ContainsFunc(s.Axes, searched) && slices.ContainsFunc(s.Explored, faulty) ||
+		slices.ContainsFunc(asked, faulty) ||
 		len(s.Points) > 0 && !slices.ContainsFunc(s.Points, fits)
 }
 

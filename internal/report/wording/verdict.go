@@ -156,16 +156,8 @@ func remarks(s *result.Study) []string {
 		others := list(v.Alternatives, study.Setting.String)
 		lines = append(lines, "As good by the medians, and smaller on another axis: "+others+".")
 	}
-	var searched []string
 	for _, r := range v.Findings {
-		if far, ok := r.(result.Searched); ok {
-			searched = append(searched, fmt.Sprintf("%s=%d", far.Axis, far.To))
-		} else {
-			lines = append(lines, remark(s, r))
-		}
-	}
-	if searched != nil {
-		lines = append(lines, "The search looked as far as "+english.List(searched)+", and says nothing of larger values.")
+		lines = append(lines, remark(s, r))
 	}
 	lines = slices.Concat(lines, rivals(s), influences(s), coverage(s), outlook(v))
 	open := v.SweetSpot != nil && !v.Confident && len(s.Points) > 1 || v.Open != nil
@@ -201,6 +193,8 @@ func remark(s *result.Study, r result.Remark) string {
 		return fmt.Sprintf("The mean would choose differently: %d of the sweet spot's %d runs were slow, so on "+
 			"average %s is %s faster. Prefer it if the total over many runs is what counts.",
 			r.SlowRuns, r.Runs, r.Better, quantity.Times(r.Ratio))
+	case result.Searched:
+		return fmt.Sprintf("The search looked as far as %s, and says nothing of larger values.", r.To)
 	case result.UpAndDown:
 		return fmt.Sprintf("The curve goes up and down along %s, so values between these may differ too.", r.Axis)
 	case result.Thrifty:

@@ -10,7 +10,6 @@ import (
 	"github.com/sweetspot/sweetspot/internal/judge"
 	"github.com/sweetspot/sweetspot/internal/measure/sweep"
 	"github.com/sweetspot/sweetspot/internal/quantity"
-	"github.com/sweetspot/sweetspot/internal/result"
 	"github.com/sweetspot/sweetspot/internal/study"
 )
 
@@ -124,7 +123,7 @@ func Searches(terrain Terrain, axes []study.Axis, noise float64, runs, n int) (T
 		if err != nil {
 			return tally, err
 		}
-		v := Verdict(rec)
+		v := judge.Study(rec).Verdict
 		beats := func(p study.Point) bool {
 			return surface.times[p.Setting.Key()]*(1+v.Tolerance) < surface.times[v.SweetSpot.Key()]
 		}
@@ -132,6 +131,3 @@ func Searches(terrain Terrain, axes []study.Axis, noise float64, runs, n int) (T
 	}
 	return tally, nil
 }
-
-// Verdict returns what a report would say of a record.
-func Verdict(rec *study.Record) *result.Verdict { return judge.Study(rec).Verdict }

@@ -1,0 +1,168 @@
+package sim
+
+import (
+	"context"
+	"math"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/sweetspot/sweetspot/internal/judge"
+	"github.com/sweetspot/sweetspot/internal/measure/sweep"
+	"github.com/sweetspot/sweetspot/internal/quantity"
+	"github.com/sweetspot/sweetspot/internal/result"
+	"github.com/sweetspot/sweetspot/internal/study"
+)
+
+func TestASearchFindsTheBestOfAHundredInSixtyRuns(t *testing.T) {
+	for _, terrain := range []Terrain{Smooth, Ridged, Cliffs, Failing} {
+		tally, err := Searches(terrain, Grid100, 0.03, 60, 15)
+		if err != nil || tally.Right < 12 || tally.ConfidentWrong > 0 {
+			t.Errorf("%s: %+v, %v", terrain, tally, err)
+		}
+	}
+}
+
+func number(s study.Setting, axis string) float64 {
+	n, _ := quantity.Number(s.Get(axis))
+	return n
+}
+
+// search returns what is concluded of a job, and the settings that it ran.
+func search(t *testing.T, plan study.Plan, job func(study.Setting) float64) (result.Study, []study.Setting) {
+	var ran []study.Setting
+	target := NewTarget(1, 0.01, func(s study.Setting) (float64, error) {
+		ran = append(ran, s)
+		return job(s) / 100, nil
+	})
+	rec, err := Search(&sweep.Sweep{Target: target, Now: target.Now}, plan)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return judge.Each([]*study.Record{rec}).Studies[0], ran
+}
+
+func TestASearchTellsAProductFromAnIdleAxis(t *testing.T) {
+	res, _ := search(t, Surface{Axes: Grid400}.Plan(100), func(s study.Setting) float64 {
+		return 1 + math.Abs(math.Log(number(s, "workers")*number(s, "batch")/48))
+	})
+	in := res.Influence
+	if !slices.Equal(in.Products, [][2]string{{"workers", "batch"}}) || !slices.Equal(in.Idle, []string{"mode"}) {
+		t.Errorf("got %+v", in)
+	}
+}
+
+func TestEveryLimitOnRunsIsKeptAndGivesAnAnswer(t *testing.T) {
+	for _, limit := range []int{1, 2, 3, 5, 8, 13, 40} {
+		res, ran := search(t, Surface{Axes: Grid100}.Plan(limit), func(s study.Setting) float64 { return 1 + 8/number(s, "workers") })
+		distinct := map[string]bool{}
+		for _, s := range ran {
+			distinct[s.Key()] = true
+		}
+		if v := res.Verdict; len(ran) > limit || v.SweetSpot == nil || v.Tried != len(distinct) || v.Of != 100 || v.Confident && limit < 40 {
+			t.Errorf("-max-runs %d made %d runs of %d settings: %+v", limit, len(ran), len(distinct), v)
+		}
+	}
+}
+
+func TestASearchOnManyCoresClimbsToThem(t *testing.T) {
+	plan := Surface{Axes: []study.Axis{{Name: "workers"}, {Name: "batch"}}}.Plan(80)
+	plan.Machine.CPUs = 128
+	res, _ := search(t, plan, func(s study.Setting) float64 {
+		workers := number(s, "workers")
+		return (128/min(workers, 128) + workers/2000) * (1 + 8/number(s, "batch"))
+	})
+	if got := res.Verdict.SweetSpot; number(got, "workers") < 128 || number(got, "workers") > 256 || number(got, "batch") < 96 {
+		t.Errorf("chose %s", got)
+	}
+}
+
+func race(t *testing.T, times []float64, effort study.Effort) (*study.Record, *Target) {
+	target, plan := NewTarget(1, 0, Lookup(times)), Plan(len(times))
+	plan.Effort, plan.Source = effort, study.Command
+	rec := study.NewRecord(plan)
+	s := sweep.Sweep{Target: target, Now: target.Now, Limits: sweep.NewLimits(effort, target.Now)}
+	if err := s.Run(context.Background(), rec); err != nil {
+		t.Fatal(err)
+	}
+	return rec, target
+}
+
+func TestSevenClearSettingsTakeEightRounds(t *testing.T) {
+	rec, _ := race(t, []float64{1, 1, 1, 1, 1, 1, 1}, study.Effort{})
+	if !verdict(rec).Confident || rec.LastRound() != 8 {
+		t.Errorf("took %d rounds: %+v", rec.LastRound(), verdict(rec))
+	}
+	rec.FixedStakes = true
+	if verdict(rec).Confident {
+		t.Error("fixed stakes take ten rounds, but were confident in eight")
+	}
+}
+
+func TestNoRunStartsThatIsKnownNotToFit(t *testing.T) {
+	rec, target := race(t, []float64{60, 61, 62}, study.Effort{Warmup: 1, MaxTime: 5 * time.Minute})
+	runs := 0
+	for _, p := range rec.Points {
+		runs += p.N
+	}
+	if target.Elapsed > 5*time.Minute || runs != 4 || rec.Stopped != study.Limit {
+		t.Errorf("timed %d runs in %s, and stopped as %s", runs, target.Elapsed, rec.Stopped)
+	}
+}
+
+func TestASlowJobIsWarmedOnceUnlessMoreIsAsked(t *testing.T) {
+	for asked, want := range map[bool]int{false: 1, true: 3} {
+		rec, _ := race(t, []float64{60, 61, 62}, study.Effort{Warmup: 1, WarmupAsked: asked, Rounds: 1})
+		if got := len(rec.Points[0].Untimed) + len(rec.Points[1].Untimed) + len(rec.Points[2].Untimed); got != want {
+			t.Errorf("asked is %t: %d warm-ups, want %d", asked, got, want)
+		}
+	}
+}
+
+func TestGivingUpSavesTimeAndTheReportSuggestsIt(t *testing.T) {
+	times := []float64{40, 1, 1, 30}
+	waited, slow := race(t, times, study.Effort{Budget: time.Hour})
+	ended, quick := race(t, times, study.Effort{Budget: time.Hour, GiveUp: 3})
+	suggests := func(rec *study.Record) bool {
+		return slices.ContainsFunc(verdict(rec).Findings, func(r result.Remark) bool { _, ok := r.(result.GiveUpWouldSave); return ok })
+	}
+	if !suggests(waited) || suggests(ended) || 4*quick.Elapsed > slow.Elapsed {
+		t.Errorf("took %s and %s; suggested %t and %t", slow.Elapsed, quick.Elapsed, suggests(waited), suggests(ended))
+	}
+	res := judge.Study(ended)
+	if p := res.Points[0]; p.SlowerThan != 3 || p.N != 0 || p.Status != result.Retired || !res.Verdict.Confident {
+		t.Errorf("got %+v and %+v", p, res.Verdict)
+	}
+}
+
+func TestAnOpenVerdictSaysWhatWouldSettleIt(t *testing.T) {
+	times := []float64{1, 1, 1, 1}
+	whole, _ := race(t, times, study.Effort{})
+	part, _ := race(t, times, study.Effort{Rounds: 4})
+	if got, want := verdict(part).MoreRuns, 4*(whole.LastRound()-4); got < want || got > 2*want {
+		t.Errorf("foresaw %d more runs, and it took %d", got, want)
+	}
+	// A setting that is 6% behind in one round of three is slow to show that it is within 5%.
+	tied := study.NewRecord(Plan(2))
+	for round := 1; round <= 9; round++ {
+		for i, seconds := range []float64{[]float64{1.04, 1.01, 1.06}[round%3], 1} {
+			sample := study.Timed(seconds)
+			sample.Round = round
+			tied.Points[i].Add(sample)
+		}
+	}
+	if v := verdict(tied); v.Confident || v.DecidedAt == nil || v.DecidedAt.Tolerance != 0.07 {
+		t.Errorf("got %+v, decided at %+v", v, v.DecidedAt)
+	}
+}
+
+func TestTheTimeLeftOfFixedRoundsIsWithinThirtyPercent(t *testing.T) {
+	promised, took, err := TimeLeft(Curves()[2], study.Effort{Rounds: 10}, 1)
+	if err != nil || math.Abs(float64(promised)/float64(took)-1) > 0.3 {
+		t.Errorf("promised %s, and took %s: %v", promised, took, err)
+	}
+}
+
+func verdict(rec *study.Record) *result.Verdict {
+	return judge.Each([]*study.Record{rec}).Studies[0].Verdict
+}
