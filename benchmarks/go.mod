@@ -6,6 +6,7 @@ replace github.com/sweetspot/sweetspot => ../
 
 require (
 	github.com/panjf2000/ants/v2 v2.12.1
+	github.com/platinummonkey/go-concurrency-limits v1.0.2
 	github.com/sweetspot/sweetspot v0.0.0
 	github.com/sourcegraph/conc v0.3.0
 	golang.org/x/sync v0.25.0

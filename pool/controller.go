@@ -2,180 +2,178 @@ package pool
 
 import "math"
 
-// A controller chooses the limit from laps. It is a pure state machine: it reads no clock.
+// A controller chooses the limit. It is a pure state machine: laps, refusals, stalls and bounds on
+// memory go in, and it reads no clock. It counts time in laps, so it treats quick and slow tasks alike.
 //
-// It rests at a home limit, and now and then tries another. A trial is worth its
-// log gain in throughput less a price for its log growth in workers, so home
-// climbs while workers pay and falls where they do not. The evidence of trials
-// adds up in each direction, so noise slows the search but does not steer it,
-// and no single lap moves it. Each trial is set against the rate just before,
-// so there is no baseline to go stale.
+// After each lap it fits curves to its history, and moves to the median of their best loads.
+// Now and then it probes above or below that, since a capacity can change unseen.
+// Its figures were tuned on simulated services, with other seeds than the tests have.
 type controller struct {
 	least, most int
-	limit, home int
+	limit       int
+	reason      Reason
 
-	settling bool   // the next lap still holds tasks from another limit
-	window   window // at the limit
-	atHome   lap
-	rest     float64 // seconds to stay at home before the next trial
-	noise    noise
-	planner
+	history history
+	belief  belief
+	points  []point // reused by each fit
+	known   lore
+	stride  float64 // the log of the most that the limit may grow by in one step
+
+	probe   probe
+	refusal refusal
+	memory  int // the most tasks that the heap has room for
 }
 
 const (
-	shortestWindow = 0.01 // seconds
-	longestTrial   = 0.12
-	conviction     = 2.5 // the log-likelihood ratio at which to move
+	// startingLimit is safe for nearly any service, and shows its latency when it is at ease.
+	startingLimit = 2
+	// shortStride is for when the service has changed, and its knee may be near.
+	shortStride = 0.1
 )
 
-func newController(least, most, start int) controller {
-	start = min(max(start, least), most)
-	return controller{
-		least: least, most: most, limit: start, home: start, settling: true,
-		noise: newNoise(), planner: newPlanner(),
+func newController(least, most int) controller {
+	c := controller{
+		least: least, most: most, history: newHistory(), known: lore{level: math.NaN()}, stride: math.Ln2,
+		refusal: refusal{most: math.MaxInt}, memory: math.MaxInt, probe: probe{wait: probeEvery},
 	}
+	c.set(startingLimit, Starting)
+	return c
 }
 
-func (c *controller) set(limit int) {
-	c.window.reset()
-	limit = min(max(limit, c.least), c.most)
-	c.limit, c.settling = limit, limit != c.limit
-}
-
-// moveTo makes limit the home, with nothing known about it.
-func (c *controller) moveTo(limit int) {
-	c.set(limit)
-	c.home, c.atHome, c.rest = c.limit, lap{}, 0
-}
-
-// jump moves to a higher limit, for a reason that laps do not show.
-func (c *controller) jump(limit int) {
-	c.moveTo(limit)
-	c.search(up)
-}
-
-func (c *controller) observe(l lap) {
-	c.age += l.seconds
-	if c.limit != c.home || c.settling {
-		c.spend(l, c.atHome)
+// set moves to a limit, or as near as the bounds allow.
+func (c *controller) set(limit int, why Reason) {
+	for _, bound := range [...]struct {
+		most int
+		why  Reason
+	}{{c.memory, Memory}, {c.refusal.most, Refused}, {c.most, AtMax}} {
+		if limit >= bound.most {
+			limit, why = bound.most, bound.why
+		}
 	}
-	// A collapse is plain from one lap, and each further lap of it is dear.
-	collapse := c.limit > c.home && math.Log(l.rate()/c.atHome.rate()) < -max(0.5, 4*math.Sqrt(c.noise.variance(l, c.atHome)))
-	if collapse {
-		c.reject(0)
+	if limit < c.least {
+		limit, why = c.least, AtMin
+	}
+	if c.least == c.most {
+		why = IsFixed
+	}
+	c.limit, c.reason = limit, why
+}
+
+// observe takes a lap at the present limit. While refused tasks are pausing, the service is not asked for more.
+func (c *controller) observe(l lap, pausing bool) {
+	c.history.add(l, c.limit)
+	c.refit()
+	if !pausing {
+		c.refusal.ease(c.limit)
+	}
+	if starved := l.blocked < 0.3 && l.load < 0.85*float64(c.limit); starved {
+		c.followProducer(l.load)
 		return
 	}
-	if c.settling {
-		c.settling = false
+	if c.probe.active && c.goOnProbing() {
 		return
 	}
-	if c.window.add(l); c.window.seconds < shortestWindow || len(c.window.laps) < 2 {
-		return
-	}
-	if c.limit == c.home {
-		c.stay()
+	if best := c.best(); c.probeIsDue(best) {
+		c.startProbe(best)
 	} else {
-		c.judge()
+		c.moveTo(best)
 	}
 }
 
-// stay measures home, and starts a trial when the rest is over.
-func (c *controller) stay() {
-	now := c.window.lap
-	change := math.Log(now.rate() / c.atHome.rate())
-	changed := c.atHome.tasks > 0 && math.Abs(change) > max(0.3, 4*math.Sqrt(c.noise.variance(now, c.atHome)))
-	if changed {
-		c.moveTo(c.home)
-		c.search(direction(math.Copysign(1, change)))
-		return
+// refit keeps as much of the history as one curve explains. What does not fit is from before a change.
+func (c *controller) refit() {
+	const young = 8 // laps, before which the noise is not known well enough to tell a change
+	for {
+		c.points = c.history.points(c.points[:0])
+		c.belief.fit(c.points, math.Log(c.history.latest.load), c.known)
+		if c.history.laps < young || c.belief.explains(c.points) {
+			break
+		}
+		c.history.forget()
+		c.stride = shortStride
 	}
-	precise := math.Sqrt(c.noise.variance(now, now)) < c.step/4 || c.age < 0.1
-	if now.seconds < c.rest+c.debt() || !precise && (now.seconds < longestTrial || now.tasks < 16) {
-		return
-	}
-	c.noise.learn(&c.window)
-	c.atHome = now
-	if !c.follow() {
-		c.try(c.next(c.home, c.finest()))
+	c.known.fragile = c.known.fragile || c.belief.harm > 0.99 && c.history.laps > young/2
+	if c.belief.anchored(c.points) {
+		c.known.level = c.belief.likeliest.level
 	}
 }
 
-// follow handles a producer that cannot fill the pool. The rate is then the
-// producer's and says nothing of the limit, which need only leave it room.
-func (c *controller) follow() bool {
-	w := c.window
-	busy, blocked := w.busy/w.seconds, w.blocked/w.seconds
-	roomy := int(1.6*busy + 2)
+// followProducer leaves room for tasks that arrive more slowly than they could be run.
+func (c *controller) followProducer(load float64) {
+	roomy := int(1.6*load + 2)
+	if c.known.fragile {
+		roomy = min(roomy, max(c.best(), c.limit))
+	}
+	c.set(max(roomy, c.limit*3/4), Producer)
+	c.probe.active = false
+}
+
+// tasksAt returns the limit for a log load.
+func tasksAt(load float64) int { return int(math.Round(min(math.Exp(load), math.MaxInt32))) }
+
+// best returns the limit to go to. It grows to no more than twice what the best load is likely to reach.
+func (c *controller) best() int {
+	const likely = 0.15 // as a quantile
+	now, best := math.Log(float64(c.limit)), c.belief.quantile(0.5)
+	if best > now {
+		best = min(best, max(now, c.belief.quantile(likely)+math.Ln2))
+	}
+	most := max(tasksAt(now+c.stride), c.limit+1)
+	if c.history.slowing {
+		most = c.limit
+	}
+	return max(min(tasksAt(best), most), c.limit/4, 1)
+}
+
+func (c *controller) moveTo(best int) {
+	// Each move blurs a lap, so a small one is made only where it may matter.
+	worthwhile := 0.012 + 0.05*(1-c.belief.harm)
+	step, why := math.Log(float64(best)/float64(c.limit)), Enough
 	switch {
-	case blocked < 0.3 && busy < 0.85*float64(c.limit):
-		c.moveTo(min(max(roomy, c.limit*3/4), 2*c.limit))
-	case blocked < 0.01:
-		c.moveTo(c.limit)
-	default:
-		return false
+	case step > 0.7*c.stride:
+		why, c.stride = Growing, min(2*c.stride, math.Ln2)
+	case c.belief.harm > 0.9:
+		why, c.stride = Slows, max(0.8*c.stride, shortStride)
 	}
-	c.rest = longestTrial / 3
-	c.search(up)
-	return true
+	if math.Abs(step) < worthwhile && c.reason != Probing {
+		best = c.limit
+	}
+	c.set(best, why)
 }
 
-func (c *controller) try(limit int) {
-	if c.set(limit); c.limit == c.home { // it is at a bound
-		c.rejected()
-	}
-	c.rest = 0
+// A refusal is the bound that a service has set by refusing tasks.
+type refusal struct {
+	most  int
+	calm  int // laps since the last
+	raise int // by how much the bound is next raised
 }
 
-// uncertainty is the error of a trial of full length.
-func (c *controller) uncertainty() float64 {
-	full := lap{tasks: max(16, c.atHome.rate()*longestTrial)}
-	return math.Sqrt(c.noise.variance(full, full))
+// refused takes a refusal that left so many tasks running. Each takes one off the limit,
+// so that a burst of them leaves just as many as the service took.
+func (c *controller) refused(running int) {
+	c.refusal, c.probe.active = refusal{most: c.limit, raise: 1}, false
+	if running < c.limit {
+		c.refusal.most = max(c.limit-1, 1)
+	}
+	c.set(c.limit, Refused)
 }
 
-// finest is the smallest step, as a log ratio, that a few trials can resolve.
-func (c *controller) finest() float64 { return min(max(2.5*c.uncertainty(), 0.08), 0.35) }
-
-// judge ends a trial once its evidence is clear, or its time is up.
-func (c *controller) judge() {
-	trial := c.window.lap
-	growth := math.Log(float64(c.limit) / float64(c.home))
-	gain := math.Log(trial.rate() / c.atHome.rate())
-	// In noise a faint gain cannot be told from none, so workers must pay more.
-	price := min(0.08+4*c.uncertainty(), 0.42)
-	variance := c.noise.variance(trial, c.atHome)
-	evidence := 2 * (gain - price*growth) * math.Abs(growth) * max(price, 0.25) / variance
-	total := c.evidence(growth) + evidence
-	needed := conviction
-	if !c.searching && (c.scouting || growth < 0) {
-		needed *= 1.5 // these are tried again and again, and a mistake is slow to mend
-	}
-	if total < needed && evidence > -conviction && (trial.seconds < longestTrial || trial.tasks < 16) {
-		return
-	}
-	c.noise.learn(&c.window)
-	switch {
-	case growth > 0 && trial.blocked < 0.01*trial.seconds && gain > -2*math.Sqrt(variance): // the producer has all the room it needs
-		c.moveTo(c.limit)
-	case total >= needed:
-		c.home, c.atHome = c.limit, trial
-		c.accepted(growth, gain)
-		c.try(c.next(c.home, c.finest()))
-	case c.scouting && gain > math.Log(0.6) && evidence < 0 && c.limit < min(4*c.home, c.most):
-		c.set(2 * c.limit) // look beyond a dip
-	case c.searching && growth > 0 && c.atHome.tasks < 48 && !c.retried:
-		// So few tasks may have made home look better than it is.
-		c.rest, c.retried = 2*c.atHome.seconds, true
-		c.set(c.home)
-	default:
-		c.remember(growth, total)
-		c.reject(trial.seconds)
+// ease raises the bound after some laps with no refusal, by ever more.
+func (r *refusal) ease(limit int) {
+	const calmLaps = 4
+	if r.calm++; r.calm >= calmLaps && r.most <= limit {
+		r.most, r.raise = r.most+r.raise, min(2*r.raise, r.most)
 	}
 }
 
-// reject goes home after a trial of the given length.
-func (c *controller) reject(seconds float64) {
-	c.rejected()
-	if c.set(c.home); !c.searching {
-		c.rest = seconds
+// fitMemory takes the most tasks that the heap has room for.
+func (c *controller) fitMemory(most int) {
+	if c.memory = most; c.limit > most && c.reason != Stalled {
+		c.set(most, Memory)
 	}
+}
+
+// raise sets a higher limit, for a reason that laps do not show, and that only Max overrules.
+func (c *controller) raise(limit int, why Reason) {
+	c.limit, c.reason, c.probe.active = min(limit, c.most), why, false
 }

@@ -1,88 +1,119 @@
 package pool
 
 import (
+	"flag"
 	"math"
-	"math/rand/v2"
+	"strings"
+	"sync"
 	"testing"
+	"time"
 )
 
-// steer feeds a controller 10 s of laps from a curve of throughput, and returns
-// its mean limit and its share of the best throughput over the second half.
-func steer(start int, noise float64, seed uint64, rate func(limit, seconds float64) float64) (limit, share float64) {
-	c, rng := newController(1, 1024, start), rand.New(rand.NewPCG(seed, 1))
-	var done, span float64
-	for now := 0.0; now < 10; {
-		n := float64(c.limit)
-		l := lap{tasks: max(n, math.Ceil(0.002*rate(n, now)))}
-		l.seconds = l.tasks / rate(n, now) * max(0.05, 1+noise*rng.NormFloat64()/math.Sqrt(l.tasks))
-		l.blocked, l.busy = l.seconds, n*l.seconds
-		if c.observe(l); now >= 5 {
-			limit, done, span = limit+n*l.seconds, done+l.tasks, span+l.seconds
-		}
-		now += l.seconds
-	}
-	best := 0.0
-	for n := range 1024 {
-		best = max(best, rate(float64(n+1), 10))
-	}
-	return limit / span, done / span / best
-}
+var manyServices = flag.Int("services", 1050, "how many to simulate")
 
-func TestController(t *testing.T) {
-	for _, c := range []struct {
-		name             string
-		start            int
-		rate             func(n, seconds float64) float64
-		low, high, share float64
-	}{
-		{"128 busy cores", 4, func(n, _ float64) float64 { return 200 * min(n, 128) }, 110, 200, 0.93},
-		{"a small service", 4, func(n, _ float64) float64 { return 200 * min(n, 4) }, 3.5, 8, 0.9},
-		{"a large service, from 2 cores", 2, func(n, _ float64) float64 { return 200 * min(n, 600) }, 500, 900, 0.9},
-		{"an overloaded service, from far above", 128, func(n, _ float64) float64 { return 200 * min(n, 20*20*20/n/n) }, 14, 26, 0.82},
-		{"no gain from any worker", 16, func(_, _ float64) float64 { return 500 }, 1, 4, 0.95},
-		{"a dip before the climb", 4, func(n, _ float64) float64 { return 200 * max(min(n, 4)-min(n, 8)/10, min(n, 64)/2.5) }, 50, 110, 0.9},
-		{"a service that grows later", 2, func(n, s float64) float64 { return 200 * min(n, 10+30*math.Floor(min(s/3, 1))) }, 34, 62, 0.9},
-	} {
-		for seed := range uint64(10) {
-			if limit, share := steer(c.start, 0.4, seed, c.rate); limit < c.low || limit > c.high || share < c.share {
-				t.Errorf("%s, seed %d: a mean limit of %.1f, and %.2f of the best", c.name, seed, limit, share)
-			}
+func TestAThousandServices(t *testing.T) {
+	services := *manyServices
+	if testing.Short() {
+		services = 140
+	}
+	good, poor, buried := 0, 0, 0
+	shares, peaks := make([]float64, services), make([]float64, services)
+	var runs sync.WaitGroup
+	for seed := range uint64(services) {
+		runs.Go(func() { shares[seed], peaks[seed] = drawService(seed).share(seed) })
+	}
+	runs.Wait()
+	for seed, share := range shares {
+		s, peak := drawService(uint64(seed)), peaks[seed]
+		if share >= 0.9 {
+			good++
 		}
+		if share < 0.75 {
+			poor++
+			t.Logf("%s: %.0f%%", s, 100*share)
+		}
+		if fragile := strings.HasPrefix(s.kind, "collapses") || s.kind == "slows"; fragile && peak > 3 {
+			buried++
+			t.Logf("%s: %.1f times its capacity", s, peak)
+		}
+	}
+	t.Logf("of %d services, %d reach 90%%, %d are under 75%%, and %d see over three times their capacity", services, good, poor, buried)
+	if 10*good < 9*services || 50*poor > services || 200*buried > services {
+		t.Fail()
 	}
 }
 
-func TestOneLuckyLapDoesNotCollapseTheLimit(t *testing.T) {
-	lucky := true
-	limit, share := steer(2, 0.1, 1, func(n, seconds float64) float64 {
-		if lucky && seconds > 5 {
-			lucky = false
-			return 1e6
+func TestWorkersThatBuyNothingAreGivenBack(t *testing.T) {
+	s := simulated{kind: "queues, changes", capacity: 200, later: 20, task: 50 * time.Millisecond, spread: "uniform"}
+	var last Stats
+	s.run(1, 1, 4096, func(_ time.Duration, g *gauge) {
+		if g.reason != Probing {
+			last = Stats{Limit: g.limit, Reason: g.reason}
 		}
-		return 200 * min(n, 32)
 	})
-	if limit < 28 || share < 0.9 {
-		t.Errorf("a mean limit of %.1f, and %.2f of the best", limit, share)
+	if last.Limit < 18 || last.Limit > 32 || last.Reason != Enough {
+		t.Errorf("ended at %+v", last)
+	}
+}
+
+func TestOneWildLapDoesNotLoseTheLimit(t *testing.T) {
+	for _, wild := range []float64{0.01, 100} {
+		c := newController(1, 1024)
+		for i := range 200 {
+			n := float64(c.limit)
+			l := lap{tasks: n, load: n, latency: max(1, n/32), blocked: 1}
+			if i == 150 {
+				l.latency *= wild
+			}
+			c.observe(l, false)
+		}
+		if c.limit < 24 || c.limit > 50 {
+			t.Errorf("after a lap of %g times the usual, the limit is %d", wild, c.limit)
+		}
 	}
 }
 
 func TestOpening(t *testing.T) {
 	for _, c := range []struct {
-		name                 string
-		threads, start, want int
-		working              func(limit int) int
+		name          string
+		threads, want int
+		working       func(limit int) int
 	}{
-		{"computing on 96 cores", 96, 4, 96, func(limit int) int { return limit }},
-		{"waiting on 128 cores", 128, 4, 4, func(int) int { return 0 }},
-		{"waiting, in a process with other work", 128, 4, 16, func(int) int { return 10 }},
-		{"computing on 2 cores", 2, 2, 2, func(limit int) int { return limit }},
-		{"waiting on 1 core", 1, 1, 4, func(int) int { return 0 }},
+		{"computing on 96 cores", 96, 96, func(limit int) int { return limit }},
+		{"waiting on 128 cores", 128, 2, func(int) int { return 0 }},
+		{"computing on 2 cores", 2, 2, func(limit int) int { return limit }},
 	} {
-		limit := c.start
+		limit := startingLimit
 		for range 10 {
 			limit = opening(limit, c.threads, c.working(limit))
 		}
 		if limit != c.want {
 			t.Errorf("%s: got %d, want %d", c.name, limit, c.want)
 		}
+	}
+}
+
+func TestTheHeapBoundsTheLimit(t *testing.T) {
+	const mib = 1 << 20
+	var h heapWatch
+	read := func(live float64, cycles uint64, running int) int {
+		most, _ := h.room(heapReading{live: live * mib, all: live * mib, limit: 1100 * mib, cycles: cycles}, running)
+		return most
+	}
+	read(100, 0, 0)
+	if most := read(100+8*10, 1, 8); most != 45 {
+		t.Errorf("tasks of 10 MiB with 1,000 to spare: %d fit", most)
+	}
+	read(100+40*10, 2, 40)
+	if most := read(800, 3, 40); most != 40 {
+		t.Errorf("results that pile up left room for %d", most)
+	}
+	if most := read(1050, 4, 40); most != 30 {
+		t.Errorf("at the limit, %d are left", most)
+	}
+	h = heapWatch{}
+	h.room(heapReading{all: mib, limit: math.MaxInt64}, 0)
+	if most, _ := h.room(heapReading{live: 1 << 36, limit: math.MaxInt64, cycles: 1}, 256); most < 1<<30 {
+		t.Errorf("with no limit, %d fit", most)
 	}
 }

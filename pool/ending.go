@@ -59,31 +59,36 @@ func (e *engine[T]) record(err error) {
 
 // turnAway drops the items that were not admitted, and frees their submitters.
 func (e *engine[T]) turnAway() {
-	if e.blocked() == 0 {
+	if e.queued() == 0 {
 		return
 	}
+	e.droppedFrom, e.answered = min(e.droppedFrom, e.answered), e.asked
+	e.drop(e.waiting.clear() + e.backlog.clear() + e.retrying.clear())
+	e.room.Broadcast()
+}
+
+// drop gives up some items after a cancellation, which is then the pool's error.
+func (e *engine[T]) drop(items int) {
 	if e.err == nil {
 		e.err = context.Cause(e.ctx)
 	}
-	e.queue.drop(e.blocked())
-	e.submitted = e.admitted
-	e.room.Broadcast()
+	e.pending -= items
 	e.done.Broadcast()
 }
 
 // settle waits until every task has ended, and every goroutine of the pool with them.
 func (e *engine[T]) settle() {
 	e.mu.Lock()
-	for e.finished < e.submitted || e.workers > 0 {
-		if e.finished == e.submitted {
+	for e.pending > 0 || e.workers > 0 {
+		if e.pending == 0 {
 			e.dismiss()
 		}
 		e.done.Wait()
 	}
+	e.unhook()
+	e.cancel(nil) // under the lock, so that no item gets in after the last
 	e.mu.Unlock()
 	e.stopWatch()
-	e.unhook()
-	e.cancel(nil)
 }
 
 // wait returns the first error once all has ended, or raises a task's panic.
@@ -101,38 +106,4 @@ func (e *engine[T]) wait() error {
 func (e *engine[T]) abandon() {
 	e.cancel(nil)
 	e.settle()
-}
-
-// A ring is a queue that reuses its storage.
-type ring[T any] struct {
-	items      []T
-	head, size int
-}
-
-func (r *ring[T]) at(i int) *T { return &r.items[(r.head+i)&(len(r.items)-1)] }
-
-func (r *ring[T]) push(item T) {
-	if r.size == len(r.items) {
-		grown := make([]T, max(8, 2*r.size))
-		for i := range r.size {
-			grown[i] = *r.at(i)
-		}
-		r.items, r.head = grown, 0
-	}
-	*r.at(r.size) = item
-	r.size++
-}
-
-func (r *ring[T]) pop() (item T) {
-	item, *r.at(0) = *r.at(0), item
-	r.head, r.size = (r.head+1)&(len(r.items)-1), r.size-1
-	return item
-}
-
-// drop removes the latest n items.
-func (r *ring[T]) drop(n int) {
-	for range n {
-		r.size--
-		*r.at(r.size) = *new(T)
-	}
 }

@@ -1,86 +1,147 @@
 package pool
 
-import "time"
+import (
+	"math"
+	"time"
+)
 
-// A gauge turns single events into laps for the controller. A lap gives each
-// worker at least one turn, and never ends within a burst, so workers that finish
-// in step with each other cause no error in the rate. Its methods need the engine's lock.
+// A gauge turns single events into laps for its controller. Its methods need the engine's lock.
 type gauge struct {
 	controller
+	now     func() time.Duration
+	pausing int // tasks that were refused, and wait to be tried again
 
-	epoch      time.Time
-	began      time.Duration // of this lap, since epoch
-	latest     time.Duration // the latest completion near the end of a lap
-	turns      int           // of all the workers, in a lap
-	ended      int           // tasks, in this lap
-	blockedAt  time.Duration
-	isBlocked  bool
-	blockedFor time.Duration
-	admissions int
-	company    int // the sum over admissions of the tasks already running
+	turns     int // of all the workers, in a lap
+	blockedAt time.Duration
+	isBlocked bool
+	cohort    cohort
+	tally
 }
 
-// shortestLap keeps the clock and the controller off the path of tiny tasks.
-const shortestLap = 2 * time.Millisecond
+// A tally is a lap so far.
+type tally struct {
+	began, blockedFor time.Duration
+	ended             int
+	admissions        int
+	company           int // the sum over admissions of the tasks already running
+}
+
+const (
+	usualLap   = 10 * time.Millisecond // for quick tasks, to keep the controller off their path
+	timedTurns = 16                    // with more in a lap, tasks are too quick to be timed one by one
+	untimed    = time.Duration(-1)
+)
 
 func (g *gauge) adaptive() bool { return g.least < g.most }
 
-// restart begins a lap after a time in which nothing was measured.
+// restart begins a lap after a time that says nothing of the limit.
 func (g *gauge) restart() {
-	g.epoch, g.blockedAt, g.turns = time.Now(), 0, max(g.turns, 1)
-	g.begin(0)
+	now := g.now()
+	g.tally, g.turns, g.cohort = tally{began: now}, max(g.turns, 1), cohort{since: now, limit: g.limit}
 }
 
-func (g *gauge) begin(now time.Duration) {
-	g.began, g.latest, g.ended, g.blockedFor, g.admissions, g.company = now, now, 0, 0, 0, 0
+func (g *gauge) timing() bool { return g.turns <= timedTurns }
+
+// usual returns the time of a task in the latest lap, or zero.
+func (g *gauge) usual() time.Duration {
+	if g.history.laps == 0 {
+		return 0
+	}
+	return time.Duration(g.history.latest.latency * float64(time.Second))
 }
 
-// block and unblock bracket the time in which some submitter is waiting.
-func (g *gauge) block() {
-	if g.adaptive() {
-		g.blockedAt, g.isBlocked = time.Since(g.epoch), true
+// setBlocked says whether some task is waiting for room.
+func (g *gauge) setBlocked(blocked bool) {
+	if blocked == g.isBlocked || !g.adaptive() {
+		return
+	}
+	if g.isBlocked = blocked; blocked {
+		g.blockedAt = g.now()
+	} else {
+		g.blockedFor += g.now() - max(g.blockedAt, g.began)
 	}
 }
 
-func (g *gauge) unblock() {
-	if g.isBlocked {
-		g.blockedFor += time.Since(g.epoch) - max(g.blockedAt, g.began)
-		g.isBlocked = false
+// admit counts a task that joins so many others, and returns its start, or untimed.
+func (g *gauge) admit(running int) time.Duration {
+	g.admissions, g.company = g.admissions+1, g.company+running
+	if !g.adaptive() || !g.timing() {
+		return untimed
 	}
+	now := g.now()
+	g.cohort.join(now)
+	return now
 }
-
-func (g *gauge) admit(running int) { g.admissions, g.company = g.admissions+1, g.company+running }
 
 // complete counts a task that left the given number running.
-func (g *gauge) complete(running int) {
+func (g *gauge) complete(running int, start time.Duration) {
 	if !g.adaptive() {
 		return
 	}
+	if start >= g.cohort.since {
+		g.cohort.leave(start, g.now())
+	}
 	if running >= g.limit { // the pool is still shrinking to its limit
-		g.begin(time.Since(g.epoch))
+		g.tally = tally{began: g.now()}
 		return
 	}
-	full := g.turns * g.limit
-	if g.ended++; g.ended < full-1 {
+	g.ended++
+	full := max(g.turns*g.limit, g.history.leastTasks())
+	if g.ended < full || g.timing() && 4*g.cohort.ended < 3*full {
 		return
 	}
-	now := time.Since(g.epoch)
-	took, gap := now-g.began, now-g.latest
-	g.latest = now
-	if inBurst := gap < took/time.Duration(2*g.ended); g.ended < full || inBurst && g.ended < 2*full {
+	now := g.now()
+	if g.timing() {
+		g.history.learnSpread(g.cohort.spread(), g.cohort.ended-1)
+	}
+	l := g.lap(now, running)
+	if tooShort := now-g.began < usualLap/4 && l.latency < usualLap.Seconds()/4; !tooShort {
+		g.endLap(l, now)
+	} else if g.turns *= 2; !g.timing() {
+		g.cohort = cohort{since: now, limit: g.limit}
+	}
+}
+
+// endIfOverdue ends a lap early whose tasks are taking far longer than the last one's. Each moment of a collapse is dear.
+func (g *gauge) endIfOverdue(running int) {
+	const late, farSlower = 1.5, 0.6 // a factor, and the log of one
+	before, now := g.history.latest, g.now()
+	if before.laps == 0 || g.ended == 0 || !g.isBlocked || (now-g.began).Seconds() < late*before.latency*float64(g.turns) {
 		return
 	}
-	if took < shortestLap/2 {
-		g.turns *= 2
-		return
+	l := g.lap(now, running)
+	l.tasks = max(l.tasks, float64(g.limit)/2) // the tasks that have not ended tell as much
+	if math.Log(l.latency/before.latency) > farSlower+2*math.Sqrt(g.history.dispersion()/l.tasks) {
+		g.endLap(l, now)
 	}
+}
+
+func (g *gauge) endLap(l lap, now time.Duration) {
+	wasTiming := g.timing()
+	g.observe(l, g.pausing > 0)
+	g.turns = int(min(max(usualLap.Seconds()/(l.latency*float64(g.limit)/l.load), 1), 1<<20))
+	g.tally = tally{began: now}
+	if g.limit != g.cohort.limit || !wasTiming || !g.timing() {
+		g.cohort = cohort{since: now, limit: g.limit}
+	} else {
+		g.cohort.beginLap(now)
+	}
+}
+
+func (g *gauge) lap(now time.Duration, running int) lap {
+	seconds, blocked := max(now-g.began, 1).Seconds(), g.blockedFor
 	if g.isBlocked {
-		g.blockedFor += now - max(g.blockedAt, g.began)
+		blocked += now - max(g.blockedAt, g.began)
 	}
-	g.observe(lap{
-		tasks: float64(g.ended), seconds: took.Seconds(), blocked: g.blockedFor.Seconds(),
-		busy: took.Seconds() * (1 + float64(g.company)/float64(max(g.admissions, 1))),
-	})
-	g.turns = max(1, int(time.Duration(g.turns)*shortestLap/took))
-	g.begin(now)
+	l := lap{tasks: float64(g.ended), blocked: blocked.Seconds() / seconds, load: float64(max(running, 1))}
+	if g.admissions > 0 {
+		l.load = 1 + float64(g.company)/float64(g.admissions)
+	}
+	if l.blocked > 0.9 || now == g.began {
+		l.load, l.blocked = float64(g.limit), 1
+	}
+	if l.latency = l.load * seconds / l.tasks; g.timing() && g.cohort.ended+g.cohort.running > 0 {
+		l.tasks, l.latency = float64(max(g.cohort.ended, 1)), g.cohort.latency(now, g.history.spread.value)
+	}
+	return l
 }

@@ -17,7 +17,7 @@ type Group struct {
 // engine returns the group's engine, which the first call makes.
 func (g *Group) engine(ctx context.Context, opts ...Option) *engine[func() error] {
 	g.once.Do(func() {
-		g.e = newEngine(ctx, opts, func(_ context.Context, task func() error) error { return task() })
+		g.e = newEngine(ctx, opts, defaultMax, func(_ context.Context, task func() error) error { return task() })
 	})
 	return g.e
 }
@@ -29,8 +29,8 @@ func WithContext(ctx context.Context, opts ...Option) (*Group, context.Context) 
 	return g, g.engine(ctx, opts...).ctx
 }
 
-// Go runs task on a worker, and blocks while the pool is at its limit. If every
-// worker is itself blocked in Go, the limit grows, up to Max.
+// Go runs task on a worker, and blocks while the pool is at its limit. A call from one of the
+// group's own tasks, or from a goroutine that one started, queues the task and returns.
 //
 // Unlike errgroup's, it does not run the task once the context is cancelled.
 // Wait then returns the cause.
@@ -44,7 +44,7 @@ func (g *Group) Wait() error { return g.engine(context.Background()).wait() }
 // reads seq on the caller's goroutine, no faster than workers become free, and
 // allocates nothing for each item. It returns only when every call has ended.
 func ForEach[T any](ctx context.Context, seq iter.Seq[T], fn func(context.Context, T) error, opts ...Option) error {
-	e := newEngine(ctx, opts, fn)
+	e := newEngine(ctx, opts, defaultMax, fn)
 	defer e.abandon() // in case seq panics
 	if e.open() {
 		for item := range seq {

@@ -5,49 +5,36 @@ import (
 	"time"
 )
 
-// A pool starts small, because one worker for each of many cores can bury a
-// small service so deep that nothing completes. In its first moments it then
-// grows by what the scheduler shows, which is sooner than by throughput.
+// A pool starts small, because one worker for each of many cores can bury a small service.
+// If its first tasks compute, the scheduler shows that sooner than throughput does.
 const (
-	smallStart   = 4
-	openingTicks = 3
-	quickLook    = time.Millisecond
+	openingTime = 3 * tick
+	quickLook   = time.Millisecond
 )
 
 // opening returns the next limit for a pool with work queued, given the number
-// of threads and of goroutines that have work.
+// of threads, and how many more goroutines have work than before the pool began.
 func opening(limit, threads, working int) int {
-	switch {
-	case limit < threads && 4*working >= 3*limit: // the tasks compute
+	if limit < threads && 4*working >= 3*limit {
 		return min(2*limit, threads)
-	case limit < smallStart && working < threads: // they wait, and so few would take long to measure
-		return min(2*limit, smallStart)
 	}
 	return limit
 }
 
-// hurry brings the next look forward if some threads have no worker yet.
-func (e *engine[T]) hurry() bool {
-	w := &e.watch
-	if w.hurried = e.gauge.limit < min(runtime.GOMAXPROCS(0), e.max); w.hurried {
-		w.timer.Reset(quickLook)
-	}
-	return w.hurried
+// mayOpen reports whether some threads have no worker yet, in a pool's first moments.
+func (e *engine[T]) mayOpen() bool {
+	return e.gauge.limit < min(runtime.GOMAXPROCS(0), e.max) && e.gauge.now()-e.watch.opened < openingTime
 }
 
-// takeOpeningStep reports whether it has set the timer, so that this look is no tick.
+// takeOpeningStep reports whether it has raised the limit.
 func (e *engine[T]) takeOpeningStep() bool {
-	w := &e.watch
-	wasHurried := w.hurried
-	if limit := e.gauge.limit; e.blocked() > 0 && limit < e.max {
-		if next := opening(limit, runtime.GOMAXPROCS(0), withWork()); next > limit {
-			if e.raise(next); e.hurry() {
-				return true
-			}
-		}
+	limit := e.gauge.limit
+	if e.queued() == 0 || !e.mayOpen() || e.gauge.reason == Refused {
+		return false
 	}
-	if w.hurried = false; wasHurried {
-		w.timer.Reset(tick)
+	next := opening(limit, runtime.GOMAXPROCS(0), withWork()-e.watch.othersWorking)
+	if next > limit {
+		e.raise(next, Growing)
 	}
-	return wasHurried
+	return next > limit
 }

@@ -3,6 +3,7 @@ package pool
 import (
 	"errors"
 	"fmt"
+	"math"
 )
 
 // An Option configures a pool. An invalid one is an error that names it,
@@ -13,6 +14,7 @@ type Option struct{ apply func(*config) }
 func Min(n int) Option { return Option{func(c *config) { c.min = &n }} }
 
 // Max keeps the limit at n or below. The default is 256, or Min if that is more.
+// Tasks that are found waiting for tasks which they submitted do not count towards it.
 func Max(n int) Option { return Option{func(c *config) { c.max = &n }} }
 
 // Fixed sets the limit to n for good. It cannot be combined with Min or Max.
@@ -23,32 +25,36 @@ func Fixed(n int) Option { return Option{func(c *config) { c.fixed = &n }} }
 // should be quick, and must not use the pool.
 func Observe(f func(Stats)) Option { return Option{func(c *config) { c.observe = &f }} }
 
-// Stats describe a pool at one moment.
-type Stats struct {
-	Limit      int     // how many tasks may run at once
-	Throughput float64 // tasks completed each second, since the previous Stats
-}
+// MemoryLimit stops the limit from growing as the process's heap nears so many bytes.
+// The default is GOMEMLIMIT, and the lower of the two holds.
+func MemoryLimit(bytes int64) Option { return Option{func(c *config) { c.memory = &bytes }} }
+
+// Retries sets how often a task that returns [Overloaded] is tried again. The default is 10.
+func Retries(n int) Option { return Option{func(c *config) { c.retries = &n }} }
 
 // A config is the options as given. What was not given is nil.
 type config struct {
-	min, max, fixed *int
-	observe         *func(Stats)
+	min, max, fixed, retries *int
+	memory                   *int64
+	observe                  *func(Stats)
 }
 
-const defaultMax = 256
+const defaultMax, defaultRetries = 256, 10
 
 // settings are the options once they are checked.
 type settings struct {
-	min, max int
-	observe  func(Stats)
+	min, max, retries int
+	memory            int64
+	observe           func(Stats)
 }
 
-func resolve(opts []Option) (settings, error) {
+// resolve checks the options. Without Max, the limit may grow to usualMax.
+func resolve(opts []Option, usualMax int) (settings, error) {
 	var c config
-	s := settings{min: 1, max: 1}
+	s := settings{min: 1, max: 1, retries: defaultRetries, memory: math.MaxInt64}
 	for _, o := range opts {
 		if o.apply == nil {
-			return s, errors.New("pool: an Option is empty; make it with Min, Max, Fixed or Observe")
+			return s, errors.New("pool: an Option is empty; make it with a function such as Max")
 		}
 		o.apply(&c)
 	}
@@ -64,17 +70,23 @@ func resolve(opts []Option) (settings, error) {
 		return s, fmt.Errorf("pool: Min(%d) is above Max(%d)", *c.min, *c.max)
 	case c.observe != nil && *c.observe == nil:
 		return s, errors.New("pool: Observe(nil): give it a function")
-	case c.observe != nil:
-		s.observe = *c.observe
+	case c.memory != nil && *c.memory < 1:
+		return s, fmt.Errorf("pool: MemoryLimit(%d): give a number of bytes above 0", *c.memory)
+	case c.retries != nil && *c.retries < 0:
+		return s, fmt.Errorf("pool: Retries(%d): give 0 or more", *c.retries)
 	}
+	s.observe, s.memory, s.retries = given(c.observe, nil), given(c.memory, s.memory), given(c.retries, s.retries)
 	if c.fixed != nil {
 		c.min, c.max = c.fixed, c.fixed
 	}
-	if c.min != nil {
-		s.min = *c.min
-	}
-	if s.max = max(defaultMax, s.min); c.max != nil {
-		s.max = *c.max
-	}
+	s.min = given(c.min, 1)
+	s.max = given(c.max, max(usualMax, s.min))
 	return s, nil
+}
+
+func given[T any](option *T, otherwise T) T {
+	if option == nil {
+		return otherwise
+	}
+	return *option
 }

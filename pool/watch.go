@@ -1,33 +1,42 @@
 package pool
 
 import (
-	"runtime"
-	"runtime/metrics"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
 // A watch looks at a pool at intervals while it has tasks. Completions drive the
-// controller, so this is what notices when there are none.
+// controller, so this is what notices when there are none. Its times are the gauge's.
 type watch struct {
 	timer    *time.Timer // nil while the pool is idle
-	ticks    int
-	hurried  bool          // the timer is set to a quick look, which is no tick
-	finished int64         // at the last tick
-	quiet    time.Duration // since a task ended
-	patience time.Duration // how much quiet is a stall
-	longest  time.Duration // the longest quiet that has lately ended by itself
+	running  sync.Mutex  // held during a look, so that none outlives the pool
+	finished int64       // at the last look
+	brisk    atomic.Bool // very many had finished since the one before
 
-	running    sync.Mutex // held during a tick, so that none outlives the pool
-	reportedAt time.Time
+	progress           time.Duration // when a task was last seen to have ended
+	lastLook, nextLook time.Duration // into the present stall, counted from then
+
+	begun         bool
+	opened        time.Duration
+	othersWorking int // goroutines, at that time
+	heap          heapWatch
+
+	reportedAt time.Duration
 	reported   int64
 }
 
 const (
-	tick            = 10 * time.Millisecond
-	ticksPerObserve = 5
-	leastPatience   = 2 * tick
+	tick         = 10 * time.Millisecond
+	observeEvery = 5 * tick
+	idleAfter    = 10 * tick
+	briskTasks   = 32 // in a tick
 )
+
+// keepsPace reports whether tasks are ending so fast that a goroutine and its id for each would show.
+func (w *watch) keepsPace(finished int64) bool {
+	return finished-w.finished > briskTasks || w.brisk.Load()
+}
 
 // startWatch needs the engine's lock.
 func (e *engine[T]) startWatch() {
@@ -35,14 +44,17 @@ func (e *engine[T]) startWatch() {
 	if e.dismissed = false; w.timer != nil {
 		return
 	}
-	w.timer, w.quiet, w.patience = time.AfterFunc(tick, e.look), 0, max(w.patience, leastPatience)
-	if w.ticks == 0 {
-		e.hurry()
-	}
-	if w.reportedAt.IsZero() {
-		w.reportedAt = time.Now()
-	}
 	e.gauge.restart()
+	w.progress, w.lastLook, w.nextLook = e.gauge.now(), 0, 0
+	first := tick
+	if !w.begun {
+		w.begun, w.opened, w.reportedAt = true, w.progress, w.progress
+		if e.mayOpen() {
+			first, w.othersWorking = quickLook, withWork()
+		}
+		e.watchHeap()
+	}
+	w.timer = time.AfterFunc(first, e.look)
 }
 
 func (e *engine[T]) stopWatch() {
@@ -63,9 +75,9 @@ func (e *engine[T]) stopWatch() {
 }
 
 func (e *engine[T]) stats() Stats {
-	w, s := &e.watch, Stats{Limit: e.gauge.limit}
-	now := time.Now()
-	if took := now.Sub(w.reportedAt); took > 0 {
+	w, now := &e.watch, e.gauge.now()
+	s := Stats{Limit: e.gauge.limit, Reason: e.gauge.reason}
+	if took := now - w.reportedAt; took > 0 {
 		s.Throughput = float64(e.finished-w.reported) / took.Seconds()
 	}
 	w.reportedAt, w.reported = now, e.finished
@@ -75,7 +87,10 @@ func (e *engine[T]) stats() Stats {
 func (e *engine[T]) look() {
 	e.watch.running.Lock()
 	defer e.watch.running.Unlock()
-	if stats, due := e.inspect(); due {
+	stats, due := e.inspect()
+	if due && e.isQueue {
+		e.observe(stats)
+	} else if due {
 		e.guard(func() { e.observe(stats) })
 	}
 }
@@ -83,51 +98,50 @@ func (e *engine[T]) look() {
 func (e *engine[T]) inspect() (stats Stats, due bool) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	w := &e.watch
+	w, now := &e.watch, e.gauge.now()
 	if w.timer == nil {
 		return stats, false
 	}
-	if w.ticks < openingTicks && e.takeOpeningStep() {
+	if e.takeOpeningStep() {
+		w.timer.Reset(quickLook)
 		return stats, false
 	}
-	switch w.quiet += tick; {
-	case e.finished != w.finished:
-		w.longest = max(w.quiet, w.longest*19/20)
-		w.finished, w.quiet, w.patience = e.finished, 0, max(leastPatience, 4*w.longest)
-	case e.active() == 0 && w.quiet >= 10*tick:
+	w.brisk.Store(e.finished-w.finished > briskTasks)
+	if e.finished != w.finished {
+		w.finished, w.progress, w.lastLook, w.nextLook = e.finished, now, 0, 0
+	}
+	if e.pending == 0 && now-w.progress >= idleAfter {
 		// An idle pool holds no goroutine, even if nobody calls Wait.
 		w.timer = nil
 		e.dismiss()
 		return stats, false
-	case e.blocked() > 0 && w.quiet >= w.patience && e.gauge.limit < e.max:
-		doubled := e.gauge.limit + min(e.gauge.limit, e.max-e.gauge.limit)
-		if e.blocked() >= e.active() {
-			// Each task may be a blocked submitter. Then this quiet says nothing of how long tasks take.
-			e.raise(doubled)
-			w.quiet = 0
-		} else if withWork() < runtime.GOMAXPROCS(0) {
-			e.raise(doubled)
-			w.patience += w.patience / 2
-		}
 	}
+	e.watchHeap()
+	e.gauge.endIfOverdue(e.running)
+	e.dispatch()
+	e.rescue(now - w.progress)
+	e.recall()
 	w.timer.Reset(tick)
-	if w.ticks++; e.observe != nil && w.ticks%ticksPerObserve == 0 {
+	if e.observe != nil && now-w.reportedAt >= observeEvery {
 		return e.stats(), true
 	}
 	return stats, false
 }
 
-// raise sets a higher limit without a trial.
-func (e *engine[T]) raise(limit int) {
-	e.gauge.jump(limit)
-	e.gauge.restart()
-	e.admit()
-	e.staff()
+func (e *engine[T]) watchHeap() {
+	if !e.gauge.adaptive() {
+		return
+	}
+	reading := readHeap()
+	reading.limit = min(reading.limit, float64(e.memory))
+	if most, news := e.watch.heap.room(reading, e.running); news {
+		e.gauge.fitMemory(most)
+	}
 }
 
-// withWork returns how many goroutines of the process, besides the caller, are running or ready to run.
-func withWork() int {
-	samples := []metrics.Sample{{Name: "/sched/goroutines/running:goroutines"}, {Name: "/sched/goroutines/runnable:goroutines"}}
-	metrics.Read(samples)
-	return int(samples[0].Value.Uint64()+samples[1].Value.Uint64()) - 1
+// raise sets a higher limit that no lap has asked for.
+func (e *engine[T]) raise(limit int, why Reason) {
+	e.gauge.raise(limit, why)
+	e.gauge.restart()
+	e.dispatch()
 }

@@ -18,7 +18,7 @@ type Service struct {
 	free                   sync.Cond
 	rng                    *rand.Rand
 	capacity, inside, load int
-	arrived, entered       int
+	arrived, entered, peak int
 }
 
 // Times draws how long a call takes.
@@ -26,6 +26,11 @@ type Times func(*rand.Rand) time.Duration
 
 // Constant calls all take d.
 func Constant(d time.Duration) Times { return func(*rand.Rand) time.Duration { return d } }
+
+// Around calls take from a half to one and a half times d.
+func Around(d time.Duration) Times {
+	return func(rng *rand.Rand) time.Duration { return d/2 + time.Duration(rng.Int64N(int64(d))) }
+}
 
 // Uniform calls take from 1 to 10 ms.
 func Uniform(rng *rand.Rand) time.Duration {
@@ -61,12 +66,36 @@ func (s *Service) letIn() {
 	}
 }
 
+// Peak returns the most calls that it has had at once.
+func (s *Service) Peak() int {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.peak
+}
+
 // Call waits for a slot, and holds it for the time of one call.
 func (s *Service) Call() {
 	s.mu.Lock()
+	s.call()
+}
+
+// TryCall is like Call, but reports false at once if there is no free slot.
+func (s *Service) TryCall() bool {
+	s.mu.Lock()
+	if s.load >= s.capacity {
+		s.mu.Unlock()
+		return false
+	}
+	s.call()
+	return true
+}
+
+// call needs the lock, and releases it.
+func (s *Service) call() {
 	ticket := s.arrived
 	s.arrived++
 	s.load++
+	s.peak = max(s.peak, s.load)
 	for s.letIn(); s.entered <= ticket; {
 		s.free.Wait()
 	}
