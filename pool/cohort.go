@@ -13,6 +13,10 @@ type cohort struct {
 	running int
 	starts  float64 // the sum of theirs, in seconds from since
 
+	// The founders are the first to join, one for each place.
+	founders, foundersLeft int
+	founded                time.Duration // when the last of them did
+
 	// These cover the present lap.
 	ended         int
 	sum, squares  float64 // of their seconds
@@ -21,6 +25,9 @@ type cohort struct {
 }
 
 func (c *cohort) join(now time.Duration) {
+	if c.founders < c.limit {
+		c.founders, c.foundersLeft, c.founded = c.founders+1, c.foundersLeft+1, now
+	}
 	c.running++
 	c.starts += (now - c.since).Seconds()
 }
@@ -29,9 +36,19 @@ func (c *cohort) leave(start, now time.Duration) {
 	if c.running == 0 {
 		return // it began at the same instant as the cohort, but before it
 	}
+	if start <= c.founded {
+		c.foundersLeft--
+	}
 	seconds := (now - start).Seconds()
 	c.running, c.starts = c.running-1, c.starts-(start-c.since).Seconds()
 	c.ended, c.sum, c.squares = c.ended+1, c.sum+seconds, c.squares+seconds*seconds
+}
+
+// tells reports whether enough have ended for a lap of so many tasks.
+// Among tasks that are alike, the last founders are the ones that were slowed.
+func (c *cohort) tells(tasks int, spread float64) bool {
+	awaited := alike(spread) > 0.5 && c.foundersLeft > 0 && c.ended < 3*tasks
+	return 4*c.ended >= 3*tasks && !awaited
 }
 
 // age returns the seconds that the running tasks have had, in all.
@@ -64,7 +81,11 @@ func (c *cohort) latency(now time.Duration, spread float64) float64 {
 	if 2*c.ended < c.running {
 		return max(overall, least)
 	}
+	return max(overall+alike(spread)*(c.sum/float64(max(c.ended, 1))-overall), least)
+}
+
+// alike is 1 for tasks that take nearly the same time, and falls to 0 as their spread grows.
+func alike(spread float64) float64 {
 	const unlike, span = 0.4, 0.25 // as standard deviations over the mean
-	alike := min(max((unlike-math.Sqrt(spread))/span, 0), 1)
-	return max(overall+alike*(c.sum/float64(max(c.ended, 1))-overall), least)
+	return min(max((unlike-math.Sqrt(spread))/span, 0), 1)
 }

@@ -66,7 +66,9 @@ func (c *controller) observe(l lap, pausing bool) {
 	if !pausing {
 		c.refusal.ease(c.limit)
 	}
-	if starved := l.blocked < 0.3 && l.load < 0.85*float64(c.limit); starved {
+	// A producer may also lag because too many tasks keep it from a core, and then they are slow too.
+	starved := l.blocked < 0.3 && l.load < 0.85*float64(c.limit)
+	if tooMany := c.belief.quantile(0.9) < math.Log(l.load/1.5); starved && !tooMany {
 		c.followProducer(l.load)
 		return
 	}

@@ -87,7 +87,7 @@ func (g *gauge) complete(running int, start time.Duration) {
 	}
 	g.ended++
 	full := max(g.turns*g.limit, g.history.leastTasks())
-	if g.ended < full || g.timing() && 4*g.cohort.ended < 3*full {
+	if g.ended < full || g.timing() && !g.cohort.tells(full, g.history.spread.value) {
 		return
 	}
 	now := g.now()
@@ -142,6 +142,7 @@ func (g *gauge) lap(now time.Duration, running int) lap {
 	}
 	if l.latency = l.load * seconds / l.tasks; g.timing() && g.cohort.ended+g.cohort.running > 0 {
 		l.tasks, l.latency = float64(max(g.cohort.ended, 1)), g.cohort.latency(now, g.history.spread.value)
+
 	}
 	return l
 }

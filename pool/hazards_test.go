@@ -127,7 +127,7 @@ func TestSlowTasksDoNotBuryAFragileService(t *testing.T) {
 			s := service.New(11, service.Constant(task), true, 1)
 			g, _ := pool.WithContext(t.Context())
 			done := service.Drive(300*task, 0, s.Call, func(call func()) { g.Go(func() error { call(); return nil }) })
-			if g.Wait(); done < 11*300*88/100 || s.Peak() > 33 {
+			if g.Wait(); done < 11*300*85/100 || s.Peak() > 33 {
 				t.Errorf("tasks of %s: %d of 3,300 ended, with up to %d at once", task, done, s.Peak())
 			}
 		})

@@ -28,13 +28,14 @@ func (c *controller) probeIsDue(best int) bool {
 
 // startProbe takes a step that is just large enough to show, where it may do harm, and a larger one where it only lengthens a queue.
 func (c *controller) startProbe(best int) {
-	const least, usual, downEvery = 0.04, 0.28, 4
+	const least, usual = 0.04, 0.28
 	p := &c.probe
 	*p = probe{active: true, home: math.Log(float64(best)), expected: c.belief.likeliest, wait: probeEvery, turn: p.turn + 1}
 	noise := math.Sqrt(c.history.dispersion() / c.history.latest.tasks)
 	step := min(max(0.7*noise, least, c.belief.quantile(0.85)-p.home), usual)
+	downEvery := 4
 	if c.belief.harm < 0.3 {
-		step = usual
+		step, downEvery = usual, 3
 	}
 	limit := max(tasksAt(p.home+step), best+1)
 	if p.turn%downEvery == 0 {
@@ -52,7 +53,13 @@ func (c *controller) goOnProbing() bool {
 	p.seen.absorb(c.history.latest)
 	load := math.Log(p.seen.load)
 	slowed := p.expected.latency(load) - p.expected.latency(p.home)
-	p.wait += payback * max(math.Expm1(slowed-(load-p.home)), 0)
+	lost := max(math.Expm1(slowed-(load-p.home)), 0)
+	if load < p.home { // where the curve may have been wrong to expect no loss
+		lost = max(lost, math.Expm1(math.Log(p.seen.latency)-p.expected.latency(p.home)-(load-p.home))/2)
+	} else if p.seen.laps == 1 {
+		lost *= 2 // its tasks also slow the lap after the probe
+	}
+	p.wait += payback * lost
 
 	// The evidence is the log of how much likelier it is that the probe slowed nothing.
 	surprise := math.Log(p.seen.latency) - p.expected.latency(load)
