@@ -22,6 +22,7 @@ type controller struct {
 	probe   probe
 	refusal refusal
 	memory  int // the most tasks that the heap has room for
+	cores int // and that the cores have
 }
 
 const (
@@ -34,7 +35,7 @@ const (
 func newController(least, most int) controller {
 	c := controller{
 		least: least, most: most, history: newHistory(), known: lore{level: math.NaN()}, stride: math.Ln2,
-		refusal: refusal{most: math.MaxInt}, memory: math.MaxInt, probe: probe{wait: probeEvery},
+		refusal: refusal{most: math.MaxInt}, memory: math.MaxInt, cores: math.MaxInt, probe: probe{wait: probeEvery},
 	}
 	c.set(startingLimit, Starting)
 	return c
@@ -45,7 +46,7 @@ func (c *controller) set(limit int, why Reason) {
 	for _, bound := range [...]struct {
 		most int
 		why  Reason
-	}{{c.memory, Memory}, {c.refusal.most, Refused}, {c.most, AtMax}} {
+	}{{c.cores, Computing}, {c.memory, Memory}, {c.refusal.most, Refused}, {c.most, AtMax}} {
 		if limit >= bound.most {
 			limit, why = bound.most, bound.why
 		}
@@ -172,6 +173,18 @@ func (r *refusal) ease(limit int) {
 func (c *controller) fitMemory(most int) {
 	if c.memory = most; c.limit > most && c.reason != Stalled {
 		c.set(most, Memory)
+	}
+}
+
+// isPastKnee reports whether the tasks have been seen to slow each other.
+func (c *controller) isPastKnee() bool {
+	return c.history.laps > 1 && c.belief.likeliest.knee < math.Log(c.history.latest.load/1.4)
+}
+
+// fitCores takes the most tasks that are worth running, for as long as they all compute.
+func (c *controller) fitCores(most int) {
+	if c.cores = most; c.limit > most && c.reason != Stalled {
+		c.set(most, Computing)
 	}
 }
 

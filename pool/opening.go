@@ -1,6 +1,7 @@
 package pool
 
 import (
+	"math"
 	"runtime"
 	"time"
 )
@@ -37,4 +38,22 @@ func (e *engine[T]) takeOpeningStep() bool {
 		e.raise(next, Growing)
 	}
 	return next > limit
+}
+
+// watchCores bounds the limit while the tasks all compute. Go's scheduler runs the
+// newest first, which makes the latency of a crowd of them look better than it is.
+func (e *engine[T]) watchCores() {
+	const looks = 3
+	w, threads := &e.watch, runtime.GOMAXPROCS(0)
+	w.computing++
+	if suspect := e.gauge.isPastKnee() || w.computing > looks; !suspect || e.running < threads {
+		w.computing = 0
+	} else if working := withWork(); 4*working < 3*e.running || working > e.running+threads {
+		w.computing = 0 // they wait, or it is others that compute
+	}
+	most := math.MaxInt
+	if w.computing >= looks {
+		most = threads + max(threads/4, 1)
+	}
+	e.gauge.fitCores(most)
 }

@@ -15,6 +15,7 @@ const (
 	Growing  Reason = "more workers have been faster"
 	Enough   Reason = "more workers are no faster"
 	Slows    Reason = "more workers are slower"
+	Computing Reason = "the tasks keep every core busy"
 	Probing  Reason = "trying another limit, in case the work has changed"
 	Producer Reason = "tasks arrive no faster"
 	Refused  Reason = "more tasks at once were refused"

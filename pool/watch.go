@@ -20,6 +20,7 @@ type watch struct {
 	begun         bool
 	opened        time.Duration
 	othersWorking int // goroutines, at that time
+	computing int // looks in a row at which every task had work
 	heap          heapWatch
 
 	reportedAt time.Duration
@@ -117,6 +118,7 @@ func (e *engine[T]) inspect() (stats Stats, due bool) {
 		return stats, false
 	}
 	e.watchHeap()
+	e.watchCores()
 	e.gauge.endIfOverdue(e.running)
 	e.dispatch()
 	e.rescue(now - w.progress)
