@@ -55,6 +55,7 @@ var suites = []suite{
 	{"identical", "seven sub-benchmarks, beside go test with benchstat", nil, identical},
 	{"gate", "bench -base on unchanged and on slower code", []string{"git"}, gate},
 	{"million", "a million result lines, beside benchstat", nil, million},
+	{"tables", "a million CSV rows, and a sparse grid", nil, tables},
 	{"causes", "planted and real bottlenecks", nil, causes},
 	{"forecast", "forecasts for programs whose truth is known", nil, forecasts},
 	{"forecast-real", "how often the forecast's own check fails on real benchmarks", nil, realForecasts},

@@ -9,7 +9,6 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"slices"
-	"sync"
 	"sync/atomic"
 	"time"
 
@@ -50,7 +49,7 @@ func (s backend) later() int {
 
 var errRefused = errors.New("429 Too Many Requests")
 
-// A driver hands call to a pool until the deadline, and returns when all calls have ended.
+// A driver hands call to a pool until the deadline, and returns any error that was final.
 type driver func(deadline time.Time, call func() error) error
 
 // An outing is what one driver got from a service.
@@ -150,15 +149,18 @@ func netflixDriver(algorithm func() core.Limit) driver {
 		if err != nil {
 			return err
 		}
-		var calls sync.WaitGroup
-		defer calls.Wait()
+		// Calls that are still under way are not waited for: a buried service takes many minutes to drain.
+		end := time.After(time.Until(deadline))
 		for freed := make(chan struct{}, 1); time.Now().Before(deadline); {
 			token, ok := inner.Acquire(context.Background())
 			if !ok {
-				<-freed
+				select {
+				case <-freed:
+				case <-end:
+				}
 				continue
 			}
-			calls.Go(func() {
+			go func() {
 				if call() == nil {
 					token.OnSuccess()
 				} else {
@@ -168,7 +170,7 @@ func netflixDriver(algorithm func() core.Limit) driver {
 				case freed <- struct{}{}:
 				default:
 				}
-			})
+			}()
 		}
 		return nil
 	}

@@ -11,6 +11,7 @@ import (
 	urfave "github.com/urfave/cli/v3"
 
 	"github.com/sweetspot/sweetspot/internal/ingest"
+	"github.com/sweetspot/sweetspot/internal/ingest/reading"
 	"github.com/sweetspot/sweetspot/internal/study"
 	"github.com/sweetspot/sweetspot/internal/target"
 )
@@ -18,6 +19,7 @@ import (
 func inputFlags() []urfave.Flag {
 	return slices.Concat([]urfave.Flag{
 		axisFlag(), text(aboutWhat, "decimal", "the decimal `MARK` in tables, where they don't show it: comma or point"),
+		text(aboutWhat, "threaded-time", "`WHOSE` time a threaded benchmark gives, where its file does not show it: each or overall"),
 	}, commonFlags(), metricFlags("judge by this `UNIT` or column instead of time"))
 }
 
@@ -32,12 +34,18 @@ func (o common) readOptions() (ingest.Options, error) {
 	if c.IsSet("decimal") && opts.Decimal == 0 {
 		return opts, usagef("-decimal %s: give comma or point", c.String("decimal"))
 	}
+	opts.ThreadedTime = reading.ThreadedTime(c.String("threaded-time"))
+	if c.IsSet("threaded-time") && opts.ThreadedTime != reading.Each && opts.ThreadedTime != reading.Overall {
+		return opts, usagef("-threaded-time %s: give each or overall", opts.ThreadedTime)
+	}
 	return opts, nil
 }
 
 // read reads a file, or stdin for "-".
 func (a *app) read(path string, opts ingest.Options) (*ingest.File, error) {
-	in, name := a.stdin, "stdin"
+	const small = 2 << 20
+	debug.SetGCPercent(20) // a large file is mostly samples, which hold no pointers, so collecting often costs little
+	in, name := a.stdin, ingest.Stdin
 	if path != "-" {
 		file, err := os.Open(path)
 		if err != nil {
@@ -48,10 +56,11 @@ func (a *app) read(path string, opts ingest.Options) (*ingest.File, error) {
 			return nil, fmt.Errorf("%s is a folder; name the files in it", path)
 		} else if err == nil && info.Size() > ingest.MaxSize {
 			return nil, fmt.Errorf("%s: %w", path, ingest.ErrTooLarge)
+		} else if err == nil && info.Mode().IsRegular() && info.Size() < small {
+			debug.SetGCPercent(60)
 		}
 		in, name = file, path
 	}
-	debug.SetGCPercent(20) // samples hold no pointers, so collecting often costs little
 	return ingest.Read(name, in, opts)
 }
 

@@ -1,8 +1,11 @@
 package ingest
 
 import (
+	"encoding/csv"
 	"errors"
+	"math"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -11,103 +14,162 @@ import (
 	"github.com/sweetspot/sweetspot/internal/study"
 )
 
-// The tables of benchstat before 2023 give a mean and its largest deviation,
-// for one file or for old and new.
+// benchstat is today's, as a table or as CSV. It gives a median and its interval for each of its columns.
+// Two columns are old and new. Any more are studies of their own, or an axis if they are numbers.
+type benchstat struct{}
+
 var (
-	benchstatHeader = regexp.MustCompile(`^\W*name\s+(?:(\\ )|(old ))?(\S+/\S+|speed)(?:\s+new \S+\s+delta|\s.*\.\w+)?\s*$`)
-	benchstatCell   = regexp.MustCompile(`\s(-?[\d.]+|NaN)([^\s±]*)\s*±\s*(\d+)%`)
-	benchstatTest   = regexp.MustCompile(`\(p=([\d.]+) n=(\d+)\+(\d+)\)`)
-	benchstatConfig = regexp.MustCompile(`(?:^|\s)(pkg|goos|goarch):(\S+)`)
+	unitsInTable = regexp.MustCompile(`(?m)^[ >]*│ +\S+/\S+ +(vs base +)?│`)
+	unitsInCSV   = regexp.MustCompile(`(?m)^,[^,\n]+,CI(,|$)`)
+	summaryCell  = regexp.MustCompile(`(\d[\d.]*)(\pL{0,2}) +± +(\d+%|∞)`)
+	summaryTest  = regexp.MustCompile(`p=([\d.]+) n=(\d+)(?:\+(\d+))?`)
+	summaryKey   = regexp.MustCompile(`^[ >]*(goos|goarch|pkg|cpu): (.*)`)
 )
 
-func readBenchstat(lines []string, opts Options) ([]*study.Record, error) {
-	b := newBenchReader(opts)
+func (benchstat) claims(text string) bool {
+	return unitsInTable.MatchString(head(text)) || unitsInCSV.MatchString(head(text))
+}
+
+// A summary is one cell.
+type summary struct {
+	column         int
+	median, spread float64
+}
+
+// A summaryBlock is the heading of the rows that follow.
+type summaryBlock struct {
+	unit    string
+	labels  []string
+	borders []int // the position at which each column starts: in runes, or among the fields of CSV
+	isCSV   bool
+}
+
+func (benchstat) read(_, text string, opts Options) ([]*study.Record, error) {
+	b, lines := newBenchReader(opts), strings.Split(text, "\n")
 	var config benchtext.Config
-	var heading string
-	var skipped []int
-	columns := 0
+	var block summaryBlock
 	for i, line := range lines {
 		b.at = i + 1
-		if m := benchstatHeader.FindStringSubmatch(line); m != nil {
-			if m[1] != "" {
-				return nil, errorAt(b.at, "this benchstat table sets several files side by side; give those files themselves")
-			}
-			heading, columns = m[3], 1
-			if m[2] != "" {
-				columns, b.opts.Comparing = 2, true
-			}
-			continue
-		}
-		settings := benchstatConfig.FindAllStringSubmatch(line, -1)
-		for _, m := range settings {
-			*map[string]*string{"pkg": &config.Package, "goos": &config.OS, "goarch": &config.Arch}[m[1]] = m[2]
-		}
-		fields := strings.Fields(strings.TrimLeft(line, " \t>"))
-		if columns == 0 || len(fields) < 2 || settings != nil || fields[0] == "[Geo" {
-			continue
-		}
-		cells := benchstatCell.FindAllStringSubmatch(line, -1)
-		if len(cells) != columns {
-			skipped = append(skipped, b.at)
-			continue
-		}
-		e := b.entry(config, []byte("Benchmark"+fields[0]))
-		for side, cell := range cells {
-			reading, ok := benchstatReading(heading, cell[1], cell[2])
-			if !ok {
-				return nil, errorAt(b.at, "cannot read %q as a value of %s", cell[1]+cell[2], heading)
-			}
-			b.add(e, side, reading)
-			if wanted, _ := benchtext.Unit(opts.Metric); e.sides[side].Digest == nil || reading.Name == wanted {
-				e.sides[side].Digest = digest(cell[3], benchstatTest.FindStringSubmatch(line), side)
+		above := lines[max(i-1, 0)]
+		if m := summaryKey.FindStringSubmatch(line); m != nil {
+			*map[string]*string{"pkg": &config.Package, "goos": &config.OS, "goarch": &config.Arch, "cpu": &config.CPU}[m[1]] = m[2]
+		} else if unitsInTable.MatchString(line) {
+			block = tableBlock(above, line)
+		} else if unitsInCSV.MatchString(line) {
+			block = csvBlock(above, line)
+		} else if name, cells := block.row(line); name != "geomean" {
+			for _, cell := range cells {
+				block.add(b, config, name, cell, summaryTest.FindStringSubmatch(line))
 			}
 		}
 	}
 	if len(b.groups) == 0 {
-		return nil, errors.New("this benchstat table has no row with a mean and its ± spread; give the files that benchstat was given")
+		return nil, errors.New("this benchstat table has no row with a figure; give the files that benchstat was given")
 	}
 	studies, err := b.studies()
-	if err != nil {
-		return nil, err
-	}
 	for _, st := range studies {
-		st.Notes = append(st.Notes, "A benchstat summary keeps only a mean of each benchmark, which stands here as one sample.")
+		st.Notes = append(st.Notes, "A benchstat summary keeps only a median of each benchmark, which stands here as one sample.")
 	}
-	studies[0].Warnings = append(studies[0].Warnings, skippedLines(skipped)...)
-	return studies, nil
+	return studies, err
 }
 
-func digest(spread string, test []string, side int) *study.Digest {
-	percent, _ := strconv.ParseFloat(spread, 64)
-	d := &study.Digest{Spread: min(percent+0.5, 1000) / 100, P: -1} // the percentage was rounded
+func tableBlock(labels, units string) (b summaryBlock) {
+	b.unit = strings.Fields(strings.Split(units, "│")[1])[0]
+	for i, r := range []rune(units) {
+		if r == '│' {
+			b.borders = append(b.borders, i)
+		}
+	}
+	b.borders = b.borders[:len(b.borders)-1]
+	b.labels = make([]string, len(b.borders))
+	for i, label := range strings.Split(labels, "│")[1:] {
+		if i < len(b.labels) {
+			b.labels[i] = strings.TrimSpace(label)
+		}
+	}
+	return b
+}
+
+func csvBlock(labels, units string) summaryBlock {
+	names, fields := csvFields(labels), csvFields(units)
+	b := summaryBlock{isCSV: true}
+	for i := 1; i+1 < len(fields); i++ {
+		if fields[i+1] == "CI" {
+			b.unit, b.borders = fields[i], append(b.borders, i)
+			b.labels = append(b.labels, append(names, make([]string, len(fields))...)[i])
+		}
+	}
+	return b
+}
+
+func csvFields(line string) []string {
+	r := csv.NewReader(strings.NewReader(line))
+	r.LazyQuotes = true
+	fields, _ := r.Read() // a line that is none has no fields
+	return fields
+}
+
+// row returns a line's name and figures, if it has any.
+func (b summaryBlock) row(line string) (name string, cells []summary) {
+	spread := func(text string) float64 {
+		percent, err := strconv.ParseFloat(strings.TrimSuffix(text, "%"), 64)
+		if err != nil {
+			return 10 // too few samples for an interval
+		}
+		return (percent + 0.5) / 100 // it was rounded
+	}
+	if fields := csvFields(line); b.isCSV && len(fields) > 0 {
+		for column, at := range b.borders {
+			if at+1 < len(fields) && fields[at] != "" {
+				median, _ := strconv.ParseFloat(fields[at], 64)
+				cells = append(cells, summary{column, median, spread(fields[at+1])})
+			}
+		}
+		return fields[0], slices.DeleteFunc(cells, func(c summary) bool { return fields[0] == "" })
+	}
+	found := summaryCell.FindAllStringSubmatchIndex(line, -1)
+	for column, m := range found {
+		if len(found) != len(b.borders) { // some file lacks this benchmark
+			column, _ = slices.BinarySearch(b.borders, len([]rune(line[:m[6]])))
+			column--
+		}
+		median, _ := strconv.ParseFloat(line[m[2]:m[3]], 64)
+		prefix := line[m[4]:m[5]]
+		_, scale := quantity.Decimal.Unprefix(prefix)
+		if small, ok := map[string]float64{"n": 1e-9, "µ": 1e-6, "μ": 1e-6, "u": 1e-6, "m": 1e-3}[prefix]; ok {
+			scale = small
+		}
+		if column >= 0 && column < len(b.borders) {
+			name, cells = strings.Fields(strings.TrimLeft(line, " >"))[0], append(cells, summary{column, median * scale, spread(line[m[6]:m[7]])})
+		}
+	}
+	return name, cells
+}
+
+func (b summaryBlock) add(to *benchReader, config benchtext.Config, name string, cell summary, test []string) {
+	label, side := b.labels[cell.column], 0
+	_, notAmount := strconv.Atoi(label)
+	switch {
+	case len(b.labels) > 1 && notAmount == nil:
+		name += "/" + label
+	case len(b.labels) == 2:
+		side, to.opts.Comparing = cell.column, true
+	case len(b.labels) > 2:
+		config.Heading = label
+	}
+	e := to.entry(config, []byte("Benchmark"+name))
+	to.add(e, side, study.Reading{Name: b.unit, Value: cell.median})
+	if wanted, _ := benchtext.Unit(to.opts.Metric); e.sides[side].Digest != nil && b.unit != wanted {
+		return
+	}
+	d := &study.Digest{P: -1, Spread: cell.spread}
 	if test != nil {
 		d.P, _ = strconv.ParseFloat(test[1], 64)
-		d.N, _ = strconv.Atoi(test[2+side])
+		d.N, _ = strconv.Atoi(test[2])
+		if later, err := strconv.Atoi(test[3]); err == nil && side == 1 {
+			d.N = later
+		}
+		d.Spread *= math.Sqrt(float64(max(d.N-1, 1))) // which keeps the whole interval as the median's error
 	}
-	return d
-}
-
-// benchstatReading converts a cell back to the unit that the benchmark printed.
-func benchstatReading(heading, digits, suffix string) (study.Reading, bool) {
-	v, err := strconv.ParseFloat(digits, 64)
-	if heading == "time/op" {
-		scale, ok := quantity.Seconds(suffix)
-		return study.Reading{Name: study.Time.Unit, Value: v * scale}, ok && err == nil
-	}
-	_, scale := quantity.Decimal.Unprefix(suffix)
-	v *= scale
-	switch heading {
-	case "alloc/op":
-		heading = "B/op"
-	case "speed":
-		heading, v = "MB/s", v/1e6
-	}
-	return study.Reading{Name: heading, Value: v}, err == nil
-}
-
-func skippedLines(lines []int) []study.Warning {
-	if len(lines) == 0 {
-		return nil
-	}
-	return []study.Warning{study.SkippedLines{Lines: lines}}
+	e.sides[side].Digest = d
 }

@@ -11,10 +11,11 @@ import (
 
 	"github.com/sweetspot/sweetspot/internal/english"
 	"github.com/sweetspot/sweetspot/internal/ingest/benchtext"
+	"github.com/sweetspot/sweetspot/internal/ingest/reading"
 	"github.com/sweetspot/sweetspot/internal/study"
 )
 
-var testOutput = regexp.MustCompile(`^(PASS|FAIL)\s*$|^(ok|FAIL|\?)\s+\S+\s+(\d|\[|\(cached)|^goos: |"Action":`)
+var testOutput = regexp.MustCompile(`(?m)^(PASS|FAIL)\s*$|^(ok|FAIL|\?)\s+\S+\s+(\d|\[|\(cached)|^goos: |"Action":`)
 
 func isTestEvents(head []byte) bool {
 	first, _, _ := bytes.Cut(head, []byte("\n"))
@@ -64,8 +65,8 @@ func newBenchReader(opts Options) *benchReader {
 	b.parser.Result = func(r *benchtext.Result) error {
 		e := b.entry(r.Config, r.Name)
 		e.sides[0].Add(study.Sample{})
-		for _, reading := range r.Readings {
-			b.add(e, 0, reading)
+		for _, one := range r.Readings {
+			b.add(e, 0, one)
 		}
 		return nil
 	}
@@ -103,7 +104,7 @@ func (b *benchReader) add(e *entry, side int, r study.Reading) {
 	if !study.Usable(r.Value) && !slices.ContainsFunc(e.bad, func(v badValue) bool { return v.Name == r.Name }) {
 		e.bad = append(e.bad, badValue{r, b.at})
 	}
-	if !finite(r.Value) {
+	if !reading.Finite(r.Value) {
 		r.Value = 0
 	}
 	p := &e.sides[side]
@@ -127,6 +128,11 @@ func (b *benchReader) studies() ([]*study.Record, error) {
 		warnings = append(warnings, study.NamelessResults{Count: n})
 	}
 	manyPackages := slices.ContainsFunc(b.groups, func(g *group) bool { return g.config.Package != b.groups[0].config.Package })
+	b.joinSections()
+	commits, headings := map[string]bool{}, map[string]bool{}
+	for _, g := range b.groups {
+		commits[g.config.Commit], headings[g.config.Heading] = true, true
+	}
 	var missing error
 	for _, g := range b.groups {
 		families, runs := b.families(g)
@@ -143,6 +149,12 @@ func (b *benchReader) studies() ([]*study.Record, error) {
 			if manyPackages && g.config.Package != "" {
 				st.Name = b.qualifier(g.config.Package) + "." + st.Name
 			}
+			if len(commits) > 1 {
+				st.By = st.By.With("commit", cmp.Or(g.config.Commit, "none"))
+			}
+			if len(headings) > 1 && g.config.Heading != "" {
+				st.By = st.By.With("section", g.config.Heading)
+			}
 			studies = append(studies, st)
 		}
 	}
@@ -150,7 +162,37 @@ func (b *benchReader) studies() ([]*study.Record, error) {
 		return nil, missing
 	}
 	studies[0].Warnings = append(studies[0].Warnings, warnings...)
+	if len(commits) > 1 {
+		studies[0].Notes = append(studies[0].Notes, "Each commit has its own studies. "+
+			"To set two against each other, give each a file, and run sweetspot compare OLD NEW.")
+	}
 	return studies, benchtext.CheckKeys(all, b.opts.Axes)
+}
+
+// joinSections pools the results of a package that stand under different headings, unless a name comes under several.
+// Then the headings tell those apart.
+func (b *benchReader) joinSections() {
+	unheaded := func(g *group) benchtext.Config { c := g.config; c.Heading = ""; return c }
+	joined, repeats := map[benchtext.Config]*group{}, map[benchtext.Config]bool{}
+	for _, g := range b.groups {
+		c := unheaded(g)
+		if joined[c] == nil {
+			joined[c] = &group{config: c, entries: map[string]*entry{}}
+		}
+		for _, name := range g.names {
+			repeats[c] = repeats[c] || joined[c].entries[name] != nil
+			joined[c].names, joined[c].entries[name] = append(joined[c].names, name), g.entries[name]
+		}
+	}
+	var groups []*group
+	for _, g := range b.groups {
+		if c := unheaded(g); repeats[c] {
+			groups = append(groups, g)
+		} else if joined[c] != nil {
+			groups, joined[c] = append(groups, joined[c]), nil
+		}
+	}
+	b.groups = groups
 }
 
 // qualifier returns a package's last element, or all of it if another has the same.
@@ -220,9 +262,9 @@ func (b *benchReader) study(g *group, f benchtext.Family, runs map[string][]run)
 	first := runs[f.Members[0].Name][0]
 	metric, err := b.metric(first.entry)
 	if err != nil {
-		return nil, errorAt(first.line, "%s: %w", f.Members[0].Name, err)
+		return nil, reading.ErrorAt(first.line, "%s: %w", f.Members[0].Name, err)
 	}
-	st := newStudy(f.Name, metric)
+	st := reading.NewStudy(f.Name, metric)
 	st.Machine = study.Machine{CPU: g.config.CPU, OS: g.config.OS, Arch: g.config.Arch}
 	st.Notes, st.Warnings = f.Remarks()
 	if first.Guessed && len(runs[first.Name]) > 1 {
@@ -231,7 +273,7 @@ func (b *benchReader) study(g *group, f benchtext.Family, runs map[string][]run)
 	for _, m := range f.Members {
 		for _, r := range runs[m.Name] {
 			if i := slices.IndexFunc(r.bad, func(v badValue) bool { return v.Name == metric.Unit }); i >= 0 {
-				return nil, errorAt(r.bad[i].line, "%s has the value %g for %s, which must be positive and finite; "+
+				return nil, reading.ErrorAt(r.bad[i].line, "%s has the value %g for %s, which must be positive and finite; "+
 					"remove the line, or choose another -metric", m.Name, r.bad[i].Value, metric.Unit)
 			}
 			for side, p := range r.sides {
@@ -253,7 +295,7 @@ func (b *benchReader) study(g *group, f benchtext.Family, runs map[string][]run)
 	if len(f.Axes) == 1 && f.Axes[0].Name == study.Names {
 		dropStrayProcs(st)
 	}
-	arrange(st)
+	reading.Arrange(st)
 	return st, nil
 }
 
@@ -283,7 +325,9 @@ func units(e *entry) []string {
 // metric returns the user's choice, or time, or else the first unit that the benchmark reports.
 func (b *benchReader) metric(e *entry) (study.Metric, error) {
 	name, _ := benchtext.Unit(b.opts.Metric)
-	if have := units(e); name == "" {
+	if have := units(e); slices.Contains(have, b.opts.Metric) {
+		name = b.opts.Metric
+	} else if name == "" {
 		name = study.Time.Unit
 		if len(have) > 0 && !slices.Contains(have, name) {
 			name = have[0]

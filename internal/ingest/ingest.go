@@ -3,20 +3,23 @@
 package ingest
 
 import (
-	"bufio"
+	"regexp"
+
+	"mvdan.cc/sh/v3/syntax"
+
 	"bytes"
 	"errors"
 	"fmt"
 	"io"
-	"math"
 	"path/filepath"
-	"slices"
 	"strings"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding/charmap"
 
 	"github.com/sweetspot/sweetspot/internal/ingest/benchtext"
+	"github.com/sweetspot/sweetspot/internal/ingest/reading"
+	"github.com/sweetspot/sweetspot/internal/ingest/table"
 	"github.com/sweetspot/sweetspot/internal/report/document"
 	"github.com/sweetspot/sweetspot/internal/study"
 	"github.com/sweetspot/sweetspot/internal/textfile"
@@ -29,14 +32,7 @@ const MaxSize = 256 << 20
 var ErrTooLarge = errors.New("it is over the limit of 256 MiB; keep only the lines that matter, or split it")
 
 // Options settle what a file leaves open.
-type Options struct {
-	Axes      []string        // the parts of names, or the columns, that are axes
-	Metric    string          // the unit or column to judge by
-	Better    study.Direction // which way the metric improves
-	Required  []string        // the metrics that requirements name
-	Decimal   byte            // '.' or ',', if the user has said
-	Comparing bool            // it is one side of a comparison, so benchmarks are never ranked, and Align may follow
-}
+type Options = reading.Options
 
 // A File is what one input holds.
 type File struct {
@@ -77,53 +73,90 @@ func Read(name string, r io.Reader, opts Options) (*File, error) {
 	if err == nil && f.Origin != nil {
 		err = f.rejudge(opts)
 	}
-	if at, ok := errors.AsType[*lineError](err); ok {
-		return nil, fmt.Errorf("%s:%d: %w", name, at.line, at.error)
-	} else if err != nil {
-		return nil, fmt.Errorf("%s: %w", name, err)
+	if err == nil {
+		return f, nil
 	}
-	return f, nil
+	place, advice := name, ""
+	if at, ok := errors.AsType[*reading.LineError](err); ok {
+		place = fmt.Sprintf("%s:%d", name, at.Line)
+	}
+	if q, ok := errors.AsType[*reading.Question](err); ok {
+		advice = ". For example:\n  " + commandFor(name, q.Try)
+	}
+	return nil, fmt.Errorf("%s: %w%s", place, err, advice)
 }
 
-type lineError struct {
-	line int
-	error
+// commandFor returns the command that reads a file with some options.
+func commandFor(name string, opts Options) string {
+	words := []string{"sweetspot", "report"}
+	add := func(flag, value string) {
+		if quoted, err := syntax.Quote(value, syntax.LangBash); value != "" && err == nil {
+			words = append(words, strings.TrimSpace(flag+" "+quoted))
+		}
+	}
+	if name != Stdin {
+		add("", name)
+	}
+	for _, axis := range opts.Axes {
+		add("-axis", axis)
+	}
+	add("-metric", opts.Metric)
+	add("-better", string(opts.Better))
+	add("-decimal", map[byte]string{',': "comma", '.': "point"}[opts.Decimal])
+	add("-threaded-time", string(opts.ThreadedTime))
+	return strings.Join(words, " ")
 }
 
-func errorAt(line int, format string, args ...any) error {
-	return &lineError{line, fmt.Errorf(format, args...)}
+// Stdin is the name of an input that is piped in.
+const Stdin = "stdin"
+
+// A source is a format that is read from the whole of its text.
+type source interface {
+	// claims reports whether the text is in this format.
+	claims(text string) bool
+	read(name, text string, opts Options) ([]*study.Record, error)
+}
+
+// sources are asked in this order. What none claims is searched for tables.
+var sources = []source{
+	hyperfineJSON{}, hyperfineCSV{}, googleJSON{}, googleText{}, jmhJSON{}, jmhCSV{}, jmhText{},
+	oldBenchstat{}, benchstat{}, shellTime{},
 }
 
 func read(name string, r io.Reader, opts Options) (*File, error) {
 	in := textfile.Decode(&limited{r, MaxSize})
-	head, err := in.Peek(in.Size())
+	start, err := in.Peek(in.Size())
 	if err != nil && err != io.EOF {
 		return nil, err
 	}
-	trimmed := bytes.TrimSpace(head)
+	trimmed := bytes.TrimSpace(start)
 	switch {
 	case len(trimmed) == 0 && err == io.EOF:
 		return nil, errors.New("it is empty; give the output of go test -bench, a table, or a journal")
-	case bytes.HasPrefix(head, []byte("PK\x03\x04")), bytes.HasPrefix(head, []byte("\xd0\xcf\x11\xe0")):
+	case bytes.HasPrefix(start, []byte("PK\x03\x04")), bytes.HasPrefix(start, []byte("\xd0\xcf\x11\xe0")):
 		return nil, errors.New("it is a binary file, perhaps a workbook or an archive; save the sheet as CSV, or unpack it")
-	case bytes.HasPrefix(trimmed, []byte("{")) && !isTestEvents(trimmed):
-		data, err := io.ReadAll(in)
-		if err != nil {
+	case jsonStart.Match(trimmed) && !isTestEvents(trimmed):
+		var all spool
+		if _, err := io.Copy(&all, in); err != nil {
 			return nil, err
 		}
-		return readJSON(name, data, opts)
+		return readJSON(name, all.join(), opts)
 	}
-	binary := bytes.IndexByte(head, 0) >= 0
+	binary, isGoogle := bytes.IndexByte(start, 0) >= 0, googleText{}.claims(string(start))
 
 	// Benchmark output can be huge, so it is read as it streams. The text is
 	// kept only until a result shows that it is no table.
 	bench := newBenchReader(opts)
-	var text []byte
+	var text spool
 	err = eachLine(in, func(n int, line []byte) error {
 		if len(bench.groups) == 0 {
-			text = append(append(text, line...), '\n')
+			text.Write(line)
+			text.Write([]byte{'\n'})
 		} else {
 			text = nil
+		}
+		if isGoogle { // whose lines can pass for Go's
+			return nil
 		}
 		return bench.line(n, line)
 	})
@@ -140,99 +173,38 @@ func read(name string, r io.Reader, opts Options) (*File, error) {
 	case binary:
 		err = errors.New("it is a binary file; give text: the output of go test -bench, a table, or a journal")
 	default:
-		studies, err = readText(name, text, bench, opts)
+		studies, err = readText(name, text.join(), bench, opts)
 	}
 	return &File{Studies: studies}, err
 }
 
-func readText(name string, text []byte, bench *benchReader, opts Options) ([]*study.Record, error) {
-	if !utf8.Valid(text) {
-		text, _ = charmap.Windows1252.NewDecoder().Bytes(text) // every byte has a meaning in it
+var jsonStart = regexp.MustCompile(`^(\{|\[\s*[{\]])`)
+
+func readText(name string, data []byte, bench *benchReader, opts Options) ([]*study.Record, error) {
+	if !utf8.Valid(data) {
+		data, _ = charmap.Windows1252.NewDecoder().Bytes(data) // every byte has a meaning in it
 	}
-	lines := strings.Split(string(benchtext.Plain(text)), "\n")
+	text := string(benchtext.Plain(data))
+	for _, s := range sources {
+		if s.claims(text) {
+			return s.read(stem(name), text, opts)
+		}
+	}
+	if len(bench.failures) > 0 {
+		return nil, reading.ErrorAt(bench.failures[0].line, "%s failed, and there is no result to read", bench.failures[0].name)
+	}
+	studies, err := table.Read(stem(name), text, opts)
 	switch {
-	case slices.ContainsFunc(lines, benchstatHeader.MatchString):
-		return readBenchstat(lines, opts)
-	case bytes.Contains(text, []byte("│")) && bytes.Contains(text, []byte("±")):
-		return nil, errors.New("this is a summary by today's benchstat, which has lost the samples; give the files that benchstat was given")
-	case len(bench.failures) > 0:
-		return nil, errorAt(bench.failures[0].line, "%s failed, and there is no result to read", bench.failures[0].name)
-	case slices.ContainsFunc(lines, testOutput.MatchString):
-		return nil, errors.New("this output of go test has no benchmark result; run it with -bench . and check that the pattern matches")
+	case err != nil && testOutput.MatchString(head(text)):
+		err = errors.New("this output of go test has no benchmark result; run it with -bench . and check that the pattern matches")
+	case errors.Is(err, table.ErrNone):
+		err = errors.New("found no results: expected a table with a header row and numbers below it, " +
+			"or the output of go test -bench, benchstat, hyperfine, Google Benchmark, JMH or time")
 	}
-	return readTable(stem(name), lines, opts)
+	return studies, err
 }
+
+// head returns as much of a text as tells its format.
+func head(text string) string { return text[:min(len(text), 64<<10)] }
 
 func stem(name string) string { return strings.TrimSuffix(filepath.Base(name), filepath.Ext(name)) }
-
-// limited is an io.LimitedReader that fails at its limit.
-type limited struct {
-	r    io.Reader
-	left int
-}
-
-func (l *limited) Read(p []byte) (int, error) {
-	n, err := l.r.Read(p)
-	l.left -= n
-	if l.left < 0 {
-		return 0, ErrTooLarge
-	}
-	return n, err
-}
-
-// eachLine calls f for each line, of any length, ended by LF, CRLF or CR.
-func eachLine(r io.Reader, f func(n int, line []byte) error) error {
-	scanner := bufio.NewScanner(r)
-	scanner.Buffer(make([]byte, 64<<10), 2*MaxSize)
-	for n := 0; scanner.Scan(); {
-		for line := range bytes.SplitSeq(bytes.TrimRight(scanner.Bytes(), "\r"), []byte("\r")) {
-			n++
-			if err := f(n, line); err != nil {
-				return err
-			}
-		}
-	}
-	return scanner.Err()
-}
-
-// newStudy returns an empty study of imported samples.
-func newStudy(name string, metric study.Metric) *study.Record {
-	plan := study.Plan{Name: name, Source: study.File, Objective: metric, Rule: study.DefaultRule}
-	return &study.Record{Plan: plan, Stopped: study.Imported}
-}
-
-// arrange derives a study's axes from its points, and sorts both from the smallest.
-func arrange(st *study.Record) {
-	var axes []study.Axis
-	rank := map[study.Choice]int{}
-	for _, p := range st.Points {
-		for _, c := range p.Setting {
-			i := slices.IndexFunc(axes, func(a study.Axis) bool { return a.Name == c.Axis })
-			if i < 0 {
-				i, axes = len(axes), append(axes, study.Axis{Name: c.Axis})
-			}
-			if _, seen := rank[c]; !seen {
-				rank[c], axes[i].Values = 0, append(axes[i].Values, c.Value)
-			}
-		}
-	}
-	st.Axes = study.Prioritize(axes)
-	for _, a := range st.Axes {
-		benchtext.Ascend(a.Values)
-		for i, value := range a.Values {
-			rank[study.Choice{Axis: a.Name, Value: value}] = i
-		}
-	}
-	for i := range st.Points {
-		ordered := make(study.Setting, len(st.Axes))
-		for j, a := range st.Axes {
-			ordered[j] = study.Choice{Axis: a.Name, Value: st.Points[i].Setting.Get(a.Name)}
-		}
-		st.Points[i].Setting = ordered
-	}
-	slices.SortStableFunc(st.Points, func(a, b study.Point) int {
-		return slices.CompareFunc(a.Setting, b.Setting, func(x, y study.Choice) int { return rank[x] - rank[y] })
-	})
-}
-
-func finite(v float64) bool { return !math.IsNaN(v) && math.Abs(v) <= 1e30 }

@@ -151,7 +151,7 @@ func TestBadInputNamesTheCause(t *testing.T) {
 
 // FuzzRead checks that whatever is accepted can be concluded and written in every format.
 func FuzzRead(f *testing.F) {
-	for _, text := range slices.Concat(slices.Collect(maps.Values(savedTables)), slices.Collect(maps.Keys(refusals))) {
+	for _, text := range slices.Concat(slices.Collect(maps.Values(savedTables)), slices.Collect(maps.Keys(refusals)), seeds(f)) {
 		f.Add(text)
 	}
 	f.Add(benchmarks)

@@ -9,6 +9,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/sweetspot/sweetspot/internal/ingest/reading"
 	"github.com/sweetspot/sweetspot/internal/measure/journal"
 	"github.com/sweetspot/sweetspot/internal/report/document"
 	"github.com/sweetspot/sweetspot/internal/result"
@@ -26,21 +27,25 @@ func readJSON(name string, data []byte, opts Options) (*File, error) {
 		}
 		return &File{Studies: j.Studies, Origin: &j.Origin}, nil
 	}
-	var kind struct {
-		Format  int
-		Results json.RawMessage
-	}
-	if err := unmarshal(data, &kind); err != nil {
-		return nil, err
+	var kind struct{ Format int }
+	if err := json.Unmarshal(data, &kind); kind.Format == 0 {
+		text := string(data)
+		for _, s := range sources {
+			if s.claims(text) {
+				studies, err := s.read(stem(name), text, opts)
+				return &File{Studies: studies}, err
+			}
+		}
+		if _, isSyntax := errors.AsType[*json.SyntaxError](err); isSyntax {
+			return nil, unmarshal(data, &kind)
+		}
 	}
 	switch {
-	case kind.Results != nil:
-		studies, err := readHyperfine(stem(name), data, opts)
-		return &File{Studies: studies}, err
 	case kind.Format > document.Format:
 		return nil, fmt.Errorf("the report has format %d, and this sweetspot reads up to %d; upgrade it", kind.Format, document.Format)
 	case kind.Format < 1:
-		return nil, errors.New("this JSON is neither a sweetspot report, nor a journal, nor hyperfine's export, nor from go test -json")
+		return nil, errors.New("this JSON is not from sweetspot, go test, hyperfine, Google Benchmark or JMH; " +
+			"save its results as CSV, with a row for each run")
 	}
 	report := document.New()
 	if err := unmarshal(data, report); err != nil {
@@ -67,12 +72,13 @@ func unmarshal[T any](data []byte, v *T) error {
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
 		offset = syntax.Offset
 	} else if kind, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		offset = kind.Offset
+		line := 1 + bytes.Count(data[:min(int(kind.Offset), len(data))], []byte("\n"))
+		return reading.ErrorAt(line, "%s has a %s, which this version of sweetspot does not expect there", kind.Field, kind.Value)
 	} else if err == nil {
 		return nil
 	}
 	line := 1 + bytes.Count(data[:min(int(offset), len(data))], []byte("\n"))
-	return errorAt(line, "the JSON is damaged or cut short (%w); export it again", err)
+	return reading.ErrorAt(line, "the JSON is damaged or cut short (%w); export it again", err)
 }
 
 // restore returns the study that a saved report's study was concluded from, as far as the report tells.
@@ -80,7 +86,7 @@ func restore(report *document.Report, res *document.Study) (*study.Record, error
 	if res.Machine < 0 || res.Machine >= len(report.Machines) {
 		return nil, errors.New("it names no machine")
 	}
-	st := newStudy(res.Name, res.Metric)
+	st := reading.NewStudy(res.Name, res.Metric)
 	st.Source, st.Kind, st.Group, st.By, st.Paired = res.Source, res.Kind, res.Experiment, res.By, res.Paired
 	st.Machine, st.Notes, st.LoadAxis, st.Probes = report.Machines[res.Machine], res.Notes, res.LoadAxis, res.Probes
 	for _, w := range res.Warnings {

@@ -87,25 +87,26 @@ func (v *view) alternatives(d Decision) []study.Setting {
 	if len(v.Axes) < 2 {
 		return nil
 	}
-	front := []int{d.Choice}
+	rank := map[study.Choice]int{}
+	for _, a := range v.Axes {
+		for i, value := range a.Values {
+			rank[study.Choice{Axis: a.Name, Value: value}] = i
+		}
+	}
+	// noLarger reports whether one setting is at or below another on every axis. A lighter load is no saving.
+	noLarger := func(s, t study.Setting) bool {
+		return !slices.ContainsFunc(s, func(c study.Choice) bool {
+			return rank[c] > rank[study.Choice{Axis: c.Axis, Value: t.Get(c.Axis)}] && !v.IsLoad(c.Axis)
+		})
+	}
+	front := []study.Setting{v.Points[d.Choice].Setting}
 	var settings []study.Setting
 	for i := d.Choice + 1; i < len(v.Points); i++ {
-		dominated := slices.ContainsFunc(front, func(j int) bool { return v.noLarger(j, i) })
-		if !dominated && v.eligible(i) && v.ratio(i, d.Fastest) <= 1+v.Rule.Tolerance {
-			front = append(front, i)
-			settings = append(settings, v.name(i))
+		own := v.Points[i].Setting
+		asGood := v.eligible(i) && v.ratio(i, d.Fastest) <= 1+v.Rule.Tolerance
+		if asGood && !slices.ContainsFunc(front, func(s study.Setting) bool { return noLarger(s, own) }) {
+			front, settings = append(front, own), append(settings, v.name(i))
 		}
 	}
 	return settings
-}
-
-// noLarger reports whether point i is at or below point j on every axis. A lighter load is no saving.
-func (v *view) noLarger(i, j int) bool {
-	for _, a := range v.Axes {
-		rank := func(p int) int { return slices.Index(a.Values, v.Points[p].Setting.Get(a.Name)) }
-		if rank(i) > rank(j) && !v.IsLoad(a.Name) {
-			return false
-		}
-	}
-	return true
 }

@@ -25,14 +25,27 @@ var grammar = regexp.MustCompile(`^(` + digitsPattern + `)\s*(` + unitPattern + 
 
 // Cut splits text that is one number, with or without a unit.
 func Cut(text string) (Written, bool) {
-	if text != "" && strings.Trim(text, "0123456789") == "" {
-		return Written{Digits: text}, true // by far the commonest, and a file can hold millions
+	if isPlain(text) {
+		return Written{Digits: text}, true
 	}
 	m := grammar.FindStringSubmatch(text)
 	if m == nil {
 		return Written{}, false
 	}
 	return Written{m[1], m[2]}, true
+}
+
+// isPlain reports whether text is digits with at most one point inside. That is by far the commonest, and a file can hold millions.
+func isPlain(text string) bool {
+	points := 0
+	for i := range len(text) {
+		if text[i] == '.' && i > 0 && i < len(text)-1 {
+			points++
+		} else if text[i] < '0' || text[i] > '9' {
+			return false
+		}
+	}
+	return text != "" && points < 2
 }
 
 // The forms of a time in several units: 2:05.5 and 1:02:05, or 2m5.5s.
@@ -44,6 +57,11 @@ var (
 
 // CutCell is like Cut, but allows what people put in a table: ~5, 5 ± 1, 2:05 and 2m5s.
 func CutCell(cell string) (Written, bool) {
+	if isPlain(cell) {
+		return Written{Digits: cell}, true
+	} else if cell == "" || 'a' <= cell[0]|0x20 && cell[0]|0x20 <= 'z' {
+		return Written{}, false
+	}
 	if strings.Contains(cell, ":") {
 		cell = clockForm.ReplaceAllString(cell, "0${1}h${2}m${3}s")
 	}
@@ -94,6 +112,10 @@ func (w Written) Mark() (mark byte, ambiguous bool) {
 
 // Value reads the digits with the given decimal mark. The unit is not applied.
 func (w Written) Value(mark byte) (float64, bool) {
+	if mark == '.' && isPlain(w.Digits) {
+		v, err := strconv.ParseFloat(w.Digits, 64)
+		return v, err == nil
+	}
 	whole, fraction, _ := strings.Cut(plainGroups.Replace(w.Digits), string(mark))
 	if group := otherMark(mark); strings.IndexByte(whole, group) >= 0 {
 		if !groupedBy[group].MatchString(whole) {

@@ -170,6 +170,9 @@ func studyFigures(s *document.Study, m study.Machine) []figure {
 	if s.Probes != nil { // each setting was raced at loads of its own, so they make no curves
 		return sampleFigures(s)
 	}
+	if len(s.Axes) > 1 && s.Explored == nil && isSparse(s) { // its points make no curves
+		return nil
+	}
 	if s.Explored != nil {
 		return slices.Concat(searchFigures(s), sampleFigures(s))
 	}

@@ -138,6 +138,17 @@ func breadth(a document.Axis) int {
 	return len(a.Values)
 }
 
+// isSparse reports whether a grid would be mostly blanks, or too wide, so that a row for each setting is better.
+func isSparse(s *document.Study) bool {
+	const widest, leastFilled = 24, 0.25
+	cells := 1.0
+	for _, a := range s.Axes {
+		cells *= float64(len(a.Values))
+	}
+	across, _ := gridAxes(s)
+	return len(across.Values) > widest || float64(len(s.Points)) < leastFilled*cells
+}
+
 func gridTable(s *document.Study) table {
 	across, down := gridAxes(s)
 	t := table{Labels: len(down), Columns: labelColumns(down), Heat: true}

@@ -35,7 +35,7 @@ func studySection(r *document.Report, s *document.Study) section {
 	case s.Explored != nil:
 		sec.Tables = searchTables(s)
 		sec.addExtras(s)
-	case len(s.Axes) > 1:
+	case len(s.Axes) > 1 && !isSparse(s):
 		sec.Tables = []table{gridTable(s)}
 		sec.addExtras(s)
 	default:

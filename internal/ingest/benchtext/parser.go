@@ -18,7 +18,11 @@ import (
 )
 
 // Config is what the header lines say of the results that follow.
-type Config struct{ OS, Arch, CPU, Package string }
+type Config struct {
+	OS, Arch, CPU, Package string
+	Commit                 string
+	Heading                string // of a write-up
+}
 
 // A Result is one result line. Its slices are valid only during the call that receives it.
 type Result struct {
@@ -59,11 +63,12 @@ type parsedUnit struct {
 }
 
 var (
-	escapes    = regexp.MustCompile(`\x1b\[[0-9;]*[A-Za-z]`)
-	configLine = regexp.MustCompile(`(?:^|[\s>])(goos|goarch|pkg|cpu):\s+(\S.*?)\s*$`)
-	cpuName    = regexp.MustCompile(`(?i)intel|amd|apple|arm|neoverse|virtual|qemu|power|ghz`)
-	failLine   = regexp.MustCompile(`--- FAIL: (Benchmark\S*)`)
-	unitLine   = regexp.MustCompile(`^Unit (\S+) .*\bbetter=(higher|lower)`)
+	escapes     = regexp.MustCompile(`\x1b\[[0-9;]*[A-Za-z]`)
+	configLine  = regexp.MustCompile(`(?:^|[\s>])(goos|goarch|pkg|cpu|commit|revision):\s+(\S.*?)\s*$`)
+	cpuName     = regexp.MustCompile(`(?i)intel|amd|apple|arm|neoverse|virtual|qemu|power|ghz`)
+	headingLine = regexp.MustCompile(`^#{1,6} +([^\t]*?)[ #]*$`)
+	failLine    = regexp.MustCompile(`--- FAIL: (Benchmark\S*)`)
+	unitLine    = regexp.MustCompile(`^Unit (\S+) .*\bbetter=(higher|lower)`)
 )
 
 // Line reads one line, without its line ending.
@@ -119,6 +124,12 @@ func (p *Parser) line(s *stream, line []byte) error {
 			p.Better[string(m[1])] = study.Direction(m[2])
 		}
 	}
+	if len(line) > 0 && line[0] == '#' && len(s.pending) == 0 {
+		if m := headingLine.FindSubmatch(line); m != nil && !bytes.Contains(line, []byte("/op")) {
+			s.config.Heading = string(m[1])
+			return nil
+		}
+	}
 	fields := p.split(line)
 	if len(fields) == 0 {
 		return nil
@@ -151,6 +162,12 @@ func (p *Parser) line(s *stream, line []byte) error {
 			break // the rest is a remark
 		}
 		u := p.unit(f[1])
+		if u.name == study.Time.Unit && len(r.Readings) > 0 && r.Readings[0].Name == u.name {
+			u = parsedUnit{string(f[1]), 1} // the benchmark's own unit, which is not its time
+			if u.name == study.Time.Unit {
+				u.name = "own-" + u.name
+			}
+		}
 		r.Readings = append(r.Readings, study.Reading{Name: u.name, Value: v / u.perUnit})
 	}
 	s.pending = s.pending[:0]
@@ -182,6 +199,9 @@ func (p *Parser) labelled(s *stream, line []byte) bool {
 		if !s.inHeader {
 			s.config.CPU = ""
 		}
+	case (key == "commit" || key == "revision") && word && len(s.pending) == 0 && bytes.HasPrefix(bytes.TrimLeft(line, " >\t"), m[1]):
+		s.config.Commit = value
+		return true // it may come before goos, which starts a header
 	case key == "goarch" && word:
 		s.config.Arch = value
 	case key == "pkg" && word && (expected || len(s.pending) == 0):

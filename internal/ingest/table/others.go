@@ -1,4 +1,4 @@
-package ingest
+package table
 
 import (
 	"cmp"
@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sweetspot/sweetspot/internal/ingest/reading"
 	"github.com/sweetspot/sweetspot/internal/quantity"
 	"github.com/sweetspot/sweetspot/internal/study"
 )
@@ -32,39 +33,25 @@ func (c column) isRequired(names []string) bool {
 	return slices.ContainsFunc(names, c.series().AnswersTo)
 }
 
-// otherReadings returns what a row has in the other columns.
+// addOthers gives a point's latest sample what a row has in the other columns.
 // A cell that is no number gives no reading. Where that would decide a requirement, it is an error.
-func (t *table) otherReadings(r row) (readings []study.Reading, _ error) {
-	for _, c := range t.others {
-		s, cell := c.series(), r.cell(c.index)
-		q, isNumber := quantity.CutCell(cell)
-		v, readable := q.Value(t.marks[c.index])
+func (b *builder) addOthers(p *study.Point, r row, m measure) error {
+	for i, c := range b.others {
+		if c.index == m.samples[0].index && !c.isRequired(b.required) {
+			continue
+		}
+		s, cell := b.otherSeries[i], r.cell(c.index)
+		q, isNumber := cutCell(cell)
+		v, readable := q.Value(b.marks[c.index])
 		scale, fits := 1.0, true
 		if q.Unit != "" && q.Unit != c.unit || s.In == "" && q.Unit != "" {
 			scale, fits = quantity.Convert("1"+q.Unit, s.ValueUnit())
 		}
-		if isNumber && readable && fits && finite(v*scale) {
-			readings = append(readings, study.Reading{Name: s.Name, Value: v * scale, In: s.In})
-		} else if c.isRequired(t.required) && !blank.MatchString(cell) {
-			return nil, unreadable(r, c)
+		if isNumber && readable && fits && reading.Finite(v*scale) {
+			p.Amend(study.Reading{Name: s.Name, Value: v * scale, In: s.In})
+		} else if c.isRequired(b.required) && !isBlank(cell) {
+			return unreadable(r, c)
 		}
 	}
-	return readings, nil
-}
-
-// readOthersMarks finds the decimal marks of the other columns. One that could
-// be read two ways is left out, unless it is required, which makes that an error.
-func (t *table) readOthersMarks(opts Options) error {
-	var clear []column
-	for _, c := range t.others {
-		mark, err := t.decimalMark(c.index, opts.Decimal)
-		if err != nil && c.isRequired(opts.Required) {
-			return err
-		}
-		if err == nil {
-			t.marks[c.index], clear = mark, append(clear, c)
-		}
-	}
-	t.others, t.required = clear, opts.Required
 	return nil
 }

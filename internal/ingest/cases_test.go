@@ -1,0 +1,154 @@
+package ingest
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"math/rand/v2"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/sweetspot/sweetspot/internal/ingest/reading"
+	"github.com/sweetspot/sweetspot/internal/judge"
+	"github.com/sweetspot/sweetspot/internal/study"
+)
+
+// answers gives each study's workload, sweet spot and speedup there, in order of their text.
+func answers(t *testing.T, text string, opts Options) string {
+	t.Helper()
+	f, err := Read("t", strings.NewReader(text), opts)
+	if err != nil {
+		return err.Error()
+	}
+	var all []string
+	for _, s := range judge.Conclude(f.Studies, study.Gates{}).Studies {
+		at := s.Verdict.SweetSpot
+		all = append(all, strings.Join(strings.Fields(fmt.Sprintf("%s %s %s %.2f", s.Name, s.By, at, s.Points.Find(at).Speedup)), " "))
+		if s.Verdict.Confident && s.Points[0].N == 1 {
+			t.Errorf("%s is confident from summaries", s.Name)
+		}
+	}
+	slices.Sort(all)
+	return strings.Join(all, "; ")
+}
+
+func sample(t testing.TB, name string) string {
+	data, err := os.ReadFile("testdata/readers/" + name)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(data)
+}
+
+// The readings are model-labelled.
+var samples = map[string]string{
+	"gbench_divided.txt":    "BM_Put/real_time threads=4 3.57",
+	"gbench_per_thread.txt": "BM_Put/real_time threads=4 3.57",
+	"hyperfine1.csv":        "t workers=4 3.72",
+	"hyperfine1.md":         "t n=4 3.72",
+	"hyperfine2.csv":        "t workers=4 3.71",
+	"hyperfine2.json":       "t workers=4 3.71",
+	"hyperfine2.md":         "t n=4 3.71",
+	"jmh_average_time.json": "CacheBench.get size=1000 threads=4 3.48",
+	"latency_and_rate.csv":  "t clients=16 8.12",
+	"row_named_sum.csv":     "t kernel=sort threads=4 3.00; t kernel=sum threads=4 3.64",
+	"sections.md":           "200 images workers=1 1.00; 90000 images workers=4 3.60",
+	"several_measures.csv":  "t: pack_sec threads=8 6.82; t: unpack_sec threads=4 1.91",
+	"shell_time.txt":        "make -j{jobs} jobs=4 3.46",
+	"two_commits.txt":       "Build commit=aaaa111 GOMAXPROCS=4 3.81; Build commit=bbbb222 GOMAXPROCS=1 1.00",
+	"uneven_labels.csv":     "t backend=gpu 1.00; t backend=plain 1.00; t backend=pool threads=8 5.94",
+	"uneven_workloads.csv":  "t dataset=huge 1.00; t dataset=large workers=8 3.65; t dataset=small workers=4 3.33",
+	"unnamed_axis.csv":      "t n=4 3.64",
+	"words_in_cells.md":     "t workers=4 3.67",
+}
+
+func TestEachKindOfFile(t *testing.T) {
+	for name, want := range samples {
+		if got := answers(t, sample(t, name), Options{}); got != want {
+			t.Errorf("%s: got %s, want %s", name, got, want)
+		}
+	}
+}
+
+const googleHead = "Benchmark      Time      CPU   Iterations\n"
+
+var snippets = map[string]string{
+	"BenchmarkX 1 8000000 ns/op 1 ms/op\nBenchmarkX-2 1 4000000 ns/op 9 ms/op\n":                                        "X GOMAXPROCS=2 2.00",
+	"## a\nBenchmarkX 1 8 ns/op\nBenchmarkX-2 1 4 ns/op\n## b\nBenchmarkX 1 8 ns/op\nBenchmarkX-2 1 9 ns/op\n":          "X section=a GOMAXPROCS=2 2.00; X section=b GOMAXPROCS=1 1.00",
+	"## one\nBenchmarkX 1 8 ns/op\n## two\nBenchmarkX-2 1 4 ns/op\n":                                                    "X GOMAXPROCS=2 2.00",
+	"    │ a.txt │\n    │ sec/op │\nX     8.0µ ± 1%\nX-2   900.0n ± ∞ ¹\ngeomean 2.6µ\n":                                "X GOMAXPROCS=2 8.89",
+	",a.txt,\n,sec/op,CI\nX,8e-06,1%\nX-2,4e-06,2%\ngeomean,5e-06,\n":                                                   "X GOMAXPROCS=2 2.00",
+	"Benchmark (threads) Mode Cnt Score Error Units\nB.f 1 avgt 5 8,000 ± 0,1 ms/op\nB.f 2 avgt 5 4,000 ± 0,1 ms/op\n":  "B.f threads=2 2.00",
+	"Benchmark,Mode,Threads,Samples,Score,Error,Unit\na.B.f,thrpt,1,5,4,0,ops/ms\na.B.f,thrpt,2,5,6000,0,ops/s\n":       "B.f threads=2 1.50",
+	"xz -T1 f  8.00s user 0.00s system 99% cpu 1:20.00 total\nxz -T2 f  8.00s user 0.00s system 199% cpu 40.00 total\n": "xz -T{threads} f threads=2 2.00",
+	"| Threads | 1 | 2 | 4 |\n|---|---|---|---|\n| Time (s) | 8 | 4 | 5 |\n| Speedup | 1 | 2 | 1.6 |\n":                 "t threads=2 2.00",
+	"small\nthreads,ms\n1,8\n2,4\nlarge\n1,80\n2,90\n":                                                                  "large threads=1 1.00; small threads=2 2.00",
+	"threads,read_ms,write_ms,total_ms\n1,5,3,8\n2,1,3,4\nAverage,3,3,6\n":                                              "t threads=2 2.00",
+	"device,workers,rps\ngpu,1,28\ngpu,2,56\ncpu,8,3\n":                                                                 "t device=cpu 1.00; t device=gpu workers=2 2.00",
+	"workers,rps,use case\n1,10,small\n2+,20+,large\n":                                                                  "t workers=2 2.00",
+	"test,ms\nzip 1t,8\nzip 2t,4\nSpeedup,2\n":                                                                          "t threads=2 2.00",
+	"threads,size,seconds\n1,100,1\n2,200,1.1\n":                                                                        "t size=100 1.00; t size=200 1.00",
+	`{"context":{"library_version":"v1.9.1"},"benchmarks":[{"name":"B/threads:1","real_time":8,"time_unit":"ns"},
+		{"name":"B/threads:2","real_time":8,"time_unit":"ns"},{"name":"B/threads:2_cv","real_time":NaN}]}`: "B threads=2 2.00",
+}
+
+func TestEachKindOfReading(t *testing.T) {
+	for text, want := range snippets {
+		if got := answers(t, text, Options{}); got != want {
+			t.Errorf("%q: got %s, want %s", text, got, want)
+		}
+	}
+}
+
+func TestARefusalEndsWithACommandThatWorks(t *testing.T) {
+	for _, text := range []string{
+		"a,b\n1,2\n2,1\n", "workers,a,b\n1,2,3\n2,2,2\n", "workers\tseconds\n1\t1,250\n2\t1,100\n",
+		googleHead + "B/threads:1 8 ns 8 ns 100\nB/threads:2 9 ns 9 ns 100\n",
+		"Benchmark Mode Cnt Score Error Units\nB.threads1 avgt 5 8.0 ± 0.1 ms/op\nB.threads2 avgt 5 9.0 ± 0.1 ms/op\n",
+	} {
+		_, err := Read("t", strings.NewReader(text), Options{})
+		q, ok := errors.AsType[*reading.Question](err)
+		if !ok || !strings.Contains(err.Error(), "\n  sweetspot report t -") {
+			t.Errorf("%q: got %v", text, err)
+		} else if _, err := Read("t", strings.NewReader(text), q.Try); err != nil {
+			t.Errorf("%q with %+v: %v", text, q.Try, err)
+		}
+	}
+	if got := answers(t, `[{"threads": 1}]`, Options{}); !strings.Contains(got, "is not from") {
+		t.Errorf("valid JSON gave %s", got)
+	}
+}
+
+func TestOrderAndConstantColumnsChangeNothing(t *testing.T) {
+	rng := rand.New(rand.NewPCG(1, 1))
+	for _, name := range []string{"latency_and_rate.csv", "row_named_sum.csv", "several_measures.csv", "uneven_labels.csv", "uneven_workloads.csv"} {
+		lines := strings.Fields(sample(t, name))
+		for range 20 {
+			constant := [][2]string{{"os", "linux"}, {"size", "4096"}, {"k", "7"}}[rng.IntN(3)]
+			columns := rng.Perm(strings.Count(lines[0], ",") + 2)
+			rng.Shuffle(len(lines)-1, func(i, j int) { lines[i+1], lines[j+1] = lines[j+1], lines[i+1] })
+			text := ""
+			for i, line := range lines {
+				cells, moved := append(strings.Split(line, ","), constant[min(i, 1)]), []string{}
+				for _, at := range columns {
+					moved = append(moved, cells[at])
+				}
+				text += strings.Join(moved, ",") + "\n"
+			}
+			if got := answers(t, text, Options{}); got != samples[name] {
+				t.Fatalf("got %s, want %s, from\n%s", got, samples[name], text)
+			}
+		}
+	}
+}
+
+// seeds returns an input of each kind, for the fuzzer.
+func seeds(t testing.TB) []string {
+	all := slices.Collect(maps.Keys(snippets))
+	for name := range samples {
+		all = append(all, sample(t, name))
+	}
+	return all
+}

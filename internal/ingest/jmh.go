@@ -1,0 +1,198 @@
+package ingest
+
+import (
+	"cmp"
+	"encoding/csv"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/sweetspot/sweetspot/internal/ingest/reading"
+	"github.com/sweetspot/sweetspot/internal/quantity"
+	"github.com/sweetspot/sweetspot/internal/study"
+)
+
+// JMH's throughput is that of all threads together. In its other modes, a score is each thread's time for an operation.
+
+// A jmhResult is one benchmark at one count of threads.
+type jmhResult struct {
+	Benchmark, Mode string
+	Threads         int // zero if the file does not say
+	Params          study.Setting
+	PrimaryMetric   struct {
+		Score     jmhNumber
+		ScoreUnit string
+		RawData   [][]jmhNumber // the iterations of each fork
+	}
+}
+
+// A jmhNumber may be the string "NaN".
+type jmhNumber float64
+
+func (n *jmhNumber) UnmarshalJSON(text []byte) error {
+	v, _ := strconv.ParseFloat(strings.Trim(string(text), `"`), 64) // what is none is refused as a sample
+	*n = jmhNumber(v)
+	return nil
+}
+
+type jmhJSON struct{}
+
+func (jmhJSON) claims(text string) bool {
+	return strings.HasPrefix(strings.TrimSpace(head(text)), "[") && strings.Contains(head(text), `"primaryMetric"`)
+}
+
+func (jmhJSON) read(name, text string, opts Options) ([]*study.Record, error) {
+	var results []jmhResult
+	if err := unmarshal([]byte(text), &results); err != nil {
+		return nil, err
+	}
+	return readJMH(name, results, opts)
+}
+
+type jmhCSV struct{}
+
+var jmhColumns = regexp.MustCompile(`^"?Benchmark"?([,;])"?Mode"?[,;]"?Threads"?[,;]"?Samples"?[,;]"?Score`)
+
+func (jmhCSV) claims(text string) bool { return jmhColumns.MatchString(head(text)) }
+
+func (jmhCSV) read(name, text string, opts Options) ([]*study.Record, error) {
+	const benchmark, mode, threads, score, unit = 0, 1, 2, 4, 6
+	reader := csv.NewReader(strings.NewReader(text))
+	reader.Comma, reader.FieldsPerRecord = rune(jmhColumns.FindStringSubmatch(text)[1][0]), -1
+	rows, err := reader.ReadAll()
+	if err != nil {
+		return nil, fmt.Errorf("%w; export it again", err)
+	}
+	var results []jmhResult
+	header := rows[0]
+	for i, row := range rows {
+		if row[benchmark] == "Benchmark" { // files for each count of threads are often joined
+			header = row
+			continue
+		} else if len(row) <= unit || len(row) != len(header) {
+			return nil, reading.ErrorAt(i+1, "this row has %d cells, and its header %d; export it again", len(row), len(header))
+		}
+		r := newJMHResult(row[benchmark], row[mode], row[score], row[unit])
+		r.Threads, _ = strconv.Atoi(row[threads])
+		for j, heading := range header {
+			if parameter, ok := strings.CutPrefix(heading, "Param: "); ok && row[j] != "" {
+				r.Params = r.Params.With(parameter, row[j])
+			}
+		}
+		results = append(results, r)
+	}
+	return readJMH(name, results, opts)
+}
+
+// newJMHResult takes a score as JMH prints it: with the locale's decimal mark, and no grouping.
+func newJMHResult(benchmark, mode, score, unit string) jmhResult {
+	r := jmhResult{Benchmark: benchmark, Mode: mode}
+	r.PrimaryMetric.ScoreUnit = unit
+	r.PrimaryMetric.Score.UnmarshalJSON([]byte(strings.Replace(score, ",", ".", 1)))
+	return r
+}
+
+// jmhText is the table that ends a run. It has no threads, unless the log above it is there too.
+type jmhText struct{}
+
+var (
+	jmhHeader  = regexp.MustCompile(`(?m)^(?:\[info\])?[ >/*]*Benchmark +((?:\(\w+\) +)*)Mode +(?:Cnt|Samples)? *Score`)
+	jmhLine    = regexp.MustCompile(`^(?:\[info\])?[ >/*]*(\S+) +(.*?) *\b(thrpt|avgt|sample|ss) +(?:\d+ +)?(\d+[.,]\d+) .*?(\S+/\S+)\s*$`)
+	jmhLogLine = regexp.MustCompile(`# (Threads|Benchmark): (\S+)`)
+)
+
+func (jmhText) claims(text string) bool {
+	return strings.Contains(text, "Score") && jmhHeader.MatchString(text)
+}
+
+func (jmhText) read(name, text string, opts Options) ([]*study.Record, error) {
+	var results []jmhResult
+	var parameters []string
+	threads, threadsOf, tables := 0, map[string]int{}, 0
+	seen := map[string]bool{}
+	for line := range strings.SplitSeq(text, "\n") {
+		if m := jmhLogLine.FindStringSubmatch(line); m != nil && m[1] == "Threads" {
+			threads, _ = strconv.Atoi(m[2])
+		} else if m != nil {
+			threadsOf[lastTwo(m[2])] = threads
+		} else if m := jmhHeader.FindStringSubmatch(line); m != nil {
+			parameters, tables = strings.Fields(strings.NewReplacer("(", "", ")", "").Replace(m[1])), tables+1
+		} else if m := jmhLine.FindStringSubmatch(line); m != nil && tables > 0 {
+			r := newJMHResult(m[1], m[3], m[4], m[5])
+			r.Threads = cmp.Or(threadsOf[lastTwo(m[1])], threads)
+			values := strings.Fields(m[2])
+			if len(values) != len(parameters) { // some value holds a space
+				r.Params, values = study.Setting{{Axis: "params", Value: strings.Join(values, " ")}}, nil
+			}
+			for i, value := range values {
+				r.Params = r.Params.With(parameters[i], value)
+			}
+			// A result that comes again is of another run, which may differ in anything.
+			key := fmt.Sprint(r.Benchmark, r.Mode, r.Threads, r.Params)
+			if seen[key] {
+				r.Params = r.Params.With("table", strconv.Itoa(tables))
+			}
+			seen[key], results = true, append(results, r)
+		}
+	}
+	return readJMH(name, results, opts)
+}
+
+// lastTwo returns a benchmark's class and method.
+func lastTwo(name string) string {
+	parts := strings.Split(name, ".")
+	return strings.Join(parts[max(0, len(parts)-2):], ".")
+}
+
+func readJMH(name string, results []jmhResult, opts Options) ([]*study.Record, error) {
+	if err := timeOnly("JMH", opts); err != nil {
+		return nil, err
+	}
+	// Names with a colon are percentiles, profilers' figures, or the parts of a group.
+	results = slices.DeleteFunc(results, func(r jmhResult) bool { return strings.Contains(r.Benchmark, ":") })
+	threadsVary := slices.ContainsFunc(results, func(r jmhResult) bool { return r.Threads != results[0].Threads })
+	modesVary := slices.ContainsFunc(results, func(r jmhResult) bool { return r.Mode != results[0].Mode })
+	var all []labelled
+	for _, r := range results {
+		one := labelled{label: lastTwo(r.Benchmark), params: r.Params, metric: study.Time}
+		threads := float64(r.Threads)
+		named := reading.Labels([]string{one.label}, false)[one.label].Setting
+		if threadsVary && len(named) == 0 {
+			axis := "threads"
+			if r.Params.Get(axis) != "" {
+				axis = "jmh_threads"
+			}
+			one.params = one.params.With(axis, strconv.Itoa(r.Threads))
+		}
+		top, bottom, _ := strings.Cut(r.PrimaryMetric.ScoreUnit, "/")
+		scale, isTime := quantity.Seconds(top)
+		if period, isRate := quantity.Seconds(bottom); isRate {
+			one.metric, scale = study.Metric{Unit: "ops/s", Better: study.Higher}, 1/period
+		} else if !isTime {
+			return nil, fmt.Errorf("%s has the unit %q, which is neither a time nor a rate; remove it", r.Benchmark, r.PrimaryMetric.ScoreUnit)
+		} else if threads == 0 && len(named) == 1 && opts.ThreadedTime == "" {
+			return nil, askWhoseTime("this table does not say whether JMH itself ran the threads that its names count", opts)
+		} else if threads == 0 && len(named) == 1 && opts.ThreadedTime == reading.Each {
+			threads, _ = strconv.ParseFloat(named[0].Value, 64)
+		}
+		if isTime {
+			scale /= max(threads, 1)
+		}
+		if modesVary {
+			one.params = one.params.With("mode", r.Mode)
+		}
+		scores := slices.Concat(r.PrimaryMetric.RawData...)
+		if len(scores) == 0 {
+			scores = []jmhNumber{r.PrimaryMetric.Score}
+		}
+		for _, score := range scores {
+			one.samples = append(one.samples, study.NewSample(one.metric.Unit, float64(score)*scale))
+		}
+		all = append(all, one)
+	}
+	const note = "Settings were read from JMH's threads, parameters and names, and samples from its scores. " +
+		"A time is each thread's, so it was divided by the threads."
+	return labelling{file: name, note: note}.studies(all, opts)
+}

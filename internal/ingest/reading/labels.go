@@ -1,0 +1,151 @@
+package reading
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/sweetspot/sweetspot/internal/ingest/benchtext"
+	"github.com/sweetspot/sweetspot/internal/study"
+)
+
+// A Label is a cell, a command or a name, with its settings taken out: "4 workers", "make -j4", "put/threads:8".
+type Label struct {
+	Setting study.Setting
+	Rest    string // what tells it from labels of other workloads; empty if nothing is left
+	Guessed bool   // no word says that its number is a setting
+}
+
+var (
+	numberInLabel = regexp.MustCompile(`\d+(?:\.\d+)*`)
+	wordBefore    = regexp.MustCompile(`(\pL+)[ _=:(-]{0,3}$`)
+	wordAfter     = regexp.MustCompile(`^[ _-]?(\pL+)(?:\(s\))?`)
+	flagBefore    = regexp.MustCompile(`(?:^|\s)-(np|[jJtTpPnwc@])[ =]?$`)
+	sequential    = regexp.MustCompile(`(?i)^(sequential(ly)?|serial|seq|single[ -]?thread(ed)?|baseline|no (threads|concurrency))\b`)
+	flagAxes      = map[string]string{"j": "jobs", "J": "jobs", "np": "processes", "T": "threads", "@": "threads"}
+)
+
+// IsSequential reports whether a label names the run with no concurrency.
+func IsSequential(label string) bool { return sequential.MatchString(label) }
+
+// A mention is a number in a label.
+type mention struct {
+	value      string
+	start, end int    // with its word, if that follows it
+	axis       string // by a word of concurrency
+	flag       string // or else by a short flag
+	bare       bool   // nothing says that it is a size or a part of a name
+}
+
+func mentions(label string) (all []mention) {
+	for _, at := range numberInLabel.FindAllStringIndex(label, -1) {
+		m := mention{value: strings.TrimLeft(label[at[0]:at[1]-1], "0") + label[at[1]-1:at[1]], start: at[0], end: at[1]}
+		before, after := "", wordAfter.FindStringSubmatch(label[at[1]:])
+		if words := benchtext.Words(wordBefore.FindString(label[:at[0]])); len(words) > 0 {
+			before = words[len(words)-1]
+		}
+		// In "2 producers 4 consumers", the word before a number may be another's.
+		taken := len(all) > 0 && all[len(all)-1].axis != "" && strings.Trim(label[min(all[len(all)-1].end, at[0]):at[0]], " _-,") == ""
+		flag := flagBefore.FindStringSubmatch(label[:at[0]])
+		switch named := study.AxisWord(before); {
+		case strings.Contains(m.value, "."):
+		case flag != nil:
+			m.flag = flag[1]
+		case named != "" && !taken && !strings.HasPrefix(label, "./"+before+" "):
+			m.axis = named
+		case after != nil && study.AxisWord(after[1]) != "":
+			m.axis, m.end = study.AxisWord(after[1]), at[1]+len(after[0])
+		case after != nil && strings.EqualFold(after[0], "t"): // as in 8t
+			m.flag, m.end = "T", at[1]+1
+		default:
+			joined := at[0] > 0 && before != "" && strings.HasSuffix(strings.ToLower(label[:at[0]]), before)
+			m.bare = !joined && !study.WorkloadWord(before) && (after == nil || after[0] != after[1] && !study.WorkloadWord(after[1]))
+		}
+		all = append(all, m)
+	}
+	return all
+}
+
+func blankOut(label string, numbers []mention, with func(mention) string) string {
+	for _, m := range slices.Backward(numbers) {
+		label = label[:m.start] + with(m) + label[m.end:]
+	}
+	return label
+}
+
+// Labels reads distinct labels together, since what is a setting in one shows by how its siblings differ.
+// A number is one if a word of concurrency stands beside it, or it varies after a flag such as -j.
+// Failing those, if guess is set, so is the only bare number that varies. It returns nil if no label has a setting.
+func Labels(labels []string, guess bool) map[string]Label {
+	numbers, siblings := map[string][]mention{}, map[string][]string{}
+	shape := func(label string) string {
+		return blankOut(label, numbers[label], func(m mention) string { return "\x00" + m.axis })
+	}
+	for _, label := range labels {
+		numbers[label] = mentions(label)
+		siblings[shape(label)] = append(siblings[shape(label)], label)
+	}
+	read := map[string]Label{}
+	for _, family := range siblings {
+		varies := make([]bool, len(numbers[family[0]]))
+		for i, first := range numbers[family[0]] {
+			varies[i] = slices.ContainsFunc(family, func(label string) bool { return numbers[label][i].value != first.value })
+		}
+		for _, label := range family {
+			read[label] = readLabel(label, numbers[label], varies, guess)
+		}
+	}
+	return joinBaselines(read)
+}
+
+func readLabel(label string, numbers []mention, varies []bool, guess bool) (l Label) {
+	var settings, bare []mention
+	for i, m := range numbers {
+		if m.axis == "" && m.flag != "" && (varies[i] || m.flag == "j") {
+			m.axis = flagAxes[m.flag]
+			if m.axis == "" {
+				m.axis = m.flag
+			}
+		}
+		if m.axis != "" && l.Setting.Get(m.axis) == "" {
+			settings, l.Setting = append(settings, m), l.Setting.With(m.axis, m.value)
+		} else if m.bare && varies[i] {
+			bare = append(bare, m)
+		}
+	}
+	if guess && settings == nil && len(bare) == 1 {
+		bare[0].axis = "n"
+		settings, l.Setting, l.Guessed = bare, study.Setting{{Axis: "n", Value: bare[0].value}}, true
+	}
+	l.Rest = blankOut(label, settings, func(m mention) string { return "{" + m.axis + "}" })
+	l.Rest = strings.TrimSuffix(l.Rest, "/threads:{threads}")
+	left := benchtext.Words(blankOut(label, settings, func(mention) string { return " " }))
+	if len(settings) == len(numbers) && settings != nil && !slices.ContainsFunc(left, func(w string) bool { return study.AxisWord(w) == "" }) {
+		l.Rest = ""
+	}
+	return l
+}
+
+// joinBaselines makes "Sequential" the first setting of the others, if those are one curve.
+func joinBaselines(read map[string]Label) map[string]Label {
+	var example Label
+	curves, baselines := map[string]bool{}, []string{}
+	for label, l := range read {
+		if l.Setting != nil {
+			curves[l.Rest+"\x00"+l.Setting[0].Axis], example = true, l
+		} else if IsSequential(label) {
+			baselines = append(baselines, label)
+		}
+	}
+	if len(curves) == 0 {
+		return nil
+	}
+	if len(curves) == 1 && len(baselines) == 1 && len(example.Setting) == 1 {
+		example.Setting = study.Setting{{Axis: example.Setting[0].Axis, Value: study.Sequential}}
+		read[baselines[0]] = example
+	}
+	return read
+}
+
+// GuessNote says that a label's number was taken for the axis.
+const GuessNote = " The axis is a guess: it is the only number that varies."

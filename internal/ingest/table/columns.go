@@ -1,0 +1,207 @@
+package table
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/sweetspot/sweetspot/internal/ingest/benchtext"
+	"github.com/sweetspot/sweetspot/internal/quantity"
+	"github.com/sweetspot/sweetspot/internal/study"
+)
+
+// This file is the second stage: it says what each column holds, by itself.
+
+// A column is a heading, and what it says of the cells below.
+type column struct {
+	index    int
+	heading  string
+	words    []string
+	unit     string // from the heading, or else from the cells
+	bareUnit string // that of a cell which has none
+	numeric  bool   // at least half of its cells are
+}
+
+var (
+	runWords     = strings.Fields("run trial sample rep repeat repetition attempt try iteration iter round pass")
+	timeWords    = strings.Fields("time times duration elapsed latency wall walltime runtime real")
+	rateWords    = strings.Fields("throughput bandwidth gflops mflops tflops flops nps")
+	centreWords  = strings.Fields("avg average mean median med")
+	machineWords = strings.Fields("machine host hostname instance")
+	remarkWords  = strings.Fields("date timestamp note notes comment comments remark remarks observation observations " +
+		"description analysis interpretation assessment recommendation verdict rating")
+	// Columns that are computed from others.
+	derivedWords = strings.Fields("speedup speed-up efficiency utilization utilisation usage vs relative ratio factor change " +
+		"improvement gain scaling ideal expected theoretical predicted")
+	// Those, and others that are beside the point, are never chosen unasked.
+	sideWords = slices.Concat(derivedWords, remarkWords, strings.Fields("min max minimum maximum stddev stdev std sd "+
+		"dev deviation err error errors variance ci sys system user cpu memory mem rss id"))
+	bracketed = regexp.MustCompile(`[(\[]\s*([^()\[\]]+?)\s*[)\]]`)
+)
+
+func newColumn(index int, heading string) column {
+	unit := headingUnit(heading)
+	return column{index: index, heading: heading, words: benchtext.Words(heading), unit: unit, bareUnit: unit}
+}
+
+func (c column) has(words []string) bool {
+	return slices.ContainsFunc(c.words, func(w string) bool { return slices.Contains(words, w) })
+}
+
+// columns types each column by its first rows. One with no heading is kept only if it comes first.
+func (s *sheet) columns() (columns []column) {
+	const sampled = 2000
+	for i, heading := range s.header.cells {
+		c, numbers, words, unit := newColumn(i, heading), 0, 0, ""
+		for _, r := range s.rows[:min(len(s.rows), sampled)] {
+			if q, ok := cutCell(r.cell(i)); ok {
+				numbers++
+				unit = cmp.Or(min(unit, q.Unit), unit, q.Unit) // whatever the order of the rows
+			} else if !isBlank(r.cell(i)) {
+				words++
+			}
+		}
+		c.numeric, c.unit = numbers > 0 && numbers >= words, cmp.Or(c.unit, unit)
+		if (heading != "" || i == 0) && numbers+words > 0 {
+			columns = append(columns, c)
+		}
+	}
+	return columns
+}
+
+// headingUnit finds the unit in headings such as "Time (ms)", "time_ms", "seconds" and "ops/sec".
+func headingUnit(heading string) string {
+	if strings.Contains(heading, " = ") { // the NS of "NR = NS" is a name
+		heading = bracketed.FindString(heading)
+	}
+	var candidates []string
+	for _, m := range bracketed.FindAllStringSubmatch(heading, -1) {
+		candidates = append(candidates, strings.TrimPrefix(m[1], "in "))
+	}
+	slashed := strings.NewReplacer(" per ", "/", "_per_", "/", "-per-", "/", " / ", "/").Replace(strings.ToLower(heading))
+	words := strings.FieldsFunc(slashed, func(r rune) bool { return strings.ContainsRune(" _-,", r) })
+	if len(words) > 0 {
+		candidates = append(candidates, words[len(words)-1])
+	}
+	if camel := benchtext.Words(heading); len(camel) > 1 && !strings.Contains(slashed, "/") {
+		last := len(camel) - 1
+		if last > 1 && camel[last-1] == "per" {
+			candidates = append(candidates, camel[last-2]+"/"+camel[last])
+		}
+		candidates = append(candidates, camel[last])
+	}
+	for _, word := range words { // as in ms_mean, or rps_avg
+		if len(word) > 1 {
+			candidates = append(candidates, word)
+		}
+	}
+	for _, c := range candidates {
+		if _, ok := study.DirectionOf(c); ok && c != "min" {
+			if at := strings.LastIndex(strings.ToLower(heading), c); at >= 0 && len(strings.ToLower(heading)) == len(heading) {
+				return heading[at : at+len(c)] // as it was written: MB/s is not mb/s
+			}
+			return c
+		}
+	}
+	if m := bracketed.FindStringSubmatch(heading); m != nil && m[1] == "min" {
+		return "min"
+	}
+	return ""
+}
+
+// seconds returns the length of a unit of time, which may be for each operation.
+func seconds(name string) (float64, bool) {
+	top, _, _ := strings.Cut(name, "/")
+	if _, perTime := quantity.Seconds(strings.TrimPrefix(name, top+"/")); perTime && top != name {
+		return 0, false
+	}
+	return quantity.Seconds(top)
+}
+
+func (c column) isTime() bool { _, is := seconds(c.unit); return is }
+
+// countWords name an axis in a table, though not in a benchmark's name.
+var countWords = strings.Fields("np nt nth nthread nprocs ncpus ncores nranks ranks cpus users gpus nodes replicas omp dop " +
+	"numthreads threadcount numjobs iodepth")
+
+// namesAxis reports whether the heading is that of a concurrency setting.
+func (c column) namesAxis() bool {
+	if !c.numeric || c.direction() != "" || strings.ContainsAny(c.heading, "%") || c.has(derivedWords) ||
+		c.has([]string{"busy", "peak", "avg", "mean", "active", "idle", "id", "errors", "failed"}) {
+		return false
+	}
+	// "Threads per process" is a setting, and "ops per thread" is none.
+	first, _, _ := strings.Cut(strings.NewReplacer(" per ", "/", "_per_", "/", "Per", "/").Replace(c.heading), "/")
+	words := benchtext.Words(first)
+	return slices.ContainsFunc(words, func(w string) bool {
+		ambiguous := w == "user" || w == "cpu" || w == "load"
+		return slices.Contains(countWords, w) || (study.AxisWord(w) != "" || w == "load") && (!ambiguous || w == "load" && len(words) == 1)
+	})
+}
+
+// name returns the heading in lower case, without what it has in brackets.
+func (c column) name() string {
+	name := strings.ToLower(cmp.Or(strings.TrimSpace(bracketed.ReplaceAllString(c.heading, "")), c.heading))
+	switch name {
+	case "":
+		return "n"
+	case "gomaxprocs":
+		return study.Procs
+	case study.Revision:
+		return "revisions" // the plain name is kept for comparisons
+	}
+	return name
+}
+
+func (c column) matches(name string) bool {
+	return strings.EqualFold(c.heading, name) || strings.EqualFold(c.name(), name)
+}
+
+var (
+	runNumber  = regexp.MustCompile(`(?i)(^|[^p\d.])\d{1,2}([^\d%.]|$)`)
+	percentile = regexp.MustCompile(`(?i)(?:^|[^a-z])p\d\d|\d\d(?:\.\d+)?(?:th|\s*%)`)
+)
+
+// isRun reports whether the column is one of several repeats, as "Run 2 (s)" is.
+func (c column) isRun() bool {
+	return c.numeric && (c.has(runWords) || c.has(timeWords)) && !c.has(sideWords) &&
+		runNumber.MatchString(c.heading) && !percentile.MatchString(c.heading) && c.subject() == ""
+}
+
+// direction returns which way the column improves, if it is a time or a rate.
+func (c column) direction() study.Direction {
+	better, known := study.DirectionOf(c.unit)
+	switch {
+	case c.isTime():
+		return study.Lower
+	case known && better == study.Higher, c.has(rateWords):
+		return study.Higher
+	case c.has(timeWords):
+		return study.Lower
+	}
+	return ""
+}
+
+// fillerWords say nothing of what was measured.
+var fillerWords = strings.Fields("per of in the taken execution exec clock value st nd rd th p rate speed")
+
+// subject returns what a measured column is about, such as the pack of pack_sec. It is empty for a plain time or rate.
+func (c column) subject() string {
+	heading := c.heading
+	if at := strings.LastIndex(heading, c.unit); c.unit != "" && at >= 0 {
+		heading = heading[:at] + " " + heading[at+len(c.unit):]
+	}
+	unit := benchtext.Words(c.unit)
+	words := slices.DeleteFunc(benchtext.Words(heading), func(w string) bool {
+		return slices.ContainsFunc([][]string{timeWords, rateWords, centreWords, runWords, fillerWords, unit}, func(list []string) bool {
+			return slices.Contains(list, w)
+		})
+	})
+	if len(words) == 0 {
+		return ""
+	}
+	return strings.Join(append(words, digits.FindAllString(percentile.ReplaceAllString(heading, ""), -1)...), " ")
+}
+
+var digits = regexp.MustCompile(`\d+`)

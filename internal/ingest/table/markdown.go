@@ -1,0 +1,135 @@
+package table
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/yuin/goldmark"
+	"github.com/yuin/goldmark/ast"
+	"github.com/yuin/goldmark/extension"
+	tables "github.com/yuin/goldmark/extension/ast"
+	"github.com/yuin/goldmark/text"
+	"github.com/yuin/goldmark/util"
+)
+
+// markdownSign matches the rule under a table's header, or a fence.
+var markdownSign = regexp.MustCompile("(?m)^[ >]*\\|?[ :]*-+[ :]*\\|[ :|-]*$|^```")
+
+// find returns every table of a document.
+func find(document string) []*sheet {
+	if (strings.Contains(document, "|") || strings.Contains(document, "```")) && markdownSign.MatchString(document) {
+		if sheets := findInMarkdown([]byte(document)); sheets != nil {
+			return sheets
+		}
+	}
+	return findInText(document, 1, "")
+}
+
+// findInMarkdown names each table by the heading above it, and where that is not enough by the one above that, or its caption.
+func findInMarkdown(source []byte) (sheets []*sheet) {
+	var ends []int
+	for i, c := range source {
+		if c == '\n' {
+			ends = append(ends, i)
+		}
+	}
+	lineAt := func(offset int) int { line, _ := slices.BinarySearch(ends, offset); return line + 1 }
+	var heading, caption string
+	var outline []*ast.Heading // the headings above the present place
+	var captions, parents []string
+	add := func(found []*sheet) {
+		for _, s := range found {
+			s.title = strings.TrimSuffix(strings.TrimPrefix(heading+", "+s.title, ", "), ", ")
+			sheets, captions = append(sheets, s), append(captions, caption)
+			parents = append(parents, "")
+			if n := len(outline); n > 1 {
+				parents[len(parents)-1] = plainText(outline[n-2], source)
+			}
+		}
+	}
+	root := goldmark.New(goldmark.WithExtensions(extension.Table)).Parser().Parse(text.NewReader(source))
+	ast.Walk(root, func(n ast.Node, entering bool) (ast.WalkStatus, error) { // the walker never fails
+		if !entering {
+			return ast.WalkContinue, nil
+		}
+		switch n := n.(type) {
+		case *ast.Heading:
+			outline = append(slices.DeleteFunc(outline, func(h *ast.Heading) bool { return h.Level >= n.Level }), n)
+			heading, caption = plainText(n, source), ""
+		case *ast.Paragraph:
+			caption = strings.TrimRight(plainText(n, source), ":.")
+		case *ast.FencedCodeBlock, *ast.CodeBlock:
+			if n.Lines().Len() > 0 {
+				add(findInText(string(n.Lines().Value(source)), lineAt(n.Lines().At(0).Start), ""))
+			}
+		case *tables.Table:
+			add(markdownTable(n, source, lineAt))
+		default:
+			return ast.WalkContinue, nil
+		}
+		return ast.WalkSkipChildren, nil
+	})
+	const longestCaption = 60
+	for i, s := range sheets {
+		s.caption = captions[i]
+	}
+	qualify(sheets, parents, func(title, parent string) string { return parent + ", " + title })
+	qualify(sheets, captions, func(title, caption string) string {
+		if len(caption) > longestCaption {
+			return title
+		}
+		return strings.TrimPrefix(title+", "+caption, ", ")
+	})
+	return sheets
+}
+
+// qualify adds a detail to the titles that several sheets share, where their details differ.
+func qualify(sheets []*sheet, details []string, add func(title, detail string) string) {
+	first, differs := map[string]string{}, map[string]bool{}
+	for i, s := range sheets {
+		if detail, seen := first[s.title]; !seen {
+			first[s.title] = details[i]
+		} else if detail != details[i] {
+			differs[s.title] = true
+		}
+	}
+	for i, s := range sheets {
+		if differs[s.title] && details[i] != "" {
+			s.title = add(s.title, details[i])
+		}
+	}
+}
+
+func markdownTable(t *tables.Table, source []byte, lineAt func(int) int) []*sheet {
+	var rows []row
+	for n := t.FirstChild(); n != nil; n = n.NextSibling() {
+		var r row
+		for c := n.FirstChild(); c != nil; c = c.NextSibling() {
+			if c.Lines().Len() > 0 {
+				r.line = lineAt(c.Lines().At(0).Start)
+			}
+			r.cells = append(r.cells, tidy(spacings.Replace(plainText(c, source))))
+		}
+		if r.filled() > 0 {
+			rows = append(rows, r)
+		}
+	}
+	return divide(rows, '|', "")
+}
+
+// plainText returns a node's words without their emphasis, links or tags.
+func plainText(n ast.Node, source []byte) string {
+	var words []byte
+	ast.Walk(n, func(n ast.Node, entering bool) (ast.WalkStatus, error) {
+		if t, ok := n.(*ast.Text); ok && entering {
+			if words = append(words, t.Value(source)...); t.SoftLineBreak() {
+				words = append(words, ' ')
+			}
+		} else if _, isTag := n.(*ast.RawHTML); isTag {
+			words = append(words, ' ')
+		}
+		return ast.WalkContinue, nil
+	})
+	return strings.Join(strings.Fields(string(util.UnescapePunctuations(util.ResolveEntityNames(words)))), " ")
+}
