@@ -22,7 +22,7 @@ type controller struct {
 	probe   probe
 	refusal refusal
 	memory  int // the most tasks that the heap has room for
-	cores int // and that the cores have
+	cores   int // and that the cores have
 }
 
 const (

@@ -20,7 +20,7 @@ type watch struct {
 	begun         bool
 	opened        time.Duration
 	othersWorking int // goroutines, at that time
-	computing int // looks in a row at which every task had work
+	computing     int // looks in a row at which every task had work
 	heap          heapWatch
 
 	reportedAt time.Duration
