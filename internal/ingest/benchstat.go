@@ -148,6 +148,9 @@ func (b summaryBlock) row(line string) (name string, cells []summary) {
 
 func (b summaryBlock) add(to *benchReader, config benchtext.Config, name string, cell summary, test []string) {
 	label, side := b.labels[cell.column], 0
+	if label == "" && len(b.labels) > 1 {
+		label = "1" // by -col /gomaxprocs, since Go's names leave that one out
+	}
 	_, notAmount := strconv.Atoi(label)
 	switch {
 	case len(b.labels) > 1 && notAmount == nil:

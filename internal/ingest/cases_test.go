@@ -79,6 +79,7 @@ var snippets = map[string]string{
 	"## a\nBenchmarkX 1 8 ns/op\nBenchmarkX-2 1 4 ns/op\n## b\nBenchmarkX 1 8 ns/op\nBenchmarkX-2 1 9 ns/op\n":          "X section=a GOMAXPROCS=2 2.00; X section=b GOMAXPROCS=1 1.00",
 	"## one\nBenchmarkX 1 8 ns/op\n## two\nBenchmarkX-2 1 4 ns/op\n":                                                    "X GOMAXPROCS=2 2.00",
 	"    │ a.txt │\n    │ sec/op │\nX     8.0µ ± 1%\nX-2   900.0n ± ∞ ¹\ngeomean 2.6µ\n":                                "X GOMAXPROCS=2 8.89",
+	",,,2,,,\n,sec/op,CI,sec/op,CI,vs base,P\nX,8e-06,1%,4e-06,1%,-50%,p=0.000 n=10\n":                                  "X n=2 2.00",
 	",a.txt,\n,sec/op,CI\nX,8e-06,1%\nX-2,4e-06,2%\ngeomean,5e-06,\n":                                                   "X GOMAXPROCS=2 2.00",
 	"Benchmark (threads) Mode Cnt Score Error Units\nB.f 1 avgt 5 8,000 ± 0,1 ms/op\nB.f 2 avgt 5 4,000 ± 0,1 ms/op\n":  "B.f threads=2 2.00",
 	"Benchmark,Mode,Threads,Samples,Score,Error,Unit\na.B.f,thrpt,1,5,4,0,ops/ms\na.B.f,thrpt,2,5,6000,0,ops/s\n":       "B.f threads=2 1.50",
