@@ -68,17 +68,21 @@ func readJSON(name string, data []byte, opts Options) (*File, error) {
 // unmarshal is json.Unmarshal with the line in its errors.
 func unmarshal[T any](data []byte, v *T) error {
 	err := json.Unmarshal(data, v)
+	if err == nil {
+		return nil
+	}
+	lineAt := func(offset int64) int {
+		return 1 + bytes.Count(data[:min(int(offset), len(data))], []byte("\n"))
+	}
+	if kind, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		const unexpected = "%s has a %s, which this version of sweetspot does not expect there"
+		return reading.ErrorAt(lineAt(kind.Offset), unexpected, kind.Field, kind.Value)
+	}
 	offset := int64(len(data))
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
 		offset = syntax.Offset
-	} else if kind, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		line := 1 + bytes.Count(data[:min(int(kind.Offset), len(data))], []byte("\n"))
-		return reading.ErrorAt(line, "%s has a %s, which this version of sweetspot does not expect there", kind.Field, kind.Value)
-	} else if err == nil {
-		return nil
 	}
-	line := 1 + bytes.Count(data[:min(int(offset), len(data))], []byte("\n"))
-	return reading.ErrorAt(line, "the JSON is damaged or cut short (%w); export it again", err)
+	return reading.ErrorAt(lineAt(offset), "the JSON is damaged or cut short (%w); export it again", err)
 }
 
 // restore returns the study that a saved report's study was concluded from, as far as the report tells.

@@ -23,9 +23,9 @@ type labelled struct {
 
 // A labelling says how a tool's results are told apart.
 type labelling struct {
-	file, machine string
-	areCommands   bool // a lone number in them may be the axis, and failing that they are ranked
-	note          string
+	file        string
+	areCommands bool // a lone number in them may be the axis, and failing that they are ranked
+	note        string
 }
 
 // studies sorts results into studies. Their axes are the parameters and the parts of
@@ -48,7 +48,7 @@ func (l labelling) studies(results []labelled, opts Options) ([]*study.Record, e
 		if !known {
 			label.Rest = r.label
 		}
-		at := reading.Place{Name: label.Rest, Machine: l.machine, Metric: r.metric}
+		at := reading.Place{Name: label.Rest, Metric: r.metric}
 		for i, c := range slices.Concat(label.Setting, r.params) {
 			counts := i < len(label.Setting) || namesWorkers(c.Axis)
 			if used[c.Axis] = true; slices.Contains(opts.Axes, c.Axis) || (len(opts.Axes) == 0 || ranks) && counts {

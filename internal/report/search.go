@@ -26,12 +26,11 @@ func tried(s *document.Study) result.Points {
 
 // searchTables returns a map of what was tried, and then the finalists.
 func searchTables(s *document.Study) []table {
-	all := *s
-	all.Points = tried(s)
-	slices.SortStableFunc(all.Points, func(a, b result.Point) int {
-		return slices.Index(s.Axes[0].Values, a.Setting.Get(s.Axes[0].Name)) - slices.Index(s.Axes[0].Values, b.Setting.Get(s.Axes[0].Name))
-	})
 	if len(s.Axes) < 2 {
+		place := func(p result.Point) int { return slices.Index(s.Axes[0].Values, p.Setting.Get(s.Axes[0].Name)) }
+		all := *s
+		all.Points = tried(s)
+		slices.SortStableFunc(all.Points, func(a, b result.Point) int { return place(a) - place(b) })
 		return []table{pointTable(&all)}
 	}
 	tables := []table{newHeatMap(s).table()}

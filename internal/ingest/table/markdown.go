@@ -41,6 +41,7 @@ func findInMarkdown(source []byte) (sheets []*sheet) {
 	add := func(found []*sheet) {
 		for _, s := range found {
 			s.title = strings.TrimSuffix(strings.TrimPrefix(heading+", "+s.title, ", "), ", ")
+			s.caption = caption
 			sheets, captions = append(sheets, s), append(captions, caption)
 			parents = append(parents, "")
 			if n := len(outline); n > 1 {
@@ -71,9 +72,6 @@ func findInMarkdown(source []byte) (sheets []*sheet) {
 		return ast.WalkSkipChildren, nil
 	})
 	const longestCaption = 60
-	for i, s := range sheets {
-		s.caption = captions[i]
-	}
 	qualify(sheets, parents, func(title, parent string) string { return parent + ", " + title })
 	qualify(sheets, captions, func(title, caption string) string {
 		if len(caption) > longestCaption {

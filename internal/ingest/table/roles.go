@@ -185,9 +185,10 @@ func (c *casting) findMeasures() error {
 	if chosen == nil {
 		chosen = c.sheet.objectives(c.sheet.inTitlesUnit(free))
 	}
-	if speedups := filter(free, func(col column) bool {
-		return col.numeric && col.has([]string{"speedup"}) && !col.has([]string{"ideal", "expected", "theoretical"})
-	}); chosen == nil {
+	if chosen == nil {
+		speedups := filter(free, func(col column) bool {
+			return col.numeric && col.has([]string{"speedup"}) && !col.has([]string{"ideal", "expected", "theoretical"})
+		})
 		chosen = slices.Collect(slices.Chunk(speedups, 1))
 	}
 	if chosen == nil {
