@@ -17,7 +17,7 @@ import (
 const root = "github.com/sweetspot/sweetspot/internal/"
 
 // Every package may use these, which import nothing but each other.
-var base = []string{"english", "interrupt", "quantity", "textfile", "version"}
+var base = []string{"english", "interrupt", "quantity", "secret", "textfile", "version"}
 
 // mayImport lists what each stage may use of the others. A name covers the
 // packages below it, unless it ends in a dot.

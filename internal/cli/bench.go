@@ -73,6 +73,7 @@ func (l *live) benchSuite() (target.Suite, error) {
 	if err != nil {
 		return nil, err
 	}
+	s.Runner.Secrets = l.secrets
 	if c.IsSet("benchtime") {
 		s.Benchtime, err = gobench.ParseBenchtime(c.String("benchtime"))
 		if err != nil {

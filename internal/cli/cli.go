@@ -19,6 +19,7 @@ import (
 
 	"github.com/sweetspot/sweetspot/internal/english"
 	"github.com/sweetspot/sweetspot/internal/report"
+	"github.com/sweetspot/sweetspot/internal/secret"
 	"github.com/sweetspot/sweetspot/internal/target"
 	"github.com/sweetspot/sweetspot/internal/version"
 )
@@ -41,6 +42,7 @@ type app struct {
 	stdout, stderr io.Writer
 	args           []string // all of them
 	rest           []string // those after --
+	masker         *secret.Masker
 	status         int
 	pipeClosed     func() // set while measuring
 }
@@ -62,7 +64,7 @@ sweetspot help COMMAND lists a command's flags, with examples.
 
 // Run runs a command line, without the program's name, and returns its exit status.
 func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
-	a := &app{stdin: stdin, stdout: stdout, stderr: stderr, args: args}
+	a := &app{stdin: stdin, stdout: stdout, stderr: stderr, args: args, masker: newMasker(args)}
 	err := a.dispatch(ctx)
 	_, misuse := errors.AsType[target.Refusal](err)
 	switch {
@@ -79,12 +81,13 @@ func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 }
 
 func (a *app) complain(err error) {
-	fmt.Fprintln(a.stderr, "sweetspot:", strings.Join(report.CleanLines(err.Error()), "\n  "))
+	fmt.Fprintln(a.stderr, "sweetspot:", strings.Join(report.CleanLines(a.masker.Output(err.Error())), "\n  "))
 }
 
 // hint writes a remark to stderr.
 func (a *app) hint(format string, args ...any) {
-	lines := report.Wrap(report.Clean(fmt.Sprintf(format, args...)), report.Width)
+	text := a.masker.Text(fmt.Sprintf(format, args...))
+	lines := report.Wrap(report.Clean(text), report.Width)
 	fmt.Fprintln(pipeWatcher{a.stderr, a}, strings.Join(lines, "\n"))
 }
 

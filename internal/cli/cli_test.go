@@ -1,9 +1,12 @@
 package cli
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
+	"math"
 	"os"
+	"path/filepath"
 	"reflect"
 	"slices"
 	"strings"
@@ -40,9 +43,9 @@ func contains(now, old any) bool {
 	return now == old
 }
 
-// The files in format1 were saved by the first release. Never regenerate them.
+// The files in format1 were saved by releases: the first four by the first. Never regenerate them.
 func TestSavedFilesOpenWhole(t *testing.T) {
-	for _, name := range []string{"run", "bench", "base", "lab"} {
+	for _, name := range []string{"run", "bench", "base", "lab", "forecast", "gate", "load", "search", "threads"} {
 		path := "testdata/format1/" + name
 		saved, err := os.ReadFile(path + ".json")
 		var old, now any
@@ -57,12 +60,49 @@ func TestSavedFilesOpenWhole(t *testing.T) {
 			t.Fatal(err)
 		}
 		sameSamples := func(a, b document.Study) bool {
-			return (a.Limit == nil) == (b.Limit == nil) && slices.EqualFunc(a.Points, b.Points, func(p, q result.Point) bool {
+			return (a.Limit == nil) == (b.Limit == nil) && sameFindings(a, b) && slices.EqualFunc(a.Points, b.Points, func(p, q result.Point) bool {
 				return p.Setting.Equal(q.Setting) && reflect.DeepEqual(p.Samples, q.Samples) && p.PeakRSS == q.PeakRSS
 			})
 		}
 		if !slices.EqualFunc(got.Studies, want.Studies, sameSamples) || len(got.Claims) != len(want.Claims) || len(got.Changes) != len(want.Changes) {
 			t.Errorf("%s.jsonl does not give the samples of its report", name)
 		}
+	}
+}
+
+// sameFindings reports whether a study has the forecast, the timelines and the probes that were saved.
+func sameFindings(now, saved document.Study) bool {
+	if (now.Forecast == nil) != (saved.Forecast == nil) {
+		return false
+	}
+	sameForecast := saved.Forecast == nil || math.Abs(now.Forecast.Speedup-saved.Forecast.Speedup) < 1e-9
+	return sameForecast && reflect.DeepEqual(now.Timelines, saved.Timelines) && reflect.DeepEqual(now.Probes, saved.Probes)
+}
+
+func TestSecretsInOldFilesAreMasked(t *testing.T) {
+	for _, name := range []string{"secrets.jsonl", "secrets.json"} {
+		for _, format := range []string{"text", "json", "md", "html", "csv", "bench"} {
+			var all strings.Builder
+			Run(t.Context(), []string{"report", "testdata/format1/" + name, "-format", format}, nil, &all, &all)
+			if got := all.String(); strings.Contains(got, "hunter2") || !strings.Contains(got, "postgres") {
+				t.Errorf("%s as %s: got\n%s", name, format, got)
+			}
+		}
+	}
+}
+
+func TestEachSavedReportKeepsItsOwnDiagnosis(t *testing.T) {
+	const path = "testdata/format1/bench.json"
+	saved, _ := os.ReadFile(path)
+	after := filepath.Join(t.TempDir(), "after.json")
+	os.WriteFile(after, bytes.Replace(saved, []byte(`"cause": "cache-line"`), []byte(`"cause": "lock"`), 1), 0o666)
+	var r document.Report
+	json.Unmarshal([]byte(output(t, "report", "-format", "json", "testdata/format1/base.jsonl", path, after, path+"l")), &r)
+	var causes []result.Cause
+	for _, s := range r.Studies[2:] {
+		causes = append(causes, s.Limit.Cause)
+	}
+	if !slices.Equal(causes, []result.Cause{"cache-line", "lock", "cache-line"}) {
+		t.Errorf("got %v", causes)
 	}
 }

@@ -61,7 +61,11 @@ func (a *app) read(path string, opts ingest.Options) (*ingest.File, error) {
 		}
 		in, name = file, path
 	}
-	return ingest.Read(name, in, opts)
+	f, err := ingest.Read(name, in, opts)
+	if err == nil {
+		a.learnFile(f)
+	}
+	return f, err
 }
 
 // applyRule applies the flags that change what counts as an answer.

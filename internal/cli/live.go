@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"math/rand/v2"
 	"os"
 	"slices"
@@ -20,6 +21,7 @@ import (
 	"github.com/sweetspot/sweetspot/internal/report/document"
 	"github.com/sweetspot/sweetspot/internal/report/wording"
 	"github.com/sweetspot/sweetspot/internal/result"
+	"github.com/sweetspot/sweetspot/internal/secret"
 	"github.com/sweetspot/sweetspot/internal/study"
 	"github.com/sweetspot/sweetspot/internal/target"
 	"github.com/sweetspot/sweetspot/internal/target/command"
@@ -76,6 +78,7 @@ type live struct {
 	*app
 	common
 	template study.Plan // what the shared flags say of every study
+	secrets  target.Secrets
 
 	brief       bool // the text is the lab's summary
 	progress    progress
@@ -104,7 +107,9 @@ func (a *app) measuring(suiteOf func(*live) (target.Suite, error)) urfave.Action
 			return measure.Preview(ctx, suite, a.stderr, a.preview)
 		}
 		l.interrupted = ctx.Err
-		err = measure.Run(ctx, l.request(suite, abort), l)
+		shown := secret.NewWriter(a.masker, a.stderr)
+		err = measure.Run(ctx, l.request(suite, shown, abort), l)
+		shown.Flush()
 		if ctx.Err() != nil && errors.Is(err, context.Canceled) {
 			err = nil
 		}
@@ -157,7 +162,7 @@ func readEffort(c *urfave.Command) (study.Effort, error) {
 	return e, nil
 }
 
-func (l *live) request(suite target.Suite, abort context.Context) measure.Request {
+func (l *live) request(suite target.Suite, shown io.Writer, abort context.Context) measure.Request {
 	c := l.flags
 	origin := study.Origin{Command: l.commandAgain(), Started: time.Now().Truncate(time.Second), Seed: c.Uint64("seed")}
 	origin.Name = c.String("name")
@@ -173,13 +178,13 @@ func (l *live) request(suite target.Suite, abort context.Context) measure.Reques
 			Flags: l.identifyingFlags(),
 		},
 		Explain: c.Bool("explain"), Profiles: c.String("profiles"),
-		Stderr: l.stderr, Now: time.Now, OthersBusy: machine.OthersBusy, Abort: abort,
+		Masker: l.masker, Stderr: shown, Now: time.Now, OthersBusy: machine.OthersBusy, Abort: abort,
 	}
 }
 
 // commandAgain returns the command line as one would type it to start afresh.
 func (l *live) commandAgain() string {
-	own := concealAll(l.args[:len(l.args)-len(l.rest)])
+	own := slices.Clone(l.args[:len(l.args)-len(l.rest)])
 	own = slices.DeleteFunc(own, func(arg string) bool { return arg == "-resume" || arg == "--resume" })
 	return "sweetspot " + command.Quote(append(own, l.rest...))
 }
@@ -192,25 +197,10 @@ func (l *live) identifyingFlags() []string {
 		name := f.Names()[0]
 		group, ok := f.(urfave.CategorizableFlag)
 		if ok && f.IsSet() && (group.GetCategory() == aboutWhat || slices.Contains([]string{"metric", "better", "name"}, name)) {
-			flags = append(flags, identity(name, f))
+			flags = append(flags, fmt.Sprintf("-%s=%#v", name, f.Get()))
 		}
 	}
 	return flags
-}
-
-func identity(name string, f urfave.Flag) string {
-	value := f.Get()
-	switch v := value.(type) {
-	case string:
-		value = concealed(name, v)
-	case []string:
-		safe := make([]string, len(v))
-		for i := range v {
-			safe[i] = concealed(name, v[i])
-		}
-		value = safe
-	}
-	return fmt.Sprintf("-%s=%#v", name, value)
 }
 
 // Begin prints the machine.
@@ -236,7 +226,7 @@ func (l *live) Part(p measure.Part) {
 	}
 	part := l.conclusion.add(p.Index, p.Records, broken...)
 	if l.printer != nil {
-		l.printer.Part(wording.Report(part))
+		l.printer.Part(secret.Apply(l.masker, wording.Report(part)))
 	}
 	if l.interrupted() == nil {
 		l.progress.estimate(p.Index+1, p.Left)

@@ -77,8 +77,7 @@ func (l *live) loadSuite() (target.Suite, error) {
 	const shortest, longest = 10 * time.Millisecond, time.Hour
 	switch {
 	case c.NArg() > 0:
-		return nil, usagef("%q stands before --; give the URL to -url, and put the server's command after --",
-			load.HideCredentials(c.Args().First()))
+		return nil, usagef("%q stands before --; give the URL to -url, and put the server's command after --", c.Args().First())
 	case c.String("url") == "":
 		return nil, usagef("there is nothing to load; give -url, as in -url 'http://127.0.0.1:{port}/'")
 	case config.Duration < shortest || config.Duration > longest:
@@ -135,33 +134,4 @@ func readBody(path string) ([]byte, error) {
 		return nil, errors.New(path + " is over the limit of 64 MiB")
 	}
 	return body, err
-}
-
-// concealed returns the value of a flag as it may be saved.
-func concealed(flag, value string) string {
-	switch flag {
-	case "header":
-		name, _, _ := strings.Cut(value, ":")
-		return name + ": " + load.Hidden
-	case "url", "ready":
-		return load.HideCredentials(value)
-	}
-	return value
-}
-
-// concealAll returns a command's own arguments as they may be saved.
-func concealAll(args []string) []string {
-	safe := slices.Clone(args)
-	for i, arg := range args {
-		flag, value, joined := strings.Cut(arg, "=")
-		name := strings.TrimLeft(strings.TrimSpace(flag), "-")
-		switch {
-		case name == flag:
-		case joined && concealed(name, value) != value:
-			safe[i] = flag + "=" + concealed(name, value)
-		case !joined && i+1 < len(args):
-			safe[i+1] = concealed(name, args[i+1])
-		}
-	}
-	return safe
 }

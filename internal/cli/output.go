@@ -15,6 +15,7 @@ import (
 	"github.com/sweetspot/sweetspot/internal/lab"
 	"github.com/sweetspot/sweetspot/internal/report"
 	"github.com/sweetspot/sweetspot/internal/report/document"
+	"github.com/sweetspot/sweetspot/internal/secret"
 )
 
 // isTerminal reports whether w is a terminal that takes escape sequences.
@@ -36,6 +37,7 @@ func (a *app) printer() *report.Printer {
 // deliver writes a report everywhere that it was asked for, and sets the exit
 // status. If the text has been printed in parts, begun is its printer.
 func (a *app) deliver(r *document.Report, o common, begun *report.Printer) error {
+	r = secret.Apply(a.masker, r)
 	var errs []error
 	for _, path := range o.files { // first, so that a closed pipe loses nothing
 		errs = append(errs, report.Save(path, r))

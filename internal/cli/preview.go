@@ -16,9 +16,9 @@ import (
 // preview prints what -dry-run shows of each study. Commands are never wrapped, so that they can be copied.
 func (a *app) preview(studies []target.Study) {
 	for _, s := range studies {
-		fmt.Fprintf(a.stdout, "%s\n", report.Clean(s.Plan.Title()))
+		fmt.Fprintf(a.stdout, "%s\n", report.Clean(a.masker.Text(s.Plan.Title())))
 		for _, line := range slices.Concat(previewPlan(s.Plan), previewCommands(s)) {
-			fmt.Fprintf(a.stdout, "  %s\n", report.Clean(line))
+			fmt.Fprintf(a.stdout, "  %s\n", report.Clean(a.masker.Text(line)))
 		}
 		fmt.Fprintln(a.stdout)
 	}

@@ -113,14 +113,27 @@ func (a *app) combine(files []*ingest.File, o common) (*document.Report, error) 
 		return nil, errors.New("there are no samples to judge")
 	}
 	r := c.document(o.gates)
-	for _, f := range files {
-		if f.Report != nil {
-			r.KeepLimits(f.Report)
-		}
-	}
+	keepDiagnoses(r, files)
 	r.Command = "sweetspot " + command.Quote(a.args)
 	if len(files) == 1 && first.Origin != nil {
 		r.Origin = *first.Origin
 	}
 	return r, nil
+}
+
+// keepDiagnoses gives each study of r that came from a saved report its own diagnosis.
+// It goes by position, since a study before a change has the same name as after it.
+func keepDiagnoses(r *document.Report, files []*ingest.File) {
+	at := 0
+	for _, f := range files {
+		for i, rec := range f.Studies {
+			if f.Report != nil {
+				r.Studies[at].KeepDiagnosis(&f.Report.Studies[i])
+			}
+			at++
+			if rec.Kind == study.Versus { // which gave a study for each side
+				at++
+			}
+		}
+	}
 }

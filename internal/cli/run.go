@@ -81,13 +81,17 @@ Examples:
 	}
 }
 
-// sweptAxes reads -p and -by.
+// sweptAxes reads -p and -by. The values that are secrets come back masked, and the real ones go to l.secrets.
 func (l *live) sweptAxes() (axes, by []study.Axis, err error) {
 	axes, err = readAxes(l.flags, "p")
 	if err == nil {
 		by, err = readAxes(l.flags, "by")
 	}
-	return axes, by, cmp.Or(err, target.Refuse(checkAxes(axes, by)))
+	if err := cmp.Or(err, target.Refuse(checkAxes(axes, by))); err != nil {
+		return nil, nil, err
+	}
+	l.secrets = l.maskAxes(slices.Concat(axes, by))
+	return axes, by, nil
 }
 
 // scriptConfig returns what run and load both say of a command.
@@ -95,7 +99,7 @@ func (l *live) scriptConfig() command.Config {
 	c := l.flags
 	config := command.Config{
 		Setup: c.String("setup"), Prepare: c.String("prepare"), Cleanup: c.String("cleanup"),
-		ShowOutput: c.Bool("show-output"), Patience: c.Duration("timeout"),
+		ShowOutput: c.Bool("show-output"), Patience: c.Duration("timeout"), Secrets: l.secrets,
 	}
 	if c.IsSet("ready") {
 		config.Ready = []server.Check{server.Check(c.String("ready"))}

@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/sweetspot/sweetspot/internal/measure/journal"
+	"github.com/sweetspot/sweetspot/internal/secret"
 	"github.com/sweetspot/sweetspot/internal/study"
 	"github.com/sweetspot/sweetspot/internal/target"
 )
@@ -88,10 +89,10 @@ func (w *watchedFiles) inputs() []study.Fingerprint {
 }
 
 // changed returns the names of the files that differ from their earlier fingerprints.
-func (w *watchedFiles) changed(earlier []study.Fingerprint) []string {
+func (w *watchedFiles) changed(earlier []study.Fingerprint, masker *secret.Masker) []string {
 	var names []string
 	for _, f := range w.list {
-		i := slices.IndexFunc(earlier, func(e study.Fingerprint) bool { return e.Name == f.Name })
+		i := slices.IndexFunc(earlier, func(e study.Fingerprint) bool { return masker.Text(e.Name) == masker.Text(f.Name) })
 		if i >= 0 && f.digest != "" && f.digest != earlier[i].Digest {
 			names = append(names, f.Name)
 		}

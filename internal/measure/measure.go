@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/sweetspot/sweetspot/internal/measure/sweep"
+	"github.com/sweetspot/sweetspot/internal/secret"
 	"github.com/sweetspot/sweetspot/internal/study"
 	"github.com/sweetspot/sweetspot/internal/target"
 )
@@ -25,7 +26,8 @@ type Request struct {
 	Explain  bool   // take the untimed runs that find the limit
 	Profiles string // a folder in which to keep their files; empty to keep none
 
-	Stderr io.Writer // for the output of runs, where that is shown
+	Masker *secret.Masker // for all that is saved
+	Stderr io.Writer      // for the output of runs, where that is shown
 	Now    func() time.Time
 
 	// OthersBusy watches the machine for a moment, and reports whether other work keeps it busy.
@@ -72,6 +74,10 @@ func Run(ctx context.Context, req Request, listener Listener) error {
 	layout, err := req.Suite.LayOut(ctx, target.Workspace{Temp: s.temp.path, Stderr: req.Stderr})
 	if err != nil {
 		return s.afterLimits(ctx, cmp.Or(ctx.Err(), err), nil)
+	}
+	for i := range layout.Studies { // a resumed journal knows its studies by these names
+		plan := &layout.Studies[i].Plan
+		plan.Name = req.Masker.Text(plan.Name)
 	}
 	if err := s.openJournal(layout.Code); err != nil {
 		return target.Refuse(err)

@@ -16,6 +16,7 @@ import (
 	"github.com/sweetspot/sweetspot/internal/judge/stats"
 	"github.com/sweetspot/sweetspot/internal/measure/journal"
 	"github.com/sweetspot/sweetspot/internal/measure/sweep"
+	"github.com/sweetspot/sweetspot/internal/secret"
 	"github.com/sweetspot/sweetspot/internal/study"
 	"github.com/sweetspot/sweetspot/internal/target"
 	"github.com/sweetspot/sweetspot/internal/testkit/sim"
@@ -77,7 +78,7 @@ type fixture struct {
 func newFixture(t *testing.T) *fixture {
 	f := new(fixture)
 	f.request = Request{
-		Abort: t.Context(),
+		Abort: t.Context(), Masker: new(secret.Masker),
 		Suite: f, Now: func() time.Time { return time.Time{} },
 		Journal: JournalChoice{Path: filepath.Join(t.TempDir(), "j.jsonl"), Args: []string{"run"}},
 	}

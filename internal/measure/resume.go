@@ -26,7 +26,7 @@ func LatestJournal() (string, error) { return journal.Latest(nil) }
 // openJournal starts a journal, or opens the one to resume. code is the layout's.
 func (s *session) openJournal(code []string) (err error) {
 	choice := s.Journal
-	identity := slices.Concat(choice.Args, code, choice.Flags)
+	identity := journal.NewIdentity(s.Masker, slices.Concat(choice.Args, code, choice.Flags))
 	if choice.Resume {
 		return s.reopenJournal(choice.Path, identity)
 	}
@@ -36,11 +36,11 @@ func (s *session) openJournal(code []string) (err error) {
 			return err
 		}
 	}
-	s.journal, err = journal.Create(choice.Path, journal.Header{Origin: s.Origin, Identity: identity})
+	s.journal, err = journal.Create(choice.Path, s.Origin, identity, s.Masker)
 	return err
 }
 
-func (s *session) reopenJournal(path string, identity []string) (err error) {
+func (s *session) reopenJournal(path string, identity *journal.Identity) (err error) {
 	if path == "" {
 		path, err = journal.Latest(identity)
 		if err != nil {
@@ -51,11 +51,13 @@ func (s *session) reopenJournal(path string, identity []string) (err error) {
 	if err != nil {
 		return fmt.Errorf("cannot resume: %w; check -journal, or leave out -resume", err)
 	}
-	if !slices.Equal(old.Identity, identity) {
-		return fmt.Errorf("cannot resume: %s is of another command, folder or code; it was made by: %s", path, old.Command)
+	if !identity.Matches(old) {
+		s.Masker.LearnLine(old.Command)
+		return fmt.Errorf("cannot resume: %s is of another command, folder or code, or a masked value differs; "+
+			"it was made by: %s", path, old.Command)
 	}
 	s.Origin.Started, s.Origin.Seed = old.Started, old.Seed
-	s.journal, s.resumed, err = journal.Reopen(path)
+	s.journal, s.resumed, err = journal.Reopen(path, s.Masker)
 	return err
 }
 
@@ -75,7 +77,7 @@ func (s *session) earlier(plan study.Plan, files *watchedFiles) (*study.Record, 
 	if old == nil || !old.Begun() {
 		return nil, nil
 	}
-	if names := files.changed(old.Fingerprints); len(names) > 0 {
+	if names := files.changed(old.Fingerprints, s.Masker); len(names) > 0 {
 		return nil, fmt.Errorf("cannot resume: %s changed after the journal's samples were taken; "+
 			"leave out -resume to measure it as it is now", english.List(names))
 	}

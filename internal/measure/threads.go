@@ -10,6 +10,7 @@ import (
 	"github.com/sweetspot/sweetspot/internal/judge"
 	"github.com/sweetspot/sweetspot/internal/judge/stats"
 	"github.com/sweetspot/sweetspot/internal/measure/sweep"
+	"github.com/sweetspot/sweetspot/internal/secret"
 	"github.com/sweetspot/sweetspot/internal/study"
 )
 
@@ -51,7 +52,7 @@ func (s *session) observeThreads(ctx context.Context, j *job) error {
 		return err
 	}
 	rec.Evidence = &o.evidence
-	forgetCommands(rec)
+	trimCommands(rec, s.Masker)
 	return s.journal.Evidence(rec)
 }
 
@@ -151,8 +152,8 @@ func (o *observer) keep(p *study.Point, whole bool) {
 	o.evidence.Profiles = append(o.evidence.Profiles, profile)
 }
 
-// forgetCommands drops from a record's evidence every command line that no finding names.
-func forgetCommands(rec *study.Record) {
+// trimCommands drops from a record's evidence every command line that no finding names, and shortens the others.
+func trimCommands(rec *study.Record, masker *secret.Masker) {
 	res := judge.Each([]*study.Record{rec}).Studies[0]
 	var named []study.Location
 	if res.Limit != nil {
@@ -164,10 +165,20 @@ func forgetCommands(rec *study.Record) {
 	for _, o := range rec.Evidence.Observations() {
 		for _, h := range o.Holdups {
 			for i, c := range h.Culprits {
+				h.Culprits[i].Command = shorten(masker.Text(c.Command)) // in this order, or a part of a secret could stay
 				if !slices.ContainsFunc(named, func(at study.Location) bool { return at.Process == c.Command }) {
 					h.Culprits[i].Command = ""
 				}
 			}
 		}
 	}
+}
+
+// shorten keeps both ends of a command line, since the file that it works on tends to come last.
+func shorten(line string) string {
+	const longest, start = 60, 30 // characters
+	if r := []rune(line); len(r) > longest {
+		return string(r[:start]) + "…" + string(r[len(r)-(longest-start-1):])
+	}
+	return line
 }

@@ -72,8 +72,8 @@ func (u Usage) CPU() float64 { return u.User + u.System }
 // A Failure says why a run gave no timing. A target returns one as an error,
 // and the sweep goes on: it tries again, or drops that setting.
 type Failure struct {
-	Reason string `json:"reason"`
-	Output string `json:"output,omitempty"` // the end of what the run printed
+	Reason string `json:"reason" secret:"output"`
+	Output string `json:"output,omitempty" secret:"output"` // the end of what the run printed
 
 	// Unavailable marks something that the platform rules out, which is no fault.
 	Unavailable bool `json:"unavailable,omitempty"`

@@ -1,6 +1,7 @@
 package target
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -125,4 +126,25 @@ func CheckUse(axes []study.Axis, texts []string) error {
 		}
 	}
 	return nil
+}
+
+// Secrets has the real values of the choices that plans hold masked. Only a target may know them.
+type Secrets map[study.Choice]string
+
+// Reveal returns a setting as a process must get it.
+func (secrets Secrets) Reveal(s study.Setting) study.Setting {
+	s = slices.Clone(s)
+	for i, c := range s {
+		s[i].Value = cmp.Or(secrets[c], c.Value)
+	}
+	return s
+}
+
+// RevealAxis is Reveal for all the values of an axis.
+func (secrets Secrets) RevealAxis(a study.Axis) study.Axis {
+	a.Values = slices.Clone(a.Values)
+	for i, value := range a.Values {
+		a.Values[i] = cmp.Or(secrets[study.Choice{Axis: a.Name, Value: value}], value)
+	}
+	return a
 }

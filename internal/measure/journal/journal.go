@@ -13,6 +13,7 @@ import (
 	"os"
 
 	"github.com/sweetspot/sweetspot/internal/measure/filelock"
+	"github.com/sweetspot/sweetspot/internal/secret"
 	"github.com/sweetspot/sweetspot/internal/study"
 )
 
@@ -24,14 +25,14 @@ type Header struct {
 	Format int `json:"journal"`
 	study.Origin
 
-	// Identity is the part of the command line that says what is measured.
-	// A journal is resumed only by a command with the same.
 	Identity []string `json:"identity"`
+	Digest   *Digest  `json:"identity_digest,omitempty"` // if the identity is masked
 }
 
-// A Writer appends to a journal. Each record is one write, so a killed process loses at most the last.
+// A Writer appends to a journal, through a masker. Each record is one write, so a killed process loses at most the last.
 type Writer struct {
 	file    *os.File
+	masker  *secret.Masker
 	created bool           // the file was not there before
 	index   map[string]int // of each study in the journal, by its key
 }
@@ -40,7 +41,7 @@ type Writer struct {
 func key(plan study.Plan) string { return plan.Name + "\x00" + plan.By.Key() }
 
 // Create starts a journal in a file that is new or empty.
-func Create(path string, h Header) (*Writer, error) {
+func Create(path string, origin study.Origin, id *Identity, masker *secret.Masker) (*Writer, error) {
 	const flags = os.O_WRONLY | os.O_CREATE | os.O_APPEND
 	w, err := open(path, flags|os.O_EXCL)
 	if err == nil {
@@ -55,7 +56,8 @@ func Create(path string, h Header) (*Writer, error) {
 		w.Close()
 		return nil, fmt.Errorf("%s already exists; add -resume to continue it, or choose another -journal", path)
 	}
-	h.Format = Format
+	w.masker = masker
+	h := Header{Format, secret.Apply(masker, origin), id.masked, id.digest()}
 	if err := w.writeLine(json.Marshal(h)); err != nil {
 		w.Discard()
 		return nil, err
@@ -78,7 +80,7 @@ func open(path string, flags int) (*Writer, error) {
 }
 
 // Reopen reads a journal and opens it for appending, without its torn last line if it has one.
-func Reopen(path string) (*Writer, *Journal, error) {
+func Reopen(path string, masker *secret.Masker) (*Writer, *Journal, error) {
 	w, err := open(path, os.O_RDWR|os.O_APPEND)
 	if err != nil {
 		return nil, nil, fmt.Errorf("cannot resume: %w; check -journal, or leave out -resume", err)
@@ -88,7 +90,9 @@ func Reopen(path string) (*Writer, *Journal, error) {
 		w.Close()
 		return nil, nil, fmt.Errorf("%s: %w", path, err)
 	}
+	w.masker = masker
 	for i, rec := range j.Studies {
+		rec.Name = masker.Text(rec.Name) // as a plan's is, and as an older journal's is not
 		w.index[key(rec.Plan)] = i
 	}
 	return w, j, nil
@@ -117,7 +121,7 @@ func (w *Writer) Describe(st *study.Record) error {
 	if _, ok := w.index[key(st.Plan)]; !ok {
 		w.index[key(st.Plan)] = len(w.index)
 	}
-	r := line{Begin: describe(st)}
+	r := line{Begin: describe(st, w.masker)}
 	for i := range st.Points {
 		r.Settings = append(r.Settings, st.Points[i].Setting)
 	}
@@ -163,7 +167,7 @@ func (w *Writer) Pardon(st *study.Record, at study.Setting) error {
 
 // Warn records a warning that arose after the study was described.
 func (w *Writer) Warn(st *study.Record, warning study.Warning) error {
-	return w.write(st, line{Warning: new(encodeWarning(warning))})
+	return w.write(st, line{Warning: new(encodeWarning(secret.Apply(w.masker, warning)))})
 }
 
 // Restart records that the samples up to a round are left out. Their lines stay.
@@ -184,7 +188,7 @@ func (w *Writer) Evidence(st *study.Record) error { return w.write(st, line{Evid
 
 func (w *Writer) write(st *study.Record, r line) error {
 	r.Study = w.index[key(st.Plan)]
-	return w.writeLine(json.Marshal(r))
+	return w.writeLine(json.Marshal(secret.Apply(w.masker, r)))
 }
 
 func (w *Writer) writeLine(text []byte, err error) error {

@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/sweetspot/sweetspot/internal/secret"
 	"github.com/sweetspot/sweetspot/internal/study"
 	"github.com/sweetspot/sweetspot/internal/testkit/sim"
 )
@@ -20,10 +21,16 @@ func timed(round int, seconds float64) study.Sample {
 	return s
 }
 
+func create(path string, identity ...string) (*Writer, error) {
+	m := new(secret.Masker)
+	m.Learn(identity)
+	return Create(path, study.Origin{}, NewIdentity(m, identity), m)
+}
+
 // written returns the path of a journal with two rounds of one setting.
 func written(t *testing.T) string {
 	path := filepath.Join(t.TempDir(), "j.jsonl")
-	w, err := Create(path, Header{})
+	w, err := create(path)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -55,7 +62,7 @@ func TestReopenWritesOverATornLine(t *testing.T) {
 	path := written(t)
 	info, _ := os.Stat(path)
 	os.Truncate(path, info.Size()-5)
-	w, old, err := Reopen(path)
+	w, old, err := Reopen(path, new(secret.Masker))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -77,12 +84,12 @@ func TestRefusals(t *testing.T) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}
-	if _, err := Create(path, Header{}); err == nil {
+	if _, err := create(path); err == nil {
 		t.Error("Create overwrote a journal")
 	}
 }
 
-func TestTheStateDirectoryKeepsTheLast50(t *testing.T) {
+func TestTheStateDirectoryKeepsEveryJournal(t *testing.T) {
 	t.Setenv("XDG_STATE_HOME", t.TempDir())
 	var path string
 	for i := range 55 {
@@ -93,24 +100,38 @@ func TestTheStateDirectoryKeepsTheLast50(t *testing.T) {
 		os.WriteFile(path, []byte(`{"journal":1}`+"\n"), 0o666)
 	}
 	entries, _ := os.ReadDir(filepath.Dir(path))
-	if latest, err := Latest(nil); len(entries) != 50 || latest != path {
+	if latest, err := Latest(nil); len(entries) != 55 || latest != path {
 		t.Errorf("%d journals, of which the latest is %s (%v), want %s", len(entries), latest, err, path)
 	}
 }
 
 func TestOnlyOneProcessWritesToAJournal(t *testing.T) {
 	path := written(t)
-	first, _, err := Reopen(path)
+	first, _, err := Reopen(path, new(secret.Masker))
 	if err != nil {
 		t.Fatal(err)
 	}
-	if _, _, err := Reopen(path); err == nil || !strings.Contains(err.Error(), "another sweetspot") {
+	if _, _, err := Reopen(path, new(secret.Masker)); err == nil || !strings.Contains(err.Error(), "another sweetspot") {
 		t.Errorf("a second resume got %v", err)
 	}
 	first.Close()
-	again, _, err := Reopen(path)
+	again, _, err := Reopen(path, new(secret.Masker))
 	if err != nil {
 		t.Fatalf("after the first had ended: %v", err)
 	}
 	again.Close()
+}
+
+func TestCommandsThatDifferOnlyInASecretAreToldApart(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "j.jsonl")
+	w, err := create(path, "job", "--password=hunter2")
+	if err != nil {
+		t.Fatal(err)
+	}
+	w.Close()
+	h, _ := ReadHeader(path)
+	matches := func(arg string) bool { return NewIdentity(new(secret.Masker), []string{"job", arg}).Matches(h) }
+	if h.Identity[1] != "--password=***" || !matches("--password=hunter2") || matches("--password=hunter3") {
+		t.Errorf("got %+v", h)
+	}
 }

@@ -1,6 +1,9 @@
 package journal
 
-import "github.com/sweetspot/sweetspot/internal/study"
+import (
+	"github.com/sweetspot/sweetspot/internal/secret"
+	"github.com/sweetspot/sweetspot/internal/study"
+)
 
 // The types here are the journal's form on disk. Fields may be added, and are never changed.
 
@@ -67,11 +70,11 @@ func (r rule) decode() study.Rule {
 	return r.Rule
 }
 
-func describe(r *study.Record) *description {
+func describe(r *study.Record, masker *secret.Masker) *description {
 	return &description{
 		Name: r.Name, Group: r.Group, Source: r.Source, Kind: r.Kind, Machine: r.Machine, By: r.By,
 		Axes: r.Axes, Objective: r.Objective, Rule: rule{Rule: r.Rule},
-		Paired: r.Paired, Notes: r.Notes, Warnings: encodeWarnings(r.Warnings),
+		Paired: r.Paired, Notes: r.Notes, Warnings: encodeWarnings(secret.Apply(masker, r.Warnings)),
 		LoadAxis: r.LoadAxis, Probes: r.Probes, Explores: r.Explores, Grid: r.GridSize, Adaptive: !r.FixedStakes,
 	}
 }

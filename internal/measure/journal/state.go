@@ -12,9 +12,6 @@ import (
 	"time"
 )
 
-// kept is how many journals the state directory holds.
-const kept = 50
-
 // stateDir returns where journals go by default.
 func stateDir() (string, error) {
 	base := os.Getenv("XDG_STATE_HOME")
@@ -48,7 +45,7 @@ func saved(dir string) []string {
 	return paths
 }
 
-// NewPath returns a name for a new journal in the state directory, and makes room for it.
+// NewPath returns a name for a new journal in the state directory. None there is ever deleted.
 func NewPath(now time.Time) (string, error) {
 	dir, err := stateDir()
 	if err == nil {
@@ -57,27 +54,23 @@ func NewPath(now time.Time) (string, error) {
 	if err != nil {
 		return "", fmt.Errorf("no place for the journal: %w; name a file with -journal, or set XDG_STATE_HOME", err)
 	}
-	old := saved(dir)
-	for _, path := range old[min(len(old), kept-1):] {
-		os.Remove(path) // one that stays is tried again next time
-	}
 	return filepath.Join(dir, fmt.Sprintf("%s-%d.jsonl", now.UTC().Format("20060102-150405.000"), os.Getpid())), nil
 }
 
 // Latest returns the latest journal in the state directory that has the given
 // identity, or the latest of all if identity is nil.
-func Latest(identity []string) (string, error) {
+func Latest(identity *Identity) (string, error) {
 	dir, err := stateDir()
 	if err != nil {
 		return "", err
 	}
 	for _, path := range saved(dir) {
-		if h, err := ReadHeader(path); err == nil && (identity == nil || slices.Equal(h.Identity, identity)) {
+		if h, err := ReadHeader(path); err == nil && (identity == nil || identity.Matches(h)) {
 			return path, nil
 		}
 	}
 	if identity != nil {
-		return "", fmt.Errorf("no journal in %s has this command line and folder; "+
+		return "", fmt.Errorf("no journal in %s has this command line, with its masked values, and this folder; "+
 			"give the same ones as before, name the file with -journal, or leave out -resume", dir)
 	}
 	return "", fmt.Errorf("there is no journal in %s yet; name a file to read, or run a sweep first", dir)

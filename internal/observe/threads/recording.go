@@ -18,7 +18,7 @@ type Recording struct {
 type Process struct {
 	Parent  int // noParent for the command itself
 	Name    string
-	Command string // shortened and masked
+	Command string // masked
 	Runtime study.Runtime
 }
 

@@ -148,15 +148,10 @@ type Gate struct {
 	Summary string `json:"summary"`
 }
 
-// KeepLimits copies the limits and forecasts of a saved report, whose evidence is gone, to the same studies in r.
-func (r *Report) KeepLimits(saved *Report) {
-	for _, old := range saved.Studies {
-		for i := range r.Studies {
-			s := &r.Studies[i]
-			sameMachine := r.Machines[s.Machine] == saved.Machines[old.Machine]
-			if s.Title() == old.Title() && s.Metric == old.Metric && sameMachine {
-				s.Limit, s.Forecast, s.Bottlenecks, s.Timelines = old.Limit, old.Forecast, old.Bottlenecks, old.Timelines
-			}
-		}
+// KeepDiagnosis copies to s what a saved study concluded from its evidence, which a report does not keep.
+// It copies nothing if s is judged by another metric.
+func (s *Study) KeepDiagnosis(saved *Study) {
+	if s.Metric == saved.Metric {
+		s.Limit, s.Forecast, s.Bottlenecks, s.Timelines = saved.Limit, saved.Forecast, saved.Bottlenecks, saved.Timelines
 	}
 }

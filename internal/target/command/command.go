@@ -59,7 +59,7 @@ func (t *Target) Open(ctx context.Context) ([]string, error) {
 	if t.config.Setup == "" {
 		return nil, nil
 	}
-	if err := t.hook(ctx, "-setup", t.config.Setup, t.by, 0); err != nil {
+	if err := t.hook(ctx, "-setup", t.config.Setup, t.Values(nil), 0); err != nil {
 		return nil, flatten(err)
 	}
 	return nil, target.Refuse(t.config.checkFiles(t.settings))
@@ -79,7 +79,7 @@ func (t *Target) Start(ctx context.Context, s study.Setting, timeout time.Durati
 // Close runs the clean-up script, and ends whatever the scripts left running.
 func (t *Target) Close(ctx context.Context) error {
 	const patience = 10 * time.Minute
-	err := flatten(t.hook(ctx, "-cleanup", t.config.Cleanup, t.by, patience))
+	err := flatten(t.hook(ctx, "-cleanup", t.config.Cleanup, t.Values(nil), patience))
 	return errors.Join(err, t.runs.Close(), t.hooks.Close())
 }
 

@@ -23,6 +23,7 @@ type Config struct {
 	// Shell scripts, all untimed: before a study, before each run, and after a study.
 	Setup, Prepare, Cleanup string
 
+	Secrets    target.Secrets
 	ShowOutput bool
 	SameOutput bool     // fail a setting whose stdout differs from the smallest one's
 	Metric     *Figure  // the sample's value; nil to time the run
@@ -76,7 +77,7 @@ func (c Config) Check(axes, by []study.Axis) error {
 	hooks := []Program{scriptProgram(c.Setup), scriptProgram(c.Prepare), scriptProgram(c.Cleanup)}
 	for _, p := range slices.Concat(hooks, c.programs(), []Program{c.Server}) {
 		for _, a := range all {
-			if err := p.checkValues(a); err != nil {
+			if err := p.checkValues(c.Secrets.RevealAxis(a)); err != nil {
 				return err
 			}
 		}
@@ -121,6 +122,7 @@ func (c Config) checkServer(axes []study.Axis) error {
 // checkFiles refuses a missing program or input file, unless a script may yet make it.
 func (c Config) checkFiles(settings []study.Setting) error {
 	for _, s := range settings {
+		s = c.Secrets.Reveal(s)
 		for _, p := range []Program{c.program(s), c.Server} {
 			if err := p.find(s); err != nil && !(c.Prepare != "" && p.mayBeMade()) {
 				return err

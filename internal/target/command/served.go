@@ -15,7 +15,9 @@ import (
 func (t *Target) Server() *server.Server { return t.server }
 
 // Values returns what the placeholders stand for in a run of a setting.
-func (t *Target) Values(s study.Setting) study.Setting { return slices.Concat(t.by, s, t.port) }
+func (t *Target) Values(s study.Setting) study.Setting {
+	return t.config.Secrets.Reveal(slices.Concat(t.by, s, t.port))
+}
 
 // choosePort gives the next run a port of its own, at which no earlier server can be left.
 func (t *Target) choosePort() error {

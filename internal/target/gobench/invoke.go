@@ -20,6 +20,7 @@ type Runner struct {
 	Args       []string // for the test binary; placeholders stand for axes
 	Procs      int      // GOMAXPROCS, where no axis sets it
 	ShowOutput bool
+	Secrets    target.Secrets
 
 	launcher *proc.Launcher
 	goFlags  []string // those of GOFLAGS that go test would pass on
@@ -65,6 +66,7 @@ var keep = []string{
 // invoke gives each process one GOMAXPROCS, through both the environment and
 // -test.cpu. With a list of them, a b.Loop benchmark takes its first sample at the wrong one.
 func (r *Runner) invoke(ctx context.Context, in invocation) (*outcome, error) {
+	in.setting = r.Secrets.Reveal(in.setting)
 	cpus, err := target.CPUs(in.setting)
 	if err != nil {
 		return nil, err

@@ -31,7 +31,7 @@ type Target struct {
 func (t *Target) Start(ctx context.Context, s study.Setting, timeout time.Duration) error {
 	t.warm, t.backlog = false, t.backlog && t.Server() == nil
 	if err := t.Target.Start(ctx, s, timeout); err != nil || t.Server() == nil {
-		return t.config.conceal(err, t.Values(s))
+		return err
 	}
 	g, err := t.generator(s)
 	if err != nil {
@@ -95,7 +95,7 @@ func (t *Target) sample(ctx context.Context, s study.Setting, length time.Durati
 		err = nothingServed(r)
 	}
 	if err := t.Server().Outcome(err); err != nil {
-		return study.Sample{}, t.config.conceal(err, t.Values(s))
+		return study.Sample{}, err
 	}
 	if !t.warm {
 		t.warmth.learn(s, r.Settled)

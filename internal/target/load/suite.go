@@ -94,7 +94,7 @@ func (s Suite) check(plan study.Plan) (command.Config, error) {
 		}
 	}
 	if _, err := traffic.New(s.Config.request(example)); err != nil {
-		return config, fmt.Errorf("-url %s: %w", HideCredentials(s.Config.Request.URL), err)
+		return config, fmt.Errorf("-url %s: %w", s.Config.Request.URL, err)
 	}
 	if config.HasServer() {
 		config.Ready = append(slices.Clip(config.Ready), server.AtURL(s.Config.Request.URL))

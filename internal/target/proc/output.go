@@ -190,7 +190,13 @@ func (o *output) finish(r *Result, linger bool) {
 	}
 }
 
+// lastLines returns the end of a tail. One that is full has been cut, perhaps in a secret
+// or after its name, so the rest of that line is left out. Of a very long line, a part is.
 func lastLines(tail []byte) string {
+	if len(tail) == tailBytes {
+		cutLine, _, _ := bytes.Cut(tail[:tailBytes/2], []byte("\n"))
+		tail = tail[len(cutLine):]
+	}
 	lines := strings.Split(strings.TrimSpace(string(tail)), "\n")
 	return strings.Join(lines[max(0, len(lines)-tailLines):], "\n")
 }
