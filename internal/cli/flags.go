@@ -230,12 +230,16 @@ func (o common) metric(name string) (study.Metric, error) {
 	return m, target.Refuse(err)
 }
 
-// keep refuses an output that would overwrite one of the given files.
+// keep refuses an output that would overwrite one of the given files. A dash stands for stdin.
 func (o common) keep(paths ...string) error {
 	for _, path := range paths {
-		kept, err := os.Stat(path)
+		kept, _ := os.Stat(path) // it need not exist yet
+		if path == "-" {
+			kept, _ = os.Stdin.Stat()
+		}
 		for _, out := range o.files {
-			if other, _ := os.Stat(out); err == nil && os.SameFile(kept, other) || filepath.Clean(out) == filepath.Clean(path) {
+			other, _ := os.Stat(out)
+			if os.SameFile(kept, other) || filepath.Clean(out) == filepath.Clean(path) {
 				return usagef("-o %s would overwrite a file that this command uses; choose another name", out)
 			}
 		}

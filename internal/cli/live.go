@@ -28,7 +28,7 @@ import (
 )
 
 // runTimeout is the usual meaning of -timeout.
-const runTimeout = "end a run after this `TIME` (default: 10m, or 20× the slowest)"
+const runTimeout = "end a run after this `TIME` (default: none for the first of a setting, and then 20× its slowest, or 10m)"
 
 func sweepFlags(warmups int, timeout string) []urfave.Flag {
 	return []urfave.Flag{

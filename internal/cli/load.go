@@ -96,7 +96,7 @@ func (l *live) loadSuite() (target.Suite, error) {
 		}
 		config.Headers = append(config.Headers, header)
 	}
-	return suite, l.keep(config.BodyFile)
+	return suite, nil
 }
 
 var methodForm = regexp.MustCompile(`^[A-Za-z-]*$`)

@@ -90,8 +90,27 @@ func (l *live) sweptAxes() (axes, by []study.Axis, err error) {
 	if err := cmp.Or(err, target.Refuse(checkAxes(axes, by))); err != nil {
 		return nil, nil, err
 	}
+	if err := l.keepNamedFiles(slices.Concat(axes, by)); err != nil {
+		return nil, nil, err
+	}
 	l.secrets = l.maskAxes(slices.Concat(axes, by))
 	return axes, by, nil
+}
+
+// keepNamedFiles refuses an output that would overwrite a file which the command or its scripts name.
+func (l *live) keepNamedFiles(axes []study.Axis) error {
+	if len(l.files) == 0 {
+		return nil
+	}
+	c := l.flags
+	texts := slices.Concat(c.Args().Slice(), l.rest, c.StringSlice("command"))
+	for _, flag := range []string{"setup", "prepare", "cleanup", "server", "input", "body", "overlay", "modfile"} {
+		texts = append(texts, c.String(flag))
+	}
+	for _, axis := range axes {
+		texts = append(texts, axis.Values...) // which may reach it through the environment
+	}
+	return l.keep(command.NamedFiles(texts, axes)...)
 }
 
 // scriptConfig returns what run and load both say of a command.
@@ -204,7 +223,7 @@ func (l *live) commandSuite() (target.Suite, error) {
 	default:
 		l.hint("For the forecast, the command will be run once with %s=%d.", axis, n)
 	}
-	return suite, l.keep(suite.Config.Input)
+	return suite, nil
 }
 
 // giveUpFactor reads -give-up, and returns zero without it.

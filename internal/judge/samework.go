@@ -10,8 +10,8 @@ import (
 )
 
 // SameWork asks whether a resumed sweep still measures what it did before.
-// A machine's speed drifts from day to day, which rounds cancel, so it is the
-// ratios between settings that must agree. The costs themselves need only be alike.
+// The ratios between settings must agree within the tolerance. The costs
+// themselves need only be alike, since a machine's speed drifts from day to day.
 type SameWork struct {
 	Before int // the last round before the sweep was resumed
 }
@@ -22,14 +22,22 @@ const (
 
 	// falseAlarm is the chance that each of the rank tests' two sides finds a change where there is none.
 	falseAlarm = 0.005
-	// With too few samples for those, old and new must lie this many times apart.
-	ratiosApart, costsApart = 1.5, 2.0
+	// With too few samples for those, old and new ratios must lie this many times apart.
+	ratiosApart = 1.5
+	// mostDrift is how far the costs may move together. A shared machine's speed varies by up to a fifth.
+	mostDrift = 1.25
 )
 
 // A shift holds one quantity before and after. Both lists are sorted.
 type shift struct {
-	point, against int // against is -1 if the quantity is the point's own cost
-	old, current   []float64
+	point        int
+	old, current []float64
+}
+
+// newShift splits a series whose last values are the current ones.
+func newShift(point int, all []float64, current int) shift {
+	old := len(all) - current
+	return shift{point, stats.Sorted(all[:old]), stats.Sorted(all[old:])}
 }
 
 func (s shift) ratio() float64 { return stats.Median(s.current) / stats.Median(s.old) }
@@ -42,36 +50,40 @@ func (s shift) apart(factor float64) bool {
 	return s.current[0] > factor*s.old[len(s.old)-1] || s.old[0] > factor*s.current[len(s.current)-1]
 }
 
-// shifts returns each setting's cost, and its ratio to the setting with the most rounds, where both sides have some.
-func (q SameWork) shifts(rec *study.Record) []shift {
+// ratioShifts returns each setting's ratio to the reference, which is the setting with the most earlier rounds.
+func (q SameWork) ratioShifts(rec *study.Record) (shifts []shift, reference int) {
 	later := rec.After(q.Before)
-	reference := -1
+	earlier := func(i int) int { return rec.Points[i].N - later.Points[i].N }
+	reference = -1
 	for i, p := range rec.Points {
-		earlier := func(i int) int { return rec.Points[i].N - later.Points[i].N }
 		if p.OK() && (reference < 0 || earlier(i) > earlier(reference)) {
 			reference = i
 		}
 	}
-	var shifts []shift
-	add := func(point, against int, all []float64, recent int) {
-		if old := len(all) - recent; old >= medianSamples && recent > 0 {
-			shifts = append(shifts, shift{point, against, stats.Sorted(all[:old]), stats.Sorted(all[old:])})
-		}
-	}
-	for i := range rec.Points {
-		p := &rec.Points[i]
-		if !p.OK() {
+	for i, p := range rec.Points {
+		if !p.OK() || i == reference {
 			continue
 		}
-		if i != reference {
-			recent := later.Ratios(&later.Points[i], &later.Points[reference])
-			add(i, reference, rec.Ratios(p, &rec.Points[reference]), len(recent))
+		all := rec.Ratios(&p, &rec.Points[reference])
+		current := len(later.Ratios(&later.Points[i], &later.Points[reference]))
+		if len(all)-current >= medianSamples && current > 0 {
+			shifts = append(shifts, newShift(i, all, current))
 		}
-		costs := slices.Clone(rec.Values(p))
-		for j, value := range costs {
-			costs[j] = rec.Objective.Cost(value)
+	}
+	return shifts, reference
+}
+
+// costShifts returns each setting's own cost, where both sides have one.
+func (q SameWork) costShifts(rec *study.Record) (shifts []shift) {
+	later := rec.After(q.Before)
+	for i, p := range rec.Points {
+		if current := later.Points[i].N; p.OK() && current > 0 && current < p.N {
+			costs := slices.Clone(rec.Values(&p))
+			for j, value := range costs {
+				costs[j] = rec.Objective.Cost(value)
+			}
+			shifts = append(shifts, newShift(i, costs, current))
 		}
-		add(i, -1, costs, later.Points[i].N)
 	}
 	return shifts
 }
@@ -82,23 +94,25 @@ func (q SameWork) Needs(rec *study.Record, needs []bool) {
 	for i := range needs {
 		needs[i] = needs[i] || taken < firstLook
 	}
-	for _, s := range q.shifts(rec) {
-		moved := s.size() > math.Log1p(2*rec.Rule.Tolerance)
-		if s.against >= 0 && moved && taken < lastLook {
-			needs[s.point], needs[s.against] = true, true
+	shifts, reference := q.ratioShifts(rec)
+	for _, s := range shifts {
+		if moved := s.size() > math.Log1p(2*rec.Rule.Tolerance); moved && taken < lastLook {
+			needs[s.point], needs[reference] = true, true
 		}
 	}
 }
 
 // Answer returns the clearest change that the samples show, or nil.
 func (q SameWork) Answer(rec *study.Record) *study.Changed {
+	return cmp.Or(q.changedRatio(rec), q.changedCosts(rec))
+}
+
+func (q SameWork) changedRatio(rec *study.Record) *study.Changed {
 	alpha, factor := falseAlarm/float64(len(rec.Points)), 1/(1+rec.Rule.Tolerance)
-	changed := slices.DeleteFunc(q.shifts(rec), func(s shift) bool {
+	shifts, reference := q.ratioShifts(rec)
+	changed := slices.DeleteFunc(shifts, func(s shift) bool {
 		if len(s.current) < 2 {
 			return true // one wild run shows nothing
-		}
-		if s.against < 0 {
-			return !s.apart(costsApart)
 		}
 		ranked := stats.Below(s.old, s.current, factor, alpha) || stats.Below(s.current, s.old, factor, alpha)
 		return !ranked && !s.apart(ratiosApart)
@@ -107,9 +121,25 @@ func (q SameWork) Answer(rec *study.Record) *study.Changed {
 		return nil
 	}
 	s := slices.MaxFunc(changed, func(a, b shift) int { return cmp.Compare(a.size(), b.size()) })
-	w := &study.Changed{Setting: rec.Points[s.point].Setting, Ratio: s.ratio(), Rounds: q.Before}
-	if s.against >= 0 {
-		w.Against = rec.Points[s.against].Setting
+	return &study.Changed{
+		Setting: rec.Points[s.point].Setting, Against: rec.Points[reference].Setting, Ratio: s.ratio(), Rounds: q.Before,
 	}
-	return w
+}
+
+// changedCosts finds a change that most settings share, which the ratios between them hide.
+// It needs no test of significance: a false alarm costs only the earlier rounds, and a miss gives a wrong median.
+func (q SameWork) changedCosts(rec *study.Record) *study.Changed {
+	shifts := q.costShifts(rec)
+	if len(shifts) == 0 || len(shifts) == 1 && len(shifts[0].current) < 2 {
+		return nil // one wild run shows nothing
+	}
+	slices.SortFunc(shifts, func(a, b shift) int { return cmp.Compare(a.ratio(), b.ratio()) })
+	median := shifts[len(shifts)/2]
+	if lower := shifts[(len(shifts)-1)/2]; lower.size() < median.size() {
+		median = lower
+	}
+	if median.size() <= math.Log(mostDrift) {
+		return nil
+	}
+	return &study.Changed{Setting: rec.Points[median.point].Setting, Ratio: median.ratio(), Rounds: q.Before}
 }

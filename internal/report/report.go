@@ -6,18 +6,13 @@
 package report
 
 import (
-	"bytes"
 	"encoding/json"
 	"fmt"
 	"io"
-	"os"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 	"unicode"
-
-	"github.com/google/renameio/v2/maybe"
 
 	"github.com/sweetspot/sweetspot/internal/report/document"
 )
@@ -80,68 +75,6 @@ func Troubles(r *document.Report) []string {
 		lines = append(lines, fmt.Sprintf("-%s %s: %s", g.Name, g.Outcome, g.Summary))
 	}
 	return lines
-}
-
-func formatOf(path string) (Format, error) {
-	f, err := ParseFormat(strings.TrimPrefix(filepath.Ext(path), "."))
-	if err != nil {
-		return "", fmt.Errorf("-o %s: the extension must name a format; use .txt, .json, .md, .html, .csv or .bench", path)
-	}
-	return f, nil
-}
-
-// CheckPath reports whether Save could write to path, and leaves any file there as it is.
-func CheckPath(path string) error {
-	if _, err := formatOf(path); err != nil {
-		return err
-	}
-	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
-		return fmt.Errorf("-o %s: that is not a regular file; choose another name", path)
-	}
-	probe, err := os.CreateTemp(filepath.Dir(path), "."+filepath.Base(path))
-	if pathErr, ok := err.(*os.PathError); ok {
-		return fmt.Errorf("-o %s: cannot write in %s: %w; create the folder, or choose another",
-			path, filepath.Dir(path), pathErr.Err)
-	} else if err != nil {
-		return err
-	}
-	probe.Close()
-	return os.Remove(probe.Name())
-}
-
-// Save writes a report to a file, atomically, in the format of its extension.
-// The charts of a Markdown file go beside it.
-func Save(path string, r *document.Report) error {
-	f, err := formatOf(path)
-	if err != nil {
-		return err
-	}
-	var buf bytes.Buffer
-	if f == Markdown {
-		charts := 0
-		err = writeMarkdown(&buf, r, func(svg string) (string, error) {
-			charts++
-			name := fmt.Sprintf("%s-%d.svg", strings.TrimSuffix(path, filepath.Ext(path)), charts)
-			return filepath.Base(name), replace(name, []byte(svg))
-		})
-	} else {
-		err = Write(&buf, f, r)
-	}
-	if err == nil {
-		err = replace(path, buf.Bytes())
-	}
-	if err != nil {
-		return fmt.Errorf("cannot write %s: %w", path, err)
-	}
-	return nil
-}
-
-// replace writes a file atomically. Through a link it writes what that points to, and the link stays.
-func replace(path string, data []byte) error {
-	if linked, err := filepath.EvalSymlinks(path); err == nil {
-		path = linked
-	}
-	return maybe.WriteFile(path, data, 0o666)
 }
 
 // Clean makes text safe to show: control characters, and those that reorder

@@ -84,7 +84,7 @@ type Effort struct {
 	Rounds      int           // exactly this many samples of each setting; zero to sample until decided
 	Budget      time.Duration // start no round after this; zero for the default limits
 	LeastRounds int           // rounds that a Budget may not cut short
-	Timeout     time.Duration // for each run; zero for the default
+	Timeout     time.Duration // for each run; zero if the user set none
 	Isolated    bool          // no run can affect the next, so none is spent on checking that
 
 	// These are hard limits on the whole command, whatever its runs are for. Zero is none.

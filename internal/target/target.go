@@ -23,7 +23,7 @@ type Target interface {
 	Open(ctx context.Context) (notes []string, err error)
 	// Start makes ready for one run of a setting. It is not timed.
 	Start(ctx context.Context, s study.Setting, timeout time.Duration) error
-	// Run measures a setting once, giving up after timeout.
+	// Run measures a setting once, giving up after timeout unless that is zero.
 	Run(ctx context.Context, s study.Setting, timeout time.Duration) (study.Sample, error)
 	// Stop ends what Start began.
 	Stop() error
@@ -117,4 +117,13 @@ func Refuse(err error) error {
 		return nil
 	}
 	return Refusal{err}
+}
+
+// Deadline returns how long a run may take, or zero for no limit. It is the user's timeout, if there is one.
+// Otherwise it only has to catch a hang, so it is generous, and a job that has never finished gets none.
+func Deadline(timeout, slowestSoFar time.Duration) time.Duration {
+	if timeout > 0 || slowestSoFar == 0 {
+		return timeout
+	}
+	return max(10*time.Minute, 20*slowestSoFar)
 }

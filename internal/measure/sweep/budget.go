@@ -1,7 +1,6 @@
 package sweep
 
 import (
-	"cmp"
 	"math"
 	"time"
 
@@ -64,11 +63,6 @@ func (s *Sweep) affordsWarmUp(rec *study.Record) bool {
 		return false
 	}
 	return s.paces.quickest < slowRun && !s.tight(rec)
-}
-
-// timeout returns how long a run may take. By default it is generous, since it only has to catch a hang.
-func (s *Sweep) timeout(e study.Effort) time.Duration {
-	return cmp.Or(e.Timeout, max(10*time.Minute, 20*s.slowest))
 }
 
 // begin starts the budget's clock, unless a search already has.

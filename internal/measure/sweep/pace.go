@@ -8,6 +8,7 @@ import (
 	"github.com/sweetspot/sweetspot/internal/judge"
 	"github.com/sweetspot/sweetspot/internal/judge/stats"
 	"github.com/sweetspot/sweetspot/internal/study"
+	"github.com/sweetspot/sweetspot/internal/target"
 )
 
 // paces holds how long this sweep's runs have taken, whatever they were for.
@@ -24,6 +25,8 @@ type pace struct {
 	times []float64 // their objectives; kept only if runs may be given up
 	least float64   // of all those ever
 	fits  bool      // the latest kept the requirements
+
+	slowest time.Duration // of the runs that finished
 }
 
 func keepLatest(values []float64, v float64) []float64 {
@@ -47,6 +50,9 @@ func (p *paces) add(plan *study.Plan, setting study.Setting, sample study.Sample
 		p.of[setting.Key()] = own
 	}
 	own.took = keepLatest(own.took, took.Seconds())
+	if sample.SlowerThan == 0 {
+		own.slowest = max(own.slowest, took)
+	}
 	if value, finished := sample.Value(plan.Objective.Unit); finished && plan.Effort.GiveUp > 0 {
 		var run study.Point
 		sample.Untimed = false
@@ -88,4 +94,13 @@ func (p *paces) giveUpAfter(e study.Effort, setting study.Setting) time.Duration
 		return 0
 	}
 	return seconds(limit)
+}
+
+// deadline returns how long a run of a setting may take, or zero. Another setting's runs say nothing of that.
+func (p *paces) deadline(e study.Effort, setting study.Setting) time.Duration {
+	var slowest time.Duration
+	if own := p.of[setting.Key()]; own != nil {
+		slowest = own.slowest
+	}
+	return target.Deadline(e.Timeout, slowest)
 }

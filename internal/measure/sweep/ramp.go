@@ -273,7 +273,7 @@ func (r *ramp) try(ctx context.Context, setting study.Setting, how runner) (stud
 	if err := r.sweep.Limits.Take(1, r.latest); err != nil {
 		return study.Sample{}, err
 	}
-	timeout, before := r.sweep.timeout(r.plan.Effort), r.sweep.Now()
+	timeout, before := r.sweep.paces.deadline(r.plan.Effort, setting), r.sweep.Now()
 	defer func() { r.latest = r.sweep.Now().Sub(before) }()
 	if !r.running {
 		r.running = true

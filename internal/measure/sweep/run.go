@@ -92,8 +92,8 @@ func (s *Sweep) run(
 	if err := cmp.Or(ctx.Err(), s.Limits.Take(1+plan.Effort.RunsAtStart, s.paces.expected(plan.Effort, setting))); err != nil {
 		return study.Sample{}, err
 	}
-	timeout, before := s.timeout(plan.Effort), s.Now()
-	if giveUp > 0 && giveUp < timeout {
+	timeout, before := s.paces.deadline(plan.Effort, setting), s.Now()
+	if giveUp > 0 && (timeout == 0 || giveUp < timeout) {
 		how = givingUp(how, giveUp)
 	}
 	var sample study.Sample
@@ -113,8 +113,6 @@ func (s *Sweep) run(
 		sample = study.Sample{Failure: failure}
 	} else if err != nil {
 		return sample, err
-	} else {
-		s.slowest = max(s.slowest, took)
 	}
 	s.paces.add(plan, setting, sample, took)
 	return sample, nil
@@ -133,7 +131,7 @@ func givingUp(how runner, after time.Duration) runner {
 
 // checkRule refuses requirements that the first sample shows to be meaningless, such as one on an unknown metric.
 func (s *Sweep) checkRule(sample study.Sample, rule study.Rule) error {
-	if s.slowest > 0 || rule.Requirements == nil {
+	if len(s.paces.of) > 0 || rule.Requirements == nil {
 		return nil
 	}
 	var p study.Point

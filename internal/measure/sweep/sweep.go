@@ -42,7 +42,6 @@ type Sweep struct {
 	sampled   time.Duration
 
 	start   time.Time
-	slowest time.Duration // of the runs that succeeded
 	paces   paces
 	outlook outlook
 

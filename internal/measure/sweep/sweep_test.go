@@ -161,7 +161,8 @@ func TestResumingLeavesOutSamplesOfOtherWork(t *testing.T) {
 		changed bool
 	}{
 		"the same":               {[]float64{0.2, 0.1}, 1, false},
-		"a machine 40% slower":   {[]float64{0.28, 0.14}, 1, false},
+		"a machine 15% slower":   {[]float64{0.23, 0.115}, 1, false},
+		"all half as long":       {[]float64{0.1, 0.05}, 1, true},
 		"the other way round":    {[]float64{0.1, 0.2}, 0, true},
 		"the gain is gone":       {[]float64{0.1, 0.1}, 0, true},
 		"all five times as long": {[]float64{1, 0.5}, 1, true},
@@ -296,5 +297,34 @@ func TestSearch(t *testing.T) {
 		if got := append(found.Warnings, study.SavedWarning{})[0].Code(); got != c.warning {
 			t.Errorf("%s: got the warning %q", c.name, got)
 		}
+	}
+}
+
+func TestAJobOfUnknownLengthHasNoDeadline(t *testing.T) {
+	const hour = 3600
+	runs := 0
+	s, st := newSweep(2, study.Effort{Rounds: 2}, func(s study.Setting) (float64, error) {
+		if s.Equal(at(0)) {
+			return 1, nil
+		}
+		if runs++; runs == 2 {
+			return 1000 * hour, nil // it hangs
+		}
+		return 2 * hour, nil
+	})
+	run(t, s, st)
+	if p := st.Points[1]; p.N != 2 || p.FailedRuns != 1 || slices.Max(st.Values(&p)) != 2*hour {
+		t.Errorf("got %+v", p)
+	}
+}
+
+func TestResumingAfterOneRoundSeesThatEveryTimeHasHalved(t *testing.T) {
+	s, st := newSweep(2, study.Effort{Rounds: 1}, sim.Lookup([]float64{0.2, 0.1}))
+	run(t, s, st)
+	st.Effort.Rounds = 2
+	s, _ = newSweep(2, st.Effort, sim.Lookup([]float64{0.1, 0.05}))
+	run(t, s, st)
+	if got := st.Values(&st.Points[0]); !slices.Equal(got, []float64{0.1, 0.1}) {
+		t.Errorf("got %v", got)
 	}
 }

@@ -78,7 +78,7 @@ func (c *canvas) tipped(x, y, r float64, tip string, draw func()) {
 }
 
 func (c *canvas) finish(label string, height float64) string {
-	return fmt.Sprintf(`<svg xmlns="http://www.w3.org/2000/svg" class="chart" role="img" aria-label="%s" `+
+	return fmt.Sprintf(Opening+` aria-label="%s" `+
 		`width="%g" height="%.0f" viewBox="0 0 %[2]g %.0[3]f">`+
 		`<rect class="paper" width="100%%" height="100%%"/>%s</svg>`, html.EscapeString(label), width, height, c.String())
 }
@@ -193,3 +193,6 @@ func (a *Axis) drawBelow(c *canvas, top, bottom float64) {
 	}
 	c.text((a.from+a.to)/2, bottom+36, "middle", "", clip(a.Label, 48))
 }
+
+// Opening is how every chart starts. A file that starts otherwise is not one of these, and is never replaced.
+const Opening = `<svg xmlns="http://www.w3.org/2000/svg" class="chart" role="img"`

@@ -78,8 +78,7 @@ func (t *Target) Start(ctx context.Context, s study.Setting, timeout time.Durati
 
 // Close runs the clean-up script, and ends whatever the scripts left running.
 func (t *Target) Close(ctx context.Context) error {
-	const patience = 10 * time.Minute
-	err := flatten(t.hook(ctx, "-cleanup", t.config.Cleanup, t.Values(nil), patience))
+	err := flatten(t.hook(ctx, "-cleanup", t.config.Cleanup, t.Values(nil), 0))
 	return errors.Join(err, t.runs.Close(), t.hooks.Close())
 }
 

@@ -3,10 +3,12 @@ package command
 import (
 	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 	"unicode"
 
+	"github.com/sweetspot/sweetspot/internal/study"
 	"github.com/sweetspot/sweetspot/internal/target"
 )
 
@@ -45,4 +47,27 @@ func locate(word string) string {
 		return program
 	}
 	return word
+}
+
+// NamedFiles returns every path that the texts may stand for, at any of the axes' settings.
+// It errs towards too many: a word counts with and without a flag before it, and with any glob expanded.
+func NamedFiles(texts []string, axes []study.Axis) (paths []string) {
+	seen := map[string]bool{}
+	for _, s := range firstSettings(axes, nil) {
+		for _, text := range target.ExpandAll(texts, s) {
+			if seen[text] {
+				continue
+			}
+			seen[text] = true
+			_, value, _ := strings.Cut(text, "=") // of a flag, with any spaces that it holds
+			for _, word := range append(strings.FieldsFunc(text, separatesWords), text, value) {
+				matches, _ := filepath.Glob(word) // most words are no pattern
+				paths = append(append(paths, matches...), word, strings.TrimPrefix(word, "@"))
+				if len(word) > 2 && word[0] == '-' { // as in -fFILE
+					paths = append(paths, word[2:])
+				}
+			}
+		}
+	}
+	return paths
 }

@@ -35,7 +35,7 @@ func (s *Suite) buildBase(ctx context.Context, pkg *Package) (*Package, error) {
 func (s *Suite) noteGone(
 	ctx context.Context, old *Package, p Pattern, at study.Setting, current []string, prefix string,
 ) {
-	found, _ := s.Runner.Discover(ctx, old, p, at, s.timeout()) // a base that cannot run fails in the sweep
+	found, _ := s.Runner.Discover(ctx, old, p, at, s.Template.Effort.Timeout) // a base that cannot run fails in the sweep
 	for _, f := range found {
 		name := prefix + benchtext.Short(f.Name)
 		if f.Failure == nil && !slices.Contains(current, f.Name) && !slices.Contains(s.gone, name) {

@@ -44,7 +44,7 @@ func (t *Target) Emulate(ctx context.Context, s study.Setting, ops int, r emulat
 
 // RunOn takes one real sample of a setting on so many cores.
 func (t *Target) RunOn(ctx context.Context, s study.Setting, cores int) (study.Sample, error) {
-	return t.Run(ctx, s.With(study.Procs, strconv.Itoa(cores)), 10*time.Minute)
+	return t.Run(ctx, s.With(study.Procs, strconv.Itoa(cores)), t.deadline())
 }
 
 // compileEmulated returns a package with a binary that was built with the emulator.

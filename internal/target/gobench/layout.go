@@ -25,6 +25,7 @@ func (s *Suite) study(f benchtext.Family, found []Found, t *Target) (target.Stud
 		return target.Study{}, err
 	}
 	t.Runner, t.Members, t.Unit, t.Benchtime = &s.Runner, f.Members, s.Template.Objective.Unit, s.Benchtime
+	t.Timeout = s.Template.Effort.Timeout
 	st := target.Study{Target: t, Failures: map[string]*study.Failure{}}
 	st.Notes, st.Warnings = f.Remarks()
 

@@ -21,7 +21,7 @@ var profileFlags = map[study.Recording]string{
 
 // Profile makes an extra run of the new code.
 func (t *Target) Profile(ctx context.Context, s study.Setting, r observe.Request) (observe.Run, error) {
-	const timeout = 10 * time.Minute
+	timeout := t.deadline()
 	if t.Base != nil {
 		s = s.With(study.Revision, study.New)
 	}

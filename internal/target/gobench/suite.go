@@ -5,7 +5,6 @@ import (
 	"context"
 	"path"
 	"slices"
-	"time"
 
 	"github.com/sweetspot/sweetspot/internal/ingest/benchtext"
 	"github.com/sweetspot/sweetspot/internal/study"
@@ -93,7 +92,7 @@ func (s *Suite) addPackage(ctx context.Context, pkg *Package, pattern Pattern, p
 	}
 	for _, by := range study.Grid(s.By) {
 		at := slices.Concat(by, s.probeSetting())
-		found, err := s.Runner.Discover(ctx, pkg, pattern, at, s.timeout())
+		found, err := s.Runner.Discover(ctx, pkg, pattern, at, s.Template.Effort.Timeout)
 		if err != nil {
 			return err
 		}
@@ -112,9 +111,6 @@ func (s *Suite) addPackage(ctx context.Context, pkg *Package, pattern Pattern, p
 	}
 	return nil
 }
-
-// timeout is that of the run which finds a benchmark.
-func (s *Suite) timeout() time.Duration { return cmp.Or(s.Template.Effort.Timeout, 10*time.Minute) }
 
 // selectPackages returns the packages in which the pattern selects a function, and the functions of all.
 func (s *Suite) selectPackages(ctx context.Context, pattern Pattern) (selected []*Package, names []string, err error) {
@@ -140,7 +136,7 @@ func (s *Suite) selectPackages(ctx context.Context, pattern Pattern) (selected [
 // noMatch lists the sub-benchmarks, if it was their part of the pattern that matched nothing.
 func (s *Suite) noMatch(ctx context.Context, pattern Pattern, packages []*Package, names []string) error {
 	if len(packages) > 0 {
-		found, _ := s.Runner.Discover(ctx, packages[0], Pattern{pattern[0][:1]}, s.probeSetting(), s.timeout())
+		found, _ := s.Runner.Discover(ctx, packages[0], Pattern{pattern[0][:1]}, s.probeSetting(), s.Template.Effort.Timeout)
 		if len(found) > 0 {
 			names = namesOf(found)
 		}

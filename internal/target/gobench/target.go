@@ -25,12 +25,17 @@ type Target struct {
 	By        study.Setting
 	Unit      string // of the metric
 	Benchtime Benchtime
+	Timeout   time.Duration // the user's, for the untimed runs
 
 	Names []string // of every benchmark that was found, this family's or not
 
-	paces  map[string]*pace // by setting
-	counts []int            // the iteration counts in use
+	paces   map[string]*pace // by setting
+	counts  []int            // the iteration counts in use
+	slowest time.Duration    // of its processes
 }
+
+// deadline is that of an untimed run.
+func (t *Target) deadline() time.Duration { return target.Deadline(t.Timeout, t.slowest) }
 
 // Close ends the launcher, which starts again for the next study.
 func (t *Target) Close(context.Context) error { return t.Runner.launcher.Close() }
@@ -93,6 +98,7 @@ func (t *Target) once(ctx context.Context, s study.Setting, in invocation) (meas
 		return measured{}, study.Usage{}, &study.Failure{Unavailable: true,
 			Reason: name + " gave no result: at this setting it skips itself, or has another name"}
 	}
+	t.slowest = max(t.slowest, time.Duration(o.Usage.Elapsed*float64(time.Second)))
 	return o.results[at], o.Usage, nil
 }
 
