@@ -8,6 +8,7 @@ import (
 	"io"
 	"math/rand/v2"
 	"os"
+	"runtime"
 	"slices"
 	"time"
 
@@ -132,6 +133,9 @@ func (a *app) newLive(c *urfave.Command) (*live, error) {
 	rule, err := o.rule.Requiring(o.requirements)
 	if err != nil {
 		return nil, target.Refuse(err)
+	}
+	if rule.MaxMemory > 0 && runtime.GOOS == "windows" {
+		return nil, usagef("Windows gives no reading of peak memory, so a limit on it cannot be kept; leave that out")
 	}
 	l := &live{app: a, common: o}
 	l.template = study.Plan{Name: c.String("name"), Machine: machine.Describe(), Rule: rule, Gates: o.gates, Effort: effort}

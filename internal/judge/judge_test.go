@@ -248,3 +248,23 @@ func TestStealIsToldFromOtherProcesses(t *testing.T) {
 		t.Errorf("got %v", got)
 	}
 }
+
+func TestASettingThatAloneLeftProcessesBehindDoesNotWin(t *testing.T) {
+	rec := measured(20, 0.005, 1, 4.3)
+	leave := func(p study.Point) {
+		for i := range p.Usage {
+			p.Usage[i].Leftover = true
+		}
+	}
+	leave(rec.Points[1])
+	if v := worded(rec).Verdict; v.Confident || strings.Contains(v.Summary, "faster") {
+		t.Errorf("got %+v", v)
+	}
+	if g := Conclude([]*study.Record{rec}, study.Gates{MinSpeedup: 2}).Gates[0]; g.Outcome == result.Holds {
+		t.Errorf("got %+v", g)
+	}
+	leave(rec.Points[0])
+	if v := worded(rec).Verdict; !v.Confident {
+		t.Errorf("with a daemon at every setting: got %+v", v)
+	}
+}

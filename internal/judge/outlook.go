@@ -144,7 +144,7 @@ func (f *forecaster) sample(i, round int, cost float64) study.Sample {
 func addOutlook(rec *study.Record, verdict *result.Verdict) {
 	v := newView(rec)
 	open := verdict != nil && verdict.Standing == result.Chosen && !verdict.Confident
-	if !open || rec.Group != "" || !v.quickToReplay() || v.orderMatters() || v.coldServer() != nil {
+	if !open || rec.Group != "" || !v.quickToReplay() || v.biased() {
 		return
 	}
 	if o := Foresee(rec); o != nil && o.Settles {

@@ -143,11 +143,14 @@ func (q *SweetSpot) answer(v *view) Decision {
 		d.Open = v.contendersByRanks(d.Choice)
 	}
 	d.Open = append(v.toProve(d.Choice, d.Fastest), d.Open...)
-	if v.hasGaps() || len(v.Points) == 1 || v.orderMatters() || d.Open != nil || v.coldServer() != nil || v.searchOnly() {
+	if v.hasGaps() || len(v.Points) == 1 || d.Open != nil || v.searchOnly() || v.biased() {
 		d.doubt()
 	}
 	return d
 }
+
+// biased reports whether the samples have a fault that more of them would not mend.
+func (v *view) biased() bool { return v.orderMatters() || v.coldServer() != nil || v.unevenLeftover() }
 
 // doubt withdraws all that the decision claims beyond its medians.
 func (d *Decision) doubt() { d.Confident, d.Margin = false, math.Inf(1) }

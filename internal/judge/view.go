@@ -79,7 +79,7 @@ func (v *view) interval(a, b int, confidence float64) *stats.Interval {
 
 // decisive bounds ratio(a, b), for a decision that sampling may have waited for.
 func (v *view) decisive(a, b int, confidence float64) *stats.Interval {
-	if v.orderMatters() {
+	if v.orderMatters() || v.unevenLeftover() {
 		return nil
 	}
 	if v.Paired {

@@ -12,7 +12,7 @@ import (
 func (v *view) warnings(res *result.Study) []study.Warning {
 	warnings := slices.Clone(v.Warnings)
 	for _, w := range append(v.loadWarnings(res),
-		v.outsideLoad(), v.underQuota(), v.shortRuns(), v.leftover(),
+		v.outsideLoad(), v.underQuota(), v.shortRuns(), v.leftover(), v.background(),
 		v.noMemoryReading(), v.unobservedMemory(res), v.unpaired(), v.noisy(res),
 	) {
 		// A saved report already has the warnings that it was given then.
@@ -85,19 +85,6 @@ func (v *view) shortRuns() study.Warning {
 		return result.ShortRuns{Seconds: typical}
 	}
 	return nil
-}
-
-func (v *view) leftover() study.Warning {
-	var settings []study.Setting
-	for i := range v.Points {
-		if slices.ContainsFunc(v.Points[i].Usage, func(u study.Usage) bool { return u.Leftover }) {
-			settings = append(settings, v.name(i))
-		}
-	}
-	if settings == nil {
-		return nil
-	}
-	return result.Leftover{Settings: settings}
 }
 
 func (v *view) noMemoryReading() study.Warning {

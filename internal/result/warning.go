@@ -6,6 +6,8 @@ import "github.com/sweetspot/sweetspot/internal/study"
 
 // The codes by which saved files know them.
 const (
+	CodeBackground     study.WarningCode = "background"
+	CodeUnevenLeftover study.WarningCode = "uneven-leftover"
 	CodeColdServer     study.WarningCode = "cold-server"
 	CodeFewRequests    study.WarningCode = "few-requests"
 	CodeHiddenStalls   study.WarningCode = "hidden-stalls"
@@ -39,8 +41,14 @@ type UnderQuota struct {
 // ShortRuns says that starting the process is much of what is timed.
 type ShortRuns struct{ Seconds float64 }
 
-// Leftover lists the settings at which processes outlived the command.
-type Leftover struct{ Settings []study.Setting }
+// Leftover says that processes outlived the command at every setting, and were ended.
+type Leftover struct{}
+
+// UnevenLeftover lists the settings at which they did, where others left none. These may have done less of the work.
+type UnevenLeftover struct{ Settings []study.Setting }
+
+// Background lists the settings whose time includes work that went on after the command had exited.
+type Background struct{ Settings []study.Setting }
 
 // NoMemoryReading says that the platform gives no peak memory.
 type NoMemoryReading struct{ OS string }
@@ -116,6 +124,8 @@ func (OutsideLoad) Code() study.WarningCode        { return CodeOutsideLoad }
 func (UnderQuota) Code() study.WarningCode         { return CodeQuota }
 func (ShortRuns) Code() study.WarningCode          { return CodeShortRuns }
 func (Leftover) Code() study.WarningCode           { return CodeLeftover }
+func (UnevenLeftover) Code() study.WarningCode     { return CodeUnevenLeftover }
+func (Background) Code() study.WarningCode         { return CodeBackground }
 func (NoMemoryReading) Code() study.WarningCode    { return CodeNoMemory }
 func (MemoryOfOneProcess) Code() study.WarningCode { return CodeOneProcess }
 func (Unpaired) Code() study.WarningCode           { return CodeUnpaired }

@@ -55,11 +55,12 @@ type Usage struct {
 	Voluntary   int64   `json:"voluntary,omitempty"`   // context switches made to wait
 	Involuntary int64   `json:"involuntary,omitempty"` // context switches made by preemption
 	DiskBytes   int64   `json:"disk_bytes,omitempty"`
-	Throttled   float64 `json:"throttled,omitempty"` // time for which the CPU quota held the cgroup back
-	Outside     float64 `json:"outside,omitempty"`   // CPU time that others took; coarse, so only sums mean anything
-	Stolen      float64 `json:"stolen,omitempty"`    // the part of Outside that the hypervisor took
-	Crowded     bool    `json:"crowded,omitempty"`   // others took enough of the CPUs that it wanted to spoil its timing
-	Leftover    bool    `json:"leftover,omitempty"`  // processes outlived the command and were ended
+	Throttled   float64 `json:"throttled,omitempty"`  // time for which the CPU quota held the cgroup back
+	Outside     float64 `json:"outside,omitempty"`    // CPU time that others took; coarse, so only sums mean anything
+	Stolen      float64 `json:"stolen,omitempty"`     // the part of Outside that the hypervisor took
+	Crowded     bool    `json:"crowded,omitempty"`    // others took enough of the CPUs that it wanted to spoil its timing
+	Leftover    bool    `json:"leftover,omitempty"`   // processes outlived the command and were ended
+	Background  float64 `json:"background,omitempty"` // the part of Elapsed after the command's own process had exited
 
 	// In a run against a server, the figures above are the server's.
 	Load *LoadUsage `json:"load,omitempty"`

@@ -16,24 +16,36 @@ type topology struct {
 	cores, slow int
 }
 
+// A coreKind orders cores from the fastest.
+type coreKind int
+
+const (
+	performance coreKind = iota
+	efficiency
+	lowPower // Intel's third kind, which is outside the shared cache
+)
+
 func (s sysfs) topology(cpus []int) topology {
-	slow := s.slowCPUs(cpus)
+	kinds := s.kinds(cpus)
+	fastest := lowPower
+	for _, cpu := range cpus {
+		fastest = min(fastest, kinds[cpu])
+	}
 	var t topology
 	threads := map[string]int{} // seen so far, of each core
-	rank := map[int]int{}
+	sibling := map[int]int{}    // each CPU's position among the threads of its core
 	for _, cpu := range cpus {
 		core := cmp.Or(s.cpuFile(cpu, "topology/thread_siblings_list"), strconv.Itoa(cpu))
-		rank[cpu] = 2 * threads[core]
-		if slices.Contains(slow, cpu) {
-			rank[cpu]++
-		}
-		if rank[cpu] == 1 {
+		sibling[cpu] = threads[core]
+		if sibling[cpu] == 0 && kinds[cpu] > fastest {
 			t.slow++
 		}
 		threads[core]++
 	}
 	t.order, t.cores = slices.Clone(cpus), len(threads)
-	slices.SortStableFunc(t.order, func(a, b int) int { return rank[a] - rank[b] })
+	slices.SortStableFunc(t.order, func(a, b int) int {
+		return cmp.Or(cmp.Compare(sibling[a], sibling[b]), cmp.Compare(kinds[a], kinds[b]))
+	})
 	return t
 }
 
@@ -41,30 +53,34 @@ func (s sysfs) cpuFile(cpu int, name string) string {
 	return s.text(fmt.Sprintf("sys/devices/system/cpu/cpu%d/%s", cpu, name))
 }
 
-// slowCPUs returns those of cpus that are of a slower kind than the fastest among them.
-func (s sysfs) slowCPUs(cpus []int) []int {
-	// Intel gives its small cores a performance-monitoring unit of their own.
-	if atoms := parseCPUs(s.text("sys/devices/cpu_atom/cpus")); len(atoms) > 0 {
-		slow := slices.DeleteFunc(slices.Clone(cpus), func(cpu int) bool { return !slices.Contains(atoms, cpu) })
-		if len(slow) == len(cpus) {
-			return nil
-		}
-		return slow
+// kinds returns the kind of each CPU. One that it leaves out is a performance core.
+func (s sysfs) kinds(cpus []int) map[int]coreKind {
+	kinds := map[int]coreKind{}
+	// Intel gives each kind of small core a performance-monitoring unit of its own.
+	for _, cpu := range parseCPUs(s.text("sys/devices/cpu_atom/cpus")) {
+		kinds[cpu] = efficiency
+	}
+	for _, cpu := range parseCPUs(s.text("sys/devices/cpu_lowpower/cpus")) {
+		kinds[cpu] = lowPower
 	}
 	// Arm states each core's capacity. AMD's compact cores show only in their top frequency.
 	for _, measure := range []string{"cpu_capacity", "cpufreq/cpuinfo_max_freq"} {
+		if len(kinds) > 0 {
+			break
+		}
 		const alike = 0.8 // of the fastest; cores of one kind differ by up to a tenth
 		speed, fastest := map[int]float64{}, 0.0
 		for _, cpu := range cpus {
 			speed[cpu] = number(s.cpuFile(cpu, measure))
 			fastest = max(fastest, speed[cpu])
 		}
-		fastOrUnknown := func(cpu int) bool { return speed[cpu] == 0 || speed[cpu] >= alike*fastest }
-		if slow := slices.DeleteFunc(slices.Clone(cpus), fastOrUnknown); len(slow) > 0 {
-			return slow
+		for _, cpu := range cpus {
+			if speed[cpu] > 0 && speed[cpu] < alike*fastest {
+				kinds[cpu] = efficiency
+			}
 		}
 	}
-	return nil
+	return kinds
 }
 
 // parseCPUs reads a list as the kernel writes it: "0-3,8".

@@ -111,6 +111,15 @@ func TestFastCoresComeFirstAndSiblingsLast(t *testing.T) {
 	}
 }
 
+// A Core Ultra 7 255H has 6 performance cores, 8 efficiency cores and 2 of low power.
+func TestLowPowerCoresComeLast(t *testing.T) {
+	s := system(t, map[string]string{"sys/devices/cpu_atom/cpus": "6-13", "sys/devices/cpu_lowpower/cpus": "14-15"})
+	got := s.topology([]int{14, 15, 4, 5, 6, 7})
+	if text := fmt.Sprint(got.slow, got.order); text != "4 [4 5 6 7 14 15]" {
+		t.Errorf("got %s", text)
+	}
+}
+
 func TestLoadCountsOnlyTheUsableCPUs(t *testing.T) {
 	s := system(t, map[string]string{
 		"proc/stat": "cpu 9 9 9 901 0 0 0 51 0 0\ncpu0 900 0 0 200 0 0 0 0 0 0\ncpu1 100 0 50 700 0 0 0 50 0 0\nintr 1\n",

@@ -1,6 +1,13 @@
 package machine
 
-import "github.com/prometheus/procfs"
+import (
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/prometheus/procfs"
+)
 
 // ReadTree reads the descendants of a process. It reports false if that is not to be seen.
 func ReadTree(root int) (t Tree, ok bool) {
@@ -42,4 +49,15 @@ func (t Tree) Memory() (largest, all int64) {
 		largest, all = max(largest, int64(status.VmHWM)), all+int64(held)
 	}
 	return largest, all
+}
+
+// Commands returns the processes' command lines, sorted.
+func (t Tree) Commands() string {
+	var lines []string
+	for _, pid := range t.pids {
+		args, _ := os.ReadFile(fmt.Sprintf("/proc/%d/cmdline", pid)) // it may have ended
+		lines = append(lines, string(args))
+	}
+	slices.Sort(lines)
+	return strings.Join(lines, "\n")
 }

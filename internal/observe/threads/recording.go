@@ -1,6 +1,10 @@
 package threads
 
-import "github.com/sweetspot/sweetspot/internal/study"
+import (
+	"slices"
+
+	"github.com/sweetspot/sweetspot/internal/study"
+)
 
 // A Recording is all that a watcher saw of one run. Times are seconds.
 type Recording struct {
@@ -12,6 +16,15 @@ type Recording struct {
 	PeakMemory int64 // of all the processes at once; zero if that could not be read
 	Opaque     int   // threads whose system calls could not be read
 	Unwatched  int
+}
+
+// Truncate drops what was seen more than so many seconds after the first thread.
+func (r *Recording) Truncate(seconds float64) {
+	first := slices.IndexFunc(r.Looks, func(l Look) bool { return len(l.Changes) > 0 })
+	if first >= 0 {
+		end := r.Looks[first].At + seconds
+		r.Looks = slices.DeleteFunc(r.Looks, func(l Look) bool { return l.At > end })
+	}
 }
 
 // A Process is one of the tree. It comes after its parent.

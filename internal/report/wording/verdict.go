@@ -72,6 +72,8 @@ func recommendation(s *result.Study) string {
 		return "Can't tell: one run changes the speed of the next. " + byMedians
 	case study.HasWarning(s.Warnings, result.CodeColdServer):
 		return "Can't tell: the server may not have warmed up. " + byMedians
+	case study.HasWarning(s.Warnings, result.CodeUnevenLeftover):
+		return "Can't tell: some settings left processes behind, and so may have done less of the work."
 	case v.Tried == 1:
 		median := withUnit(s.Points.Find(v.SweetSpot).Median, s.Metric)
 		return fmt.Sprintf("Can't tell yet. Only %s has been run, and it gave %s.", v.SweetSpot, median)
@@ -223,8 +225,8 @@ func howToGoOn(s *result.Study) string {
 	switch {
 	case s.Source == study.File:
 		return "To settle it, take ten or more samples of each setting, or measure with sweetspot run or bench."
-	case study.HasWarning(s.Warnings, result.CodeColdServer):
-		return "" // which says so itself
+	case study.HasWarning(s.Warnings, result.CodeColdServer), study.HasWarning(s.Warnings, result.CodeUnevenLeftover):
+		return "" // the warning says so itself
 	case s.Experiment != "":
 		return "" // an experiment's time goes to its claims
 	case s.Verdict.Stopped == study.Rounds:

@@ -92,10 +92,17 @@ func warning(w study.Warning) string {
 		return fmt.Sprintf("A run takes only %s, so starting the process is much of what is timed. "+
 			"Give the command more work.", quantity.Duration(w.Seconds))
 	case result.Leftover:
-		return fmt.Sprintf("The command left processes running at %s. They were ended, and their unfinished "+
-			"work is not in the time. Make the command wait for them.", list(w.Settings, study.Setting.String))
+		return "The command left processes running, as a build tool leaves a daemon. They were ended after each " +
+			"run, so every run starts them again. To time it with them already running, start them in -setup."
+	case result.UnevenLeftover:
+		return fmt.Sprintf("The command left processes running at %s, and not at the other settings. They were "+
+			"ended, so any work that they had left is not in the time. Make the command wait for them, "+
+			"or start them in -setup.", list(w.Settings, study.Setting.String))
+	case result.Background:
+		return fmt.Sprintf("At %s the command exited before its work was done. The times run until the last "+
+			"of its processes ended.", cmp.Or(list(w.Settings, study.Setting.String), "times"))
 	case result.NoMemoryReading:
-		return "Peak memory is not shown, and -max-memory has no effect: " + w.OS + " gives no such reading."
+		return "Peak memory is not shown: " + w.OS + " gives no such reading."
 	case result.MemoryOfOneProcess:
 		return "-max-memory was held to the largest single process, since no run of " +
 			cmp.Or(w.Setting.String(), "the command") + " was observed. Several processes may hold more together. " +

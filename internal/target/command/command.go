@@ -154,10 +154,15 @@ func (t observedTarget) Observe(
 	return sample, err
 }
 
+// backgroundPatience is how long an idle process must outlive the command to count as a daemon.
+// Each daemon costs a study that wait once.
+const backgroundPatience = 10 * time.Second
+
 func (t *Target) spec(setting study.Setting, timeout time.Duration) (proc.Spec, error) {
 	c, values := t.config, t.Values(setting)
 	spec, err := c.program(values).spec(values)
 	spec.Stdin, spec.Timeout = target.Expand(c.Input, values), timeout
+	spec.Patience = backgroundPatience
 	spec.Show, spec.Digest = c.ShowOutput, c.SameOutput
 	if t.server != nil { // the limits on cores and threads are the server's, and must leave its load alone
 		spec.CPUs = nil

@@ -3,6 +3,7 @@
 package proc
 
 import (
+	"context"
 	"os"
 	"os/exec"
 	"os/signal"
@@ -11,6 +12,8 @@ import (
 	"sync/atomic"
 	"syscall"
 	"time"
+
+	"github.com/sweetspot/sweetspot/internal/observe/machine"
 )
 
 // A family is a process with its descendants.
@@ -123,12 +126,18 @@ func add(r *Result, usage *syscall.Rusage) {
 
 // end kills the descendants that outlive the process, and adds the usage of those adopted.
 func (f *family) end(r *Result) {
-	f.awaitStragglers(r)
+	f.awaitEnd(context.Background(), r, lastMoment)
 	for deadline := time.Now().Add(5 * time.Second); f.alive(r) && time.Now().Before(deadline); {
 		r.Usage.Leftover = true
 		f.signalAll(syscall.SIGKILL)
 		time.Sleep(time.Millisecond)
 	}
+}
+
+// leftovers reads the helper's descendants.
+func (*family) leftovers() leftovers {
+	tree, ok := machine.ReadTree(os.Getpid())
+	return leftovers{commands: tree.Commands(), cpu: tree.User + tree.System, readable: ok}
 }
 
 // alive reports whether any descendant remains.

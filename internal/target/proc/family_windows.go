@@ -2,6 +2,7 @@ package proc
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"os"
 	"os/exec"
@@ -114,6 +115,17 @@ type jobAccounting struct {
 	_, _, active, _    uint32
 }
 
+func (a jobAccounting) seconds() (user, system float64) {
+	return float64(a.user) / 1e7, float64(a.kernel) / 1e7
+}
+
+// leftovers tells daemons apart only by how many processes they have.
+func (f *family) leftovers() leftovers {
+	a := f.accounting()
+	user, system := a.seconds()
+	return leftovers{commands: fmt.Sprint(a.active), cpu: user + system, readable: true}
+}
+
 // accounting returns zeros, which stand for no reading, if the system does not tell.
 func (f *family) accounting() (a jobAccounting) {
 	windows.QueryInformationJobObject(f.job, windows.JobObjectBasicAccountingInformation,
@@ -121,7 +133,7 @@ func (f *family) accounting() (a jobAccounting) {
 	return a
 }
 
-// wait returns when the process has ended, and adds to r how that went and its CPU time.
+// wait returns when the process has ended, and adds to r how that went.
 // Windows keeps no peak resident size for a job, so none is given.
 func (f *family) wait(cmd *exec.Cmd, r *Result) {
 	cmd.Wait() // the outcome is in its state
@@ -129,13 +141,11 @@ func (f *family) wait(cmd *exec.Cmd, r *Result) {
 	if !state.Success() {
 		r.Fault = state.String()
 	}
-	a := f.accounting()
-	r.Usage.User, r.Usage.System = float64(a.user)/1e7, float64(a.kernel)/1e7
 }
 
 func (f *family) end(r *Result) {
-	f.awaitStragglers(r)
-	r.Usage.Leftover = f.alive(r)
+	r.Usage.Leftover = !f.awaitEnd(context.Background(), r, lastMoment)
+	r.Usage.User, r.Usage.System = f.accounting().seconds()
 	windows.CloseHandle(f.job)
 }
 

@@ -17,8 +17,14 @@ import (
 	"github.com/sweetspot/sweetspot/internal/observe/machine"
 )
 
-// grace is how long a process has to end after it is asked to.
-const grace = 500 * time.Millisecond
+const (
+	// grace is how long a process has to end after it is asked to.
+	grace = 500 * time.Millisecond
+	// longestGrace is that of one whose long timeout has run out. It is what docker stop allows.
+	longestGrace = 10 * time.Second
+	// lastMoment is how long the stage of a pipeline has to end by itself, before it counts as left over.
+	lastMoment = 30 * time.Millisecond
+)
 
 // Serve is the helper's side of a Launcher. It returns, having ended every
 // process that it started, when its input closes.
@@ -72,6 +78,7 @@ type helper struct {
 	shrinker
 	stderr    io.Writer
 	lingering []*family
+	daemons   []string // the commands of leftovers that have turned out to be daemons
 
 	orphanEnded chan os.Signal // between runs, once something lingers
 }
@@ -128,6 +135,9 @@ func (h *helper) run(ctx context.Context, spec Spec) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
+	if spec.Patience > 0 && r.Fault == "" && f.alive(r) {
+		h.awaitBackground(ctx, f, r, spec.Patience)
+	}
 	h.settle(f, r, spec.Linger)
 	machine.Account(&r.Usage, before, machine.ReadLoad(), r.Usage.CPU()+ownCPU()-helperBefore)
 	out.finish(r, spec.Linger)
@@ -177,19 +187,12 @@ func (h *helper) settle(f *family, r *Result, linger bool) {
 	}
 }
 
-// awaitStragglers gives a stage of a pipeline a moment to end by itself.
-func (f *family) awaitStragglers(r *Result) {
-	for wait := time.Millisecond; f.alive(r) && wait < 20*time.Millisecond; wait *= 2 {
-		time.Sleep(wait)
-	}
-}
-
 // watch ends a family when ctx is cancelled or its time is up. The returned
 // function stops watching, and reports whether the time was up.
 func watch(ctx context.Context, f *family, spec Spec) func() bool {
 	done, timedOut := make(chan struct{}), make(chan bool, 1)
 	go func() {
-		ended, late := awaitEnd(ctx, f, spec.Timeout, done)
+		ended, late := awaitExit(ctx, f, spec.Timeout, done)
 		defer func() { timedOut <- late }()
 		if ended {
 			return
@@ -199,9 +202,13 @@ func watch(ctx context.Context, f *family, spec Spec) func() bool {
 		} else {
 			f.signal(syscall.SIGTERM)
 		}
+		wait := grace
+		if late { // a long job may have much to save
+			wait = min(max(grace, spec.Timeout/20), longestGrace)
+		}
 		select {
 		case <-done:
-		case <-time.After(grace):
+		case <-time.After(wait):
 			f.signal(syscall.SIGKILL)
 		}
 	}()
@@ -211,8 +218,8 @@ func watch(ctx context.Context, f *family, spec Spec) func() bool {
 	}
 }
 
-// awaitEnd waits for done, for ctx or for the timeout, if there is one.
-func awaitEnd(ctx context.Context, f *family, timeout time.Duration, done <-chan struct{}) (ended, late bool) {
+// awaitExit waits for done, for ctx or for the timeout, if there is one.
+func awaitExit(ctx context.Context, f *family, timeout time.Duration, done <-chan struct{}) (ended, late bool) {
 	const lookEvery = time.Second // seldom enough to cost a run nothing
 	var deadline <-chan time.Time
 	if timeout > 0 {

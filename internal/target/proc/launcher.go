@@ -32,9 +32,12 @@ type Spec struct {
 	Args    []string // the program and its arguments
 	Env     []string // added to the environment
 	Dir     string
-	Stdin   string // a file to read; empty for none
-	CPUs    []int  // the only CPUs that it may use; nil for all
-	Timeout time.Duration
+	Stdin   string        // a file to read; empty for none
+	CPUs    []int         // the only CPUs that it may use; nil for all
+	Timeout time.Duration // zero for none
+
+	// Patience is the least time for which what it leaves running is waited for. With none, that is ended at once.
+	Patience time.Duration
 
 	Show   bool     // copy its output to the launcher's Stderr
 	Digest bool     // take a checksum of its stdout
@@ -117,6 +120,9 @@ func (l *Launcher) Watch(ctx context.Context, spec Spec) (*Result, *threads.Reco
 	stop := threads.Watch(l.helper.Process.Pid)
 	result, err := l.Run(ctx, spec)
 	recording := stop()
+	if err == nil && result.Usage.Leftover { // the wait for its daemons is no part of the run
+		recording.Truncate(result.Usage.Elapsed)
+	}
 	recording.CPUs = cmp.Or(len(spec.CPUs), machine.CPUs())
 	return result, recording, err
 }

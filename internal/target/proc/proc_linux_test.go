@@ -10,6 +10,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 )
 
 func TestMain(m *testing.M) {
@@ -72,5 +73,30 @@ func TestOrphansAreReapedWhileTheRunGoesOn(t *testing.T) {
 	const script = `orphan=$(sh -c 'true & echo $!'); for _ in $(seq 100); do [ -e /proc/$orphan ] || exit 0; sleep 0.1; done; exit 1`
 	if r := shell(t, Spec{}, script); r.Fault != "" {
 		t.Errorf("the orphan stayed a zombie: %s", r.Fault)
+	}
+}
+
+func TestBackgroundWorkIsTimed(t *testing.T) {
+	r := shell(t, Spec{Patience: time.Minute, Keep: []string{"done"}}, "(sleep 0.3; echo done) &")
+	if u := r.Usage; u.Wall < 0.3 || u.Background == 0 || u.Leftover || len(r.Kept[0].Stdout) != 1 {
+		t.Errorf("got %+v", r)
+	}
+}
+
+func TestBackgroundWorkThatGoesOnFailsTheRun(t *testing.T) {
+	r := shell(t, Spec{Patience: time.Second}, "(while :; do :; done) &")
+	if f := r.Failure(); f == nil || !f.Final {
+		t.Errorf("got %+v", r)
+	}
+}
+
+func TestADaemonIsWaitedForOnlyOnce(t *testing.T) {
+	var l Launcher
+	defer l.Close()
+	for _, patience := range []time.Duration{time.Second, time.Hour} {
+		r, err := l.Run(t.Context(), Spec{Args: []string{"sh", "-c", "sleep 100 &"}, Patience: patience})
+		if err != nil || r.Fault != "" || !r.Usage.Leftover || r.Usage.Background != 0 {
+			t.Fatalf("got %+v, %v", r, err)
+		}
 	}
 }
