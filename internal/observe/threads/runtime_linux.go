@@ -1,7 +1,10 @@
 package threads
 
 import (
+	"bytes"
 	"debug/elf"
+	"io"
+	"os"
 	"path"
 	"regexp"
 	"strings"
@@ -9,32 +12,54 @@ import (
 	"github.com/sweetspot/sweetspot/internal/study"
 )
 
+// An executable is what a program's file tells of how its threads wait.
+type executable struct {
+	runtime study.Runtime
+	musl    bool // it uses that C library
+}
+
 // cpython matches the interpreters that have a global lock, and so not python3.13t.
 var cpython = regexp.MustCompile(`^python[\d.]*$`)
 
-// runtimeOf tells the runtime of a program, given its path and a link by which it can be opened.
-func (w *watcher) runtimeOf(program, link string) study.Runtime {
-	runtime, known := w.runtimes[program]
+// identify notes which program a process runs now.
+func (w *watcher) identify(p *process) {
+	link := p.dir + "/exe"
+	if program, err := os.Readlink(link); err == nil && program != p.program {
+		p.program, p.executable = program, w.inspect(program, link)
+		w.Processes[p.index].Runtime = p.executable.runtime
+	}
+}
+
+// inspect describes a program, given its path and a link by which it can be opened.
+func (w *watcher) inspect(program, link string) executable {
+	e, known := w.executables[program]
 	if known {
-		return runtime
+		return e
+	}
+	if f, err := elf.Open(link); err == nil {
+		defer f.Close()
+		e.musl = usesMusl(f)
+		if f.Section(".go.buildinfo") != nil {
+			e.runtime = study.GoRuntime
+		}
 	}
 	switch name := path.Base(strings.TrimSuffix(program, " (deleted)")); {
 	case cpython.MatchString(name):
-		runtime = study.CPython
+		e.runtime = study.CPython
 	case name == "java" || name == "javac":
-		runtime = study.JVM
-	case isGo(link):
-		runtime = study.GoRuntime
+		e.runtime = study.JVM
 	}
-	w.runtimes[program] = runtime
-	return runtime
+	w.executables[program] = e
+	return e
 }
 
-func isGo(program string) bool {
-	f, err := elf.Open(program)
-	if err != nil {
-		return false
+// usesMusl goes by a program's loader. A static one has none, but glibc leaves a note in all that it is linked into.
+func usesMusl(f *elf.File) bool {
+	for _, segment := range f.Progs {
+		if segment.Type == elf.PT_INTERP {
+			loader, _ := io.ReadAll(segment.Open()) // what cannot be read is taken for glibc's
+			return bytes.Contains(loader, []byte("musl"))
+		}
 	}
-	defer f.Close()
-	return f.Section(".go.buildinfo") != nil
+	return f.Section(".note.ABI-tag") == nil
 }

@@ -2,7 +2,6 @@ package threads
 
 import (
 	"bytes"
-	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -18,6 +17,8 @@ type process struct {
 	parent     *process // nil for the command itself
 	threads    int      // alive
 	program    string   // the path of its executable
+	executable executable
+	hasWaited  bool // on a futex
 
 	socketsAt  time.Duration // when hasSockets was last found out
 	hasSockets bool
@@ -146,7 +147,5 @@ func (w *watcher) name(t *thread, now time.Duration) {
 	if line := w.readFile(live.dir + "/cmdline"); len(line) > 0 {
 		p.Command = describe(strings.Split(strings.TrimRight(string(line), "\x00"), "\x00"))
 	}
-	if program, err := os.Readlink(live.dir + "/exe"); err == nil && program != live.program {
-		live.program, p.Runtime = program, w.runtimeOf(program, live.dir+"/exe")
-	}
+	w.identify(live)
 }

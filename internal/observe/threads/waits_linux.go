@@ -42,7 +42,11 @@ func (w *watcher) stateInCall(t *thread, now time.Duration) State {
 	case !listed || t.call[0] == '-': // as in a page fault
 		return w.stateInKernel(t)
 	case state == OnFutex:
-		return futexState(number(t.call, 2), number(t.call, 3), number(t.call, 4))
+		if !t.process.hasWaited { // it may have been seen last before its exec
+			t.process.hasWaited = true
+			w.identify(t.process)
+		}
+		return futexState(number(t.call, 2), number(t.call, 3), number(t.call, 4), t.process.executable.musl)
 	case state == OnDiskRead || state == OnDiskWrite:
 		return descriptorState(t.process, first, state)
 	case state == OnEvents && first == 0: // it polls nothing
@@ -53,22 +57,34 @@ func (w *watcher) stateInCall(t *thread, now time.Duration) State {
 	return state
 }
 
-// futexState goes by conventions that glibc, musl and Rust share.
-func futexState(operation, expected, deadline uint64) State {
+// futexState tells a mutex and a join from other waits, by the operation and the value that the thread expects.
+// The value alone does not do: 2 marks a contended mutex in glibc and Rust, a thread
+// that can be joined in musl and glibc 2.43, and a waiter on a condition in musl.
+func futexState(operation, expected, deadline uint64, musl bool) State {
 	const (
-		private       = 128
-		lockInherited = 6
-		contended     = 2       // in a mutex's word
-		muslWaiters   = 1 << 31 // the same
-		leastThreadID = 64      // which a word that is shared with the kernel holds until that thread ends
+		wait, lockInherited, waitBitset = 0, 6, 9
+		private, realtime               = 128, 256 // flags of the operation
+
+		glibcLock = wait
+		rustLock  = waitBitset | private
+		glibcJoin = waitBitset | realtime // shared with the kernel, which wakes it
+
+		contended     = 2
+		muslWaiters   = 1 << 31 // set in a mutex's word, beside its owner's id or a small number
+		leastThreadID = 64      // a word that the kernel clears holds that id until the thread ends
+		mostThreadID  = 1 << 22
 	)
-	kind, word := operation&(private-1), uint32(expected)
+	word := uint32(expected)
+	isThreadID := word >= leastThreadID && word < muslWaiters
 	switch {
 	case deadline != 0:
 		return OnTimedFutex
-	case kind == lockInherited, word == contended, word&muslWaiters != 0 && word < muslWaiters+leastThreadID:
+	case operation&(private-1) == lockInherited,
+		word == contended && operation&^private == glibcLock && !musl,
+		word == contended && operation == rustLock,
+		word >= muslWaiters && word < muslWaiters+mostThreadID:
 		return OnMutex
-	case operation&private == 0 && word >= leastThreadID && word < muslWaiters:
+	case operation&private == 0 && isThreadID, operation == glibcJoin && word == contended:
 		return OnJoin
 	}
 	return OnFutex

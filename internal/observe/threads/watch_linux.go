@@ -9,8 +9,6 @@ import (
 	"unsafe"
 
 	"golang.org/x/sys/unix"
-
-	"github.com/sweetspot/sweetspot/internal/study"
 )
 
 // Available reports whether this platform shows other processes' threads.
@@ -33,13 +31,13 @@ type watcher struct {
 	start    time.Time
 	stopping atomic.Bool
 
-	root      int
-	server    bool
-	processes []*process // that are alive, parents first
-	threads   []*thread  // that are alive
-	known     map[int]bool
-	runtimes  map[string]study.Runtime // by program
-	room      int                      // for more threads
+	root        int
+	server      bool
+	processes   []*process // that are alive, parents first
+	threads     []*thread  // that are alive
+	known       map[int]bool
+	executables map[string]executable // by program
+	room        int                   // for more threads
 	searcher
 	changes int
 	memory  memoryGauge
@@ -76,7 +74,7 @@ func newWatcher(mount string, root int) *watcher {
 	return &watcher{
 		searcher: searcher{loadavg: open(mount + "/loadavg")},
 		procfs:   procfs{mount: mount}, root: root, start: time.Now(),
-		known: map[int]bool{}, runtimes: map[string]study.Runtime{},
+		known: map[int]bool{}, executables: map[string]executable{},
 		room: int(min(limit.Cur, 2*mostThreads+spare)-spare) / 2,
 	}
 }

@@ -2,7 +2,9 @@ package threads
 
 import (
 	"fmt"
+	"maps"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"testing"
@@ -55,6 +57,9 @@ func TestASystemCallTellsWhatAThreadWaitsFor(t *testing.T) {
 		fmt.Sprint(unix.SYS_FUTEX, " 0x1000 0x189 0x0 0x0"):    OnFutex,
 		fmt.Sprint(unix.SYS_FUTEX, " 0x1000 0x89 0x0 0x7ffe"):  OnTimedFutex,
 		fmt.Sprint(unix.SYS_FUTEX, " 0x1000 0x109 0x4d2 0x0"):  OnJoin,
+		fmt.Sprint(unix.SYS_FUTEX, " 0x1000 0x109 0x2 0x0"):    OnJoin,  // in glibc 2.43
+		fmt.Sprint(unix.SYS_FUTEX, " 0x1000 0x189 0x2 0x0"):    OnFutex, // a condition's second signal
+		fmt.Sprint(unix.SYS_FUTEX, " 0x1000 0x89 0x2 0x0"):     OnMutex, // in Rust
 		fmt.Sprint(unix.SYS_CLOCK_NANOSLEEP, " 0x0 0x0 0x7ff"): OnSleep,
 		fmt.Sprint(unix.SYS_PSELECT6, " 0x0 0x0 0x0"):          OnSleep,
 		fmt.Sprint(unix.SYS_FDATASYNC, " 0x5"):                 OnSync,
@@ -132,5 +137,31 @@ func TestARealTreeIsFollowed(t *testing.T) {
 	}
 	if !slices.Contains(seen["sleep 0.5"], OnSleep) || !slices.Contains(seen["cat"], OnPipe) {
 		t.Errorf("got %v", seen)
+	}
+}
+
+func TestOnlyAMutexIsTakenForOneInEachCLibrary(t *testing.T) {
+	for _, compile := range []string{"gcc", "gcc -static", "musl-gcc", "musl-gcc -static"} {
+		t.Run(compile, func(t *testing.T) {
+			program := filepath.Join(t.TempDir(), "waiters")
+			if exec.Command("sh", "-c", compile+" -pthread testdata/waiters.c -o '"+program+"'").Run() != nil {
+				t.Skip("it cannot be built here")
+			}
+			for argument, want := range map[string]bool{"": false, "lock": true} {
+				r, _ := watch(t, "'"+program+"' "+argument)
+				if r.Opaque > 0 {
+					t.Skip("this kernel does not show system calls")
+				}
+				onMutex := map[int32]bool{}
+				for _, look := range r.Looks {
+					for _, c := range look.Changes {
+						onMutex[c.Thread] = onMutex[c.Thread] || c.State == OnMutex
+					}
+				}
+				if got := slices.Contains(slices.Collect(maps.Values(onMutex)), true); got != want {
+					t.Errorf("with %q: these threads waited for a mutex: %v", argument, onMutex)
+				}
+			}
+		})
 	}
 }
