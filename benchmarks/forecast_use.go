@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/sweetspot/sweetspot/internal/judge/stats"
-	"github.com/sweetspot/sweetspot/internal/result"
 )
 
 // This file measures the forecast in use: on other people's code, as a gate, and by what it costs.
@@ -95,8 +94,8 @@ func forecastGate(b *bench) error {
 		return err
 	}
 	runs := b.repeats(20)
-	outcomes := [2]map[result.Outcome]int{{}, {}}
-	for locked := range outcomes {
+	var stopped [2]int
+	for locked := range stopped {
 		if err := rewrite(dir, fmt.Sprintf(hashing, locked)); err != nil {
 			return err
 		}
@@ -105,14 +104,14 @@ func forecastGate(b *bench) error {
 			if err != nil {
 				return err
 			}
-			outcomes[locked][r.Gates[0].Outcome]++
+			if !r.Gates[0].Passes() {
+				stopped[locked]++
+			}
 		}
 	}
-	b.target(20*outcomes[0][result.Fails] <= runs,
-		"unchanged code: the gate fails in %d of %d and is undecided in %d (fails at most 1 in 20)",
-		outcomes[0][result.Fails], runs, outcomes[0][result.Undecided])
-	b.target(20*outcomes[1][result.Fails] >= 19*runs,
-		"a fifth of the work under a new lock: caught in %d of %d (at least 19 in 20)", outcomes[1][result.Fails], runs)
+	b.target(20*stopped[0] <= runs, "unchanged code: stopped in %d of %d (at most 1 in 20)", stopped[0], runs)
+	b.target(20*stopped[1] >= 19*runs,
+		"a fifth of the work under a new lock: stopped in %d of %d (at least 19 in 20)", stopped[1], runs)
 	return nil
 }
 

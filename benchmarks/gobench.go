@@ -10,8 +10,6 @@ import (
 	"runtime"
 	"strconv"
 	"time"
-
-	"github.com/sweetspot/sweetspot/internal/result"
 )
 
 // identical sweeps seven sub-benchmarks that are the same, and then with a gain planted in one.
@@ -111,13 +109,12 @@ func gate(b *bench) error {
 		return err
 	}
 	runs := b.repeats(20)
-	var outcomes [2]map[result.Outcome]int
+	var stopped [2]int
 	var took [2]time.Duration
 	for i, percent := range []int{100, 115} {
 		if err := rewrite(dir, fmt.Sprintf(gated, percent)); err != nil {
 			return err
 		}
-		outcomes[i] = map[result.Outcome]int{}
 		for range runs {
 			start := time.Now()
 			r, err := b.sweetspot(dir, "bench", "-base", "HEAD", "-fail-slower", "5%", "-p", "GOMAXPROCS=1,2", "-explain=false", "-budget", "20s")
@@ -125,12 +122,14 @@ func gate(b *bench) error {
 				return err
 			}
 			took[i] += time.Since(start)
-			outcomes[i][r.Gates[0].Outcome]++
+			if !r.Gates[0].Passes() {
+				stopped[i]++
+			}
 		}
 	}
-	b.target(20*outcomes[0][result.Fails] <= runs, "unchanged code: the gate fails in %d of %d and is undecided in %d, in %.0f s on average (fails at most 1 in 20)",
-		outcomes[0][result.Fails], runs, outcomes[0][result.Undecided], took[0].Seconds()/float64(runs))
-	b.target(20*outcomes[1][result.Fails] >= 19*runs, "15%% slower at GOMAXPROCS=2: caught in %d of %d, in %.0f s on average (at least 19 in 20)",
-		outcomes[1][result.Fails], runs, took[1].Seconds()/float64(runs))
+	b.target(20*stopped[0] <= runs, "unchanged code: stopped in %d of %d, in %.0f s on average (at most 1 in 20)",
+		stopped[0], runs, took[0].Seconds()/float64(runs))
+	b.target(20*stopped[1] >= 19*runs, "15%% slower at GOMAXPROCS=2: stopped in %d of %d, in %.0f s on average (at least 19 in 20)",
+		stopped[1], runs, took[1].Seconds()/float64(runs))
 	return nil
 }

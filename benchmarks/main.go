@@ -54,6 +54,7 @@ var suites = []suite{
 	{"agreement", "real benchmarks, beside go test", nil, agreement},
 	{"identical", "seven sub-benchmarks, beside go test with benchstat", nil, identical},
 	{"gate", "bench -base on unchanged and on slower code", []string{"git"}, gate},
+	{"gate-simulated", "the same in simulation, and from two files", nil, simulatedGate},
 	{"million", "a million result lines, beside benchstat", nil, million},
 	{"tables", "a million CSV rows, and a sparse grid", nil, tables},
 	{"causes", "planted and real bottlenecks", nil, causes},

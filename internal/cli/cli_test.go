@@ -106,3 +106,27 @@ func TestEachSavedReportKeepsItsOwnDiagnosis(t *testing.T) {
 		t.Errorf("got %v", causes)
 	}
 }
+
+func TestCompareGatesOnTheForecastsOfSavedFiles(t *testing.T) {
+	dir := t.TempDir()
+	for _, extension := range []string{".jsonl", ".json"} {
+		// Each file has one study, so they are compared whatever their names. The first scales, and the second has a lock.
+		var paths []string
+		for _, name := range []string{"ShardedMap", "Journal"} {
+			path := "../explain/testdata/forecast/" + name + ".jsonl"
+			if extension == ".json" {
+				saved := filepath.Join(dir, name+extension)
+				output(t, "report", path, "-o", saved)
+				path = saved
+			}
+			paths = append(paths, path)
+		}
+		for _, c := range []struct{ old, new, status int }{{0, 0, 0}, {0, 1, 3}, {1, 0, 0}} {
+			var out bytes.Buffer
+			args := []string{"compare", paths[c.old], paths[c.new], "-fail-forecast", "20%"}
+			if status := Run(t.Context(), args, nil, &out, &out); status != c.status || !strings.Contains(out.String(), "The forecast for 16 cores") {
+				t.Errorf("%v: got status %d, and %s", args, status, &out)
+			}
+		}
+	}
+}

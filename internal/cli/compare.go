@@ -55,7 +55,7 @@ func (a *app) compare(_ context.Context, c *urfave.Command) error {
 	if err := o.applyRule(slices.Concat(files[0].Studies, files[1].Studies)); err != nil {
 		return err
 	}
-	joined, warnings, err := judge.Match(files[0].Latest(), files[1].Latest())
+	r, err := judge.Compare(files[0].Latest(), files[1].Latest(), savedForecasts(files[:]), o.gates)
 	if disjoint, ok := errors.AsType[judge.NothingShared](err); ok {
 		return fmt.Errorf("%w: they hold %s; compare results of the same benchmarks, at the same settings",
 			err, wording.LoneParts(disjoint.Parts))
@@ -63,9 +63,19 @@ func (a *app) compare(_ context.Context, c *urfave.Command) error {
 	if err != nil {
 		return err
 	}
-	r := judge.Conclude(joined, o.gates)
-	r.Comparison.Warnings = append(r.Comparison.Warnings, warnings...)
 	doc := wording.Report(r)
 	doc.Command = "sweetspot " + command.Quote(a.args)
 	return a.deliver(doc, o, nil)
+}
+
+func savedForecasts(files []*ingest.File) judge.SavedForecasts {
+	saved := judge.SavedForecasts{}
+	for _, f := range files {
+		for i, rec := range f.Studies {
+			if f.Report != nil && f.Report.Studies[i].Forecast != nil {
+				saved[rec] = &f.Report.Studies[i].Forecast.Forecast
+			}
+		}
+	}
+	return saved
 }

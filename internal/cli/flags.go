@@ -56,7 +56,7 @@ func metricFlags(metric string) []urfave.Flag {
 		text(aboutAnswer, "metric", metric),
 		text(aboutAnswer, "better", "which `WAY` the metric improves: higher or lower"),
 		text(aboutAnswer, "min-speedup", "exit 3 if even the fastest setting is short of `RATIO`"),
-		toggle(aboutAnswer, "fail-undecided", "exit 3 also if a gate cannot be decided"),
+		toggle(aboutAnswer, "fail-undecided", "exit 3 for an undecided gate even if its estimates are within the limit"),
 	)
 }
 

@@ -1,6 +1,8 @@
 package judge
 
 import (
+	"slices"
+
 	"github.com/sweetspot/sweetspot/internal/result"
 	"github.com/sweetspot/sweetspot/internal/study"
 )
@@ -13,7 +15,8 @@ func judgeGates(
 	if g.FailSlower != nil {
 		t := tally{}
 		for _, c := range changes {
-			t.add(slowerThan(c, *g.FailSlower), result.GateCase{Study: c.Study, Setting: c.Setting, Ratio: c.Ratio})
+			beyond := c.Ratio > 1+*g.FailSlower
+			t.add(slowerThan(c, *g.FailSlower), result.GateCase{Study: c.Study, Setting: c.Setting, Ratio: c.Ratio, Beyond: beyond})
 		}
 		// What was not measured may have become any amount slower.
 		t[result.Undecided] = append(t[result.Undecided], missing...)
@@ -23,7 +26,7 @@ func judgeGates(
 		t := tally{}
 		for _, rec := range sweeps {
 			a := speedupGate{g.MinSpeedup, len(sweeps)}.answer(newView(rec))
-			t.add(a.outcome, result.GateCase{Study: rec.Title(), Ratio: a.best})
+			t.add(a.outcome, result.GateCase{Study: rec.Title(), Ratio: a.best, Beyond: a.best < g.MinSpeedup})
 		}
 		gates = append(gates, t.gate(result.MinSpeedup, g.MinSpeedup))
 	}
@@ -70,12 +73,39 @@ func (t tally) add(o result.Outcome, c result.GateCase) { t[o] = append(t[o], c)
 
 // gate takes the worst outcome of any case.
 func (t tally) gate(name string, limit float64) result.Gate {
-	for _, o := range []result.Outcome{result.Fails, result.Undecided, result.Holds} {
-		if len(t[o]) > 0 {
-			return result.Gate{Name: name, Limit: limit, Outcome: o, Cases: t[o]}
+	g := result.Gate{Name: name, Limit: limit, Outcome: result.Undecided, Cases: t[result.Undecided]}
+	checked := func(c result.GateCase) bool { return c.Ratio > 0 }
+	beyond := slices.DeleteFunc(slices.Clone(g.Cases), func(c result.GateCase) bool { return !c.Beyond })
+	switch {
+	case len(t[result.Fails]) > 0:
+		g.Outcome, g.Cases = result.Fails, t[result.Fails]
+	case len(beyond) > 0:
+		g.Blocks, g.Cases = true, beyond
+	case len(t[result.Holds]) == 0:
+		g.Blocks = !slices.ContainsFunc(g.Cases, checked)
+	case len(g.Cases) == 0:
+		g.Outcome, g.Cases = result.Holds, t[result.Holds]
+	}
+	return g
+}
+
+// BlockedUndecided reports whether one of a record's gates is undecided, with an estimate beyond its limit.
+// Chance can do that to unchanged code, so it is worth more samples than any other open question.
+func BlockedUndecided(rec *study.Record, scope Scope) bool {
+	v, gates := newView(rec), rec.Gates
+	if rec.Kind == study.Versus && gates.FailSlower != nil {
+		q := changeQuestion{gates.FailSlower, scope.Changes}
+		for _, p := range slices.DeleteFunc(pairs(rec), func(p pair) bool { return !v.measured(p) }) {
+			if c := q.answer(v, p); !q.settles(c) && c.Ratio > 1+*gates.FailSlower {
+				return true
+			}
 		}
 	}
-	return result.Gate{Name: name, Limit: limit, Outcome: result.Undecided}
+	if gates.MinSpeedup == 0 {
+		return false
+	}
+	a := speedupGate{gates.MinSpeedup, scope.Studies}.answer(newView(rec.Current()))
+	return a.open != nil && a.best < gates.MinSpeedup
 }
 
 // slowerThan fails a change only if its whole interval is beyond the limit.
@@ -97,7 +127,7 @@ type speedupGate struct {
 
 type speedupAnswer struct {
 	outcome result.Outcome
-	best    float64 // the largest speedup measured
+	best    float64 // the largest speedup measured; zero if there is none to believe
 	open    []int   // the points whose samples would settle it
 }
 
@@ -112,8 +142,8 @@ func (g speedupGate) Needs(rec *study.Record, needs []bool) {
 
 func (g speedupGate) answer(v *view) speedupAnswer {
 	base := v.Baseline()
-	if base < 0 || len(v.Points) < 2 {
-		return speedupAnswer{result.Undecided, 1, nil}
+	if base < 0 || len(v.Points) < 2 || v.biased() {
+		return speedupAnswer{result.Undecided, 0, nil}
 	}
 	confidence := corrected(v.Rule.Confidence, g.studies*(len(v.Points)-1))
 	best, fastest := 1.0, base

@@ -36,17 +36,29 @@ func Each(records []*study.Record) *result.Result {
 		s := Study(current)
 		s.Revision, s.Influence = revision, influence(current)
 		addOutlook(current, s.Verdict)
-		s.Limit = explain.Limit(current, &s)
-		s.Forecast, s.Bottlenecks = explain.Forecast(current, &s)
-		s.Timelines = explain.Timelines(current)
+		addDiagnosis(current, &s)
 		r.Add(s, current.Machine)
 	}
 	return r
 }
 
+// addDiagnosis gives s what its record's evidence shows, unless its timings are not to be believed.
+func addDiagnosis(rec *study.Record, s *result.Study) {
+	if Mistimed(rec) {
+		return
+	}
+	s.Limit = explain.Limit(rec, s)
+	s.Forecast, s.Bottlenecks = explain.Forecast(rec, s)
+	s.Timelines = explain.Timelines(rec)
+}
+
 // Across adds the changes and the gates to r. They need all the records at
 // once, because their intervals are corrected for how many there are.
 func Across(r *result.Result, records []*study.Record, gates study.Gates) {
+	across(r, records, forecastChanges(r.Studies), gates)
+}
+
+func across(r *result.Result, records []*study.Record, forecasts []result.ForecastChange, gates study.Gates) {
 	var versus, sweeps []*study.Record
 	for _, rec := range records {
 		if rec.Kind == study.Versus {
@@ -58,11 +70,11 @@ func Across(r *result.Result, records []*study.Record, gates study.Gates) {
 	}
 	if len(versus) > 0 {
 		r.Changes, r.Comparison = compare(versus)
-		r.Comparison.Forecasts = forecastChanges(r.Studies)
+		r.Comparison.Forecasts = forecasts
 	}
 	r.Gates = judgeGates(gates, sweeps, r.Changes, missing(records))
-	if gates.FailForecast != nil && r.Comparison != nil {
-		r.Gates = append(r.Gates, forecastGate(*gates.FailForecast, r.Comparison.Forecasts))
+	if gates.FailForecast != nil {
+		r.Gates = append(r.Gates, forecastGate(*gates.FailForecast, forecasts))
 	}
 }
 
@@ -93,11 +105,13 @@ func Study(rec *study.Record) result.Study {
 	for i := range rec.Points {
 		res.Points[i] = v.point(i)
 	}
-	switch rec.Kind {
-	case study.Sweep:
+	switch {
+	case rec.Kind == study.Sweep && v.mistimed() != nil:
+		res.Verdict = v.newVerdict(result.Untimed)
+	case rec.Kind == study.Sweep:
 		v.addSpeedups(&res)
 		v.addVerdict(&res)
-	case study.Observations:
+	case rec.Kind == study.Observations:
 		res.Fit = v.fitObservations()
 	}
 	res.Warnings = v.warnings(&res)

@@ -151,11 +151,11 @@ func TestWarnings(t *testing.T) {
 }
 
 func compared(t *testing.T, before, after *study.Record) ([]result.Change, *result.Comparison) {
-	joined, _, err := Match([]*study.Record{before}, []*study.Record{after})
+	r, err := Compare([]*study.Record{before}, []*study.Record{after}, nil, study.Gates{})
 	if err != nil {
 		t.Fatal(err)
 	}
-	return compare(joined)
+	return r.Changes, r.Comparison
 }
 
 func TestCompareTellsTheSameFromCannotTell(t *testing.T) {

@@ -8,10 +8,35 @@ import (
 	"github.com/sweetspot/sweetspot/internal/study"
 )
 
-// Match joins the records of two files into Versus records, by name. Its
-// warnings say what has no counterpart, and it fails if nothing has one.
-func Match(before, after []*study.Record) ([]*study.Record, []study.Warning, error) {
-	m := matcher{unused: slices.Clone(before)}
+// SavedForecasts holds the forecasts of records that came from a report, and so have no evidence to make one from.
+type SavedForecasts map[*study.Record]*result.Forecast
+
+// Compare sets the records of one file against those of another, by name. It fails if none has a counterpart.
+func Compare(before, after []*study.Record, saved SavedForecasts, gates study.Gates) (*result.Result, error) {
+	m, err := match(before, after)
+	if err != nil {
+		return nil, err
+	}
+	var sides []result.Study
+	for i, rec := range m.sides {
+		s := result.Study{Heading: result.Heading{Name: rec.Name, By: rec.By}, Forecast: saved[rec]}
+		if rec.Evidence != nil {
+			s = Each([]*study.Record{rec}).Studies[0]
+		}
+		if i%2 == 0 {
+			s.Revision = study.Old
+		}
+		sides = append(sides, s)
+	}
+	r := Each(m.joined)
+	across(r, m.joined, forecastChanges(sides), gates)
+	r.Comparison.Warnings = append(r.Comparison.Warnings, m.warnings...)
+	return r, nil
+}
+
+// match joins the records of two files into Versus records. Its warnings say what has no counterpart.
+func match(before, after []*study.Record) (*matcher, error) {
+	m := &matcher{unused: slices.Clone(before)}
 	m.carryWarnings(study.Old, before)
 	m.carryWarnings(study.New, after)
 	for _, current := range after {
@@ -28,7 +53,7 @@ func Match(before, after []*study.Record) ([]*study.Record, []study.Warning, err
 		old := m.unused[i]
 		m.unused = slices.Delete(m.unused, i, i+1)
 		if err := m.add(old, current); err != nil {
-			return nil, nil, err
+			return nil, err
 		}
 	}
 	var gone study.NotInNew
@@ -37,7 +62,7 @@ func Match(before, after []*study.Record) ([]*study.Record, []study.Warning, err
 		m.lone = append(m.lone, result.Lone{Study: old.Title(), Side: study.Old})
 	}
 	if len(m.joined) == 0 {
-		return nil, nil, NothingShared{m.lone}
+		return nil, NothingShared{m.lone}
 	}
 	gone.Names = append(gone.Names, m.disjoint...)
 	if len(gone.Names) > 0 {
@@ -48,10 +73,10 @@ func Match(before, after []*study.Record) ([]*study.Record, []study.Warning, err
 		m.warn(result.OneSided{Parts: m.lone})
 	}
 	m.warn(result.MeasuredApart{})
-	return m.joined, m.warnings, nil
+	return m, nil
 }
 
-// NothingShared is Match's error for files with no setting in common.
+// NothingShared is Compare's error for files with no setting in common.
 type NothingShared struct{ Parts []result.Lone }
 
 func (NothingShared) Error() string { return "the files have no setting in common" }
@@ -59,6 +84,7 @@ func (NothingShared) Error() string { return "the files have no setting in commo
 type matcher struct {
 	unused   []*study.Record // of the old file
 	joined   []*study.Record
+	sides    []*study.Record // the old and then the new of each that is joined
 	lone     []result.Lone
 	disjoint []string // old studies whose counterpart has none of their settings
 	warnings []study.Warning
@@ -112,7 +138,7 @@ func (m *matcher) add(old, current *study.Record) error {
 		}
 	}
 	if len(paired) > 0 {
-		m.joined = append(m.joined, rec)
+		m.joined, m.sides = append(m.joined, rec), append(m.sides, old, current)
 	} else {
 		m.disjoint = append(m.disjoint, old.Title())
 	}

@@ -150,7 +150,9 @@ func (q *SweetSpot) answer(v *view) Decision {
 }
 
 // biased reports whether the samples have a fault that more of them would not mend.
-func (v *view) biased() bool { return v.orderMatters() || v.coldServer() != nil || v.unevenLeftover() }
+func (v *view) biased() bool {
+	return v.orderMatters() || v.coldServer() != nil || v.unevenLeftover() || v.mistimed() != nil || v.superlinear() != nil
+}
 
 // doubt withdraws all that the decision claims beyond its medians.
 func (d *Decision) doubt() { d.Confident, d.Margin = false, math.Inf(1) }

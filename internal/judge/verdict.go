@@ -12,10 +12,7 @@ import (
 // addVerdict gives res the sweet spot, and what follows from it: the shapes, the fit and the remarks.
 func (v *view) addVerdict(res *result.Study) {
 	d := new(SweetSpot).answer(v)
-	verdict := &result.Verdict{
-		Tolerance: v.Rule.Tolerance, Confidence: v.Rule.Confidence, MaxMemory: v.Rule.MaxMemory,
-		Requirements: v.requirements(), Stopped: v.Stopped, Standing: v.standing(d),
-	}
+	verdict := v.newVerdict(v.standing(d))
 	res.Verdict = verdict
 	verdict.Tried, verdict.Of = v.coverage()
 	for _, i := range d.Open {
@@ -61,6 +58,14 @@ func (v *view) addVerdict(res *result.Study) {
 	}
 	if farthest != nil {
 		verdict.Findings = append(verdict.Findings, result.Searched{To: farthest})
+	}
+}
+
+// newVerdict returns one with the rule, and no sweet spot.
+func (v *view) newVerdict(standing result.Standing) *result.Verdict {
+	return &result.Verdict{
+		Tolerance: v.Rule.Tolerance, Confidence: v.Rule.Confidence, MaxMemory: v.Rule.MaxMemory,
+		Requirements: v.requirements(), Stopped: v.Stopped, Standing: standing,
 	}
 }
 

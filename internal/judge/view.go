@@ -15,8 +15,10 @@ type view struct {
 	*study.Record
 
 	// These are filled on first use.
-	sorted      [][]float64 // each point's costs
-	compliances []compliance
+	sorted       [][]float64 // each point's costs
+	compliances  []compliance
+	timerChecked bool
+	timerFault   study.Warning
 }
 
 func newView(rec *study.Record) *view {
@@ -79,7 +81,7 @@ func (v *view) interval(a, b int, confidence float64) *stats.Interval {
 
 // decisive bounds ratio(a, b), for a decision that sampling may have waited for.
 func (v *view) decisive(a, b int, confidence float64) *stats.Interval {
-	if v.orderMatters() || v.unevenLeftover() {
+	if v.orderMatters() || v.unevenLeftover() || v.mistimed() != nil {
 		return nil
 	}
 	if v.Paired {

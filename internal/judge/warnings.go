@@ -1,6 +1,7 @@
 package judge
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/sweetspot/sweetspot/internal/judge/stats"
@@ -13,6 +14,7 @@ func (v *view) warnings(res *result.Study) []study.Warning {
 	warnings := slices.Clone(v.Warnings)
 	for _, w := range append(v.loadWarnings(res),
 		v.outsideLoad(), v.underQuota(), v.shortRuns(), v.leftover(), v.background(),
+		cmp.Or(v.mistimed(), v.superlinear()),
 		v.noMemoryReading(), v.unobservedMemory(res), v.unpaired(), v.noisy(res),
 	) {
 		// A saved report already has the warnings that it was given then.

@@ -243,7 +243,7 @@ func (s *session) explain(ctx context.Context, j *job, sameSamples bool) error {
 	rec := j.record
 	alreadyExplained := rec.Evidence != nil && sameSamples && rec.Evidence.ForecastCores() == rec.Forecast
 	switch {
-	case ctx.Err() != nil || alreadyExplained || judge.Judged(rec) != rec:
+	case ctx.Err() != nil || alreadyExplained || judge.Judged(rec) != rec || judge.Mistimed(rec):
 		return nil
 	case j.sweep.Observer != nil:
 		return s.observeThreads(ctx, j)

@@ -88,10 +88,11 @@ func comparisonSections(r *document.Report, whole bool) []section {
 		sections = append(sections, sec)
 	}
 	for _, g := range r.Gates {
-		sections = append(sections, section{
-			Title: "Gate -" + g.Name, Major: true,
-			Answer: gateWords[g.Outcome] + " " + g.Summary, Tone: toneOf(g.Outcome),
-		})
+		word, tone := gateWords[g.Outcome], toneOf(g.Outcome)
+		if g.Blocks {
+			word, tone = "Undecided, and not passed.", toneOf(result.Fails)
+		}
+		sections = append(sections, section{Title: "Gate -" + g.Name, Major: true, Answer: word + " " + g.Summary, Tone: tone})
 	}
 	return sections
 }

@@ -106,6 +106,9 @@ func overviewRow(s *document.Study) []cell {
 	} else {
 		cause = cell{Text: "not measured", Tone: bad}
 	}
+	if slices.ContainsFunc(s.Warnings, func(w document.Warning) bool { return w.Kind == result.CodeMistimed }) {
+		cause = cell{Text: "works outside its timer", Tone: bad}
+	}
 	if f := s.Forecast; f != nil && f.Given() {
 		forecast.Text = quantity.Rounded(f.Speedup) + "×"
 		if r := f.Range; r != nil && r[1] > 2*r[0] && f.Basis == result.ByStructure { // too wide to leave out

@@ -48,9 +48,15 @@ type Gate struct {
 	Limit   float64 `json:"limit"`
 	Outcome Outcome `json:"outcome"`
 
+	// Blocks says that it does not pass though it is undecided: it checked nothing, or an estimate is beyond its limit.
+	Blocks bool `json:"blocks,omitempty"`
+
 	// Cases are what gave the gate its outcome. There are none if it had nothing to judge.
 	Cases []GateCase `json:"-"`
 }
+
+// Passes reports whether a gate lets a change through by default.
+func (g Gate) Passes() bool { return g.Outcome != Fails && !g.Blocks }
 
 // The names of the gates.
 const (
@@ -64,5 +70,6 @@ const (
 type GateCase struct {
 	Study   string
 	Setting study.Setting
-	Ratio   float64 // zero if the new side lacks it
+	Ratio   float64 // zero if it could not be checked
+	Beyond  bool    // by that estimate, it breaks the limit
 }

@@ -87,6 +87,8 @@ type ForecastChange struct {
 	Old   float64 `json:"old,omitempty"`
 	New   float64 `json:"new,omitempty"`
 
+	// Estimate is New over Old, as far as chance can be taken out. It is zero if they cannot be compared.
+	Estimate float64 `json:"-"`
 	// Ratio is what chance allows New over Old to be, if there are both.
 	Ratio *Interval `json:"ratio,omitempty"`
 	// Added are the bottlenecks that the old side did not have.

@@ -66,6 +66,7 @@ const (
 	NoneFits // every setting that ran broke a requirement
 	NotStarted
 	AllFailed
+	Untimed // the benchmark works outside its timer, so its times mean nothing
 )
 
 // A Remark is a finding that qualifies the verdict.

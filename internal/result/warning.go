@@ -8,6 +8,8 @@ import "github.com/sweetspot/sweetspot/internal/study"
 const (
 	CodeBackground     study.WarningCode = "background"
 	CodeUnevenLeftover study.WarningCode = "uneven-leftover"
+	CodeMistimed       study.WarningCode = "work-outside-timer"
+	CodeSuperlinear    study.WarningCode = "superlinear"
 	CodeColdServer     study.WarningCode = "cold-server"
 	CodeFewRequests    study.WarningCode = "few-requests"
 	CodeHiddenStalls   study.WarningCode = "hidden-stalls"
@@ -49,6 +51,21 @@ type UnevenLeftover struct{ Settings []study.Setting }
 
 // Background lists the settings whose time includes work that went on after the command had exited.
 type Background struct{ Settings []study.Setting }
+
+// Mistimed says that in some runs of a benchmark the timer missed most of the work. Times are for one operation.
+type Mistimed struct {
+	Setting  study.Setting
+	Runs, Of int
+	Timed    float64 // in those runs
+	CPU      float64 // that they used
+	Cores    float64
+}
+
+// Superlinear says that a speedup is far beyond the cores that were added, and that no reading of CPU time explains it.
+type Superlinear struct {
+	From, To       study.Setting
+	Speedup, Cores float64 // both are ratios
+}
 
 // NoMemoryReading says that the platform gives no peak memory.
 type NoMemoryReading struct{ OS string }
@@ -126,6 +143,8 @@ func (ShortRuns) Code() study.WarningCode          { return CodeShortRuns }
 func (Leftover) Code() study.WarningCode           { return CodeLeftover }
 func (UnevenLeftover) Code() study.WarningCode     { return CodeUnevenLeftover }
 func (Background) Code() study.WarningCode         { return CodeBackground }
+func (Mistimed) Code() study.WarningCode           { return CodeMistimed }
+func (Superlinear) Code() study.WarningCode        { return CodeSuperlinear }
 func (NoMemoryReading) Code() study.WarningCode    { return CodeNoMemory }
 func (MemoryOfOneProcess) Code() study.WarningCode { return CodeOneProcess }
 func (Unpaired) Code() study.WarningCode           { return CodeUnpaired }

@@ -49,6 +49,9 @@ type Usage struct {
 	System float64 `json:"system,omitempty"`
 	Ops    float64 `json:"ops,omitempty"`
 
+	// TotalPerOp is the least that a benchmark's operation took in CPU time, whether its timer was running or not.
+	TotalPerOp float64 `json:"total_cpu_per_op,omitempty"`
+
 	// The rest describe the whole process and its descendants.
 	Elapsed     float64 `json:"elapsed,omitempty"`
 	PeakRSS     int64   `json:"peak_rss,omitempty"`    // bytes of the largest process; zero if there is no such reading

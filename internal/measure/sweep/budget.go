@@ -4,6 +4,7 @@ import (
 	"math"
 	"time"
 
+	"github.com/sweetspot/sweetspot/internal/judge"
 	"github.com/sweetspot/sweetspot/internal/study"
 )
 
@@ -17,7 +18,19 @@ type Limit struct {
 // The first bounds a quick command, and the second one that takes minutes a run.
 func DefaultLimits() []Limit { return []Limit{{time.Minute, 30}, {10 * time.Minute, 3}} }
 
-// spent reports whether no further round may start.
+// overtime is how many times the default limits a sweep may take, to clear a gate that chance may be blocking.
+// That halves the noise in its estimate.
+const overtime = 4
+
+// mustStop reports whether no further round may start, after so many.
+func (s *Sweep) mustStop(rec *study.Record, e study.Effort, rounds int) bool {
+	if rounds == 0 || !spent(e, s.elapsed(), rounds) {
+		return false
+	}
+	return e.Budget > 0 || spent(e, s.elapsed()/overtime, rounds/overtime) || !judge.BlockedUndecided(rec, s.Scope)
+}
+
+// spent reports whether a sweep has used its budget, or the default limits.
 func spent(e study.Effort, elapsed time.Duration, rounds int) bool {
 	if e.Budget > 0 {
 		return elapsed >= e.Budget && rounds >= e.LeastRounds

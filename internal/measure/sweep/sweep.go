@@ -132,7 +132,7 @@ func (s *Sweep) rounds(ctx context.Context, rec *study.Record, effort study.Effo
 			done, s.questions = 0, judge.Questions(rec.Plan, s.Scope)
 		}
 		points := s.needed(rec)
-		if len(points) == 0 || done > 0 && spent(effort, s.elapsed(), done) {
+		if len(points) == 0 || s.mustStop(rec, effort, done) {
 			if err := s.checkMemory(ctx, rec); err != nil {
 				return err
 			}
@@ -145,7 +145,7 @@ func (s *Sweep) rounds(ctx context.Context, rec *study.Record, effort study.Effo
 		case len(points) == 0:
 			rec.Stopped = study.Decided
 			return nil
-		case done > 0 && spent(effort, s.elapsed(), done):
+		case s.mustStop(rec, effort, done):
 			rec.Stopped = study.Budget
 			return nil
 		}
@@ -162,7 +162,7 @@ func (s *Sweep) needed(rec *study.Record) []int {
 		for i := range needs {
 			needs[i] = rec.Points[i].N+rec.Points[i].GivenUp < fixed
 		}
-	} else {
+	} else if !judge.Mistimed(rec) {
 		for _, q := range s.questions {
 			q.Needs(rec, needs)
 		}

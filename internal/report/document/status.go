@@ -15,7 +15,7 @@ func (r *Report) Failed() bool {
 		slices.ContainsFunc(r.Experiments, func(e result.Experiment) bool { return e.Error != "" })
 }
 
-// failed reports whether a run failed, or every setting took too much memory or broke a requirement.
+// failed reports whether a run failed or was mistimed, or every setting took too much memory or broke a requirement.
 // A setting that the platform rules out is no fault, nor is one that only a search thought of.
 func (s Study) failed() bool {
 	faulty := func(p result.Point) bool { return p.FailedRuns > 0 || p.Failure != nil && !p.Failure.Unavailable }
@@ -38,11 +38,11 @@ func (s Study) available() bool {
 	return slices.ContainsFunc(s.Points, func(p result.Point) bool { return p.Failure == nil })
 }
 
-func isFailure(w Warning) bool { return w.Kind == study.CodeFailed }
+func isFailure(w Warning) bool { return w.Kind == study.CodeFailed || w.Kind == result.CodeMistimed }
 
-// BreaksGate reports whether a gate fails. If strict, one that is undecided counts too.
+// BreaksGate reports whether a gate does not pass. If strict, none that is undecided does.
 func (r *Report) BreaksGate(strict bool) bool {
 	return slices.ContainsFunc(r.Gates, func(g Gate) bool {
-		return g.Outcome == result.Fails || strict && g.Outcome == result.Undecided
+		return !g.Passes() || strict && g.Outcome == result.Undecided
 	})
 }

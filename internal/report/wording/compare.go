@@ -92,6 +92,10 @@ func gateSummary(g result.Gate) string {
 		return "The new side has all that the old has."
 	case len(g.Cases) == 0:
 		return "Nothing was measured that this gate could judge."
+	case g.Blocks && !slices.ContainsFunc(g.Cases, lacking):
+		return fmt.Sprintf("Estimated to be %s: %s. More samples would settle it.", fault, cases)
+	case g.Blocks:
+		return fmt.Sprintf("Not checked: %s.", cases)
 	case g.Outcome == result.Fails:
 		return fmt.Sprintf("Shown to be %s: %s.", fault, cases)
 	case g.Outcome == result.Holds:
@@ -107,6 +111,8 @@ func gateCase(gate string, c result.GateCase) string {
 	switch {
 	case gate == result.FailMissing:
 		return name
+	case c.Ratio == 0 && gate == result.MinSpeedup:
+		return name + " (no speedup can be told)"
 	case c.Ratio == 0:
 		return name + " (missing from the new side)"
 	case gate == result.MinSpeedup:

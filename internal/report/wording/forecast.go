@@ -121,7 +121,7 @@ func forecastGateSummary(g result.Gate) string {
 	limit := quantity.ExactPercent(g.Limit)
 	cases := list(g.Cases, func(c result.GateCase) string {
 		if c.Ratio == 0 {
-			return c.Study + " (one side has no forecast)"
+			return c.Study + " (the sides have no forecast in common)"
 		}
 		return c.Study + " (" + quantity.Change(c.Ratio) + ")"
 	})
@@ -132,6 +132,8 @@ func forecastGateSummary(g result.Gate) string {
 		return fmt.Sprintf("The forecast fell by more than %s: %s.", limit, cases)
 	case g.Outcome == result.Holds:
 		return fmt.Sprintf("No forecast fell by more than %s.", limit)
+	case g.Blocks && g.Cases[0].Ratio > 0:
+		return fmt.Sprintf("The forecast is estimated to have fallen by more than %s: %s.", limit, cases)
 	}
 	return fmt.Sprintf("Can't tell whether the forecast fell by more than %s: %s.", limit, cases)
 }

@@ -29,6 +29,8 @@ func summary(s *result.Study) string {
 			return "No answer: every setting that was tried failed."
 		}
 		return "No answer: every setting failed."
+	case result.Untimed:
+		return "No answer: the benchmark does work outside its timer, so its times cannot be compared."
 	case result.OnlySetting:
 		return onlySetting(s)
 	case result.OnlySurvivor:
@@ -74,6 +76,8 @@ func recommendation(s *result.Study) string {
 		return "Can't tell: the server may not have warmed up. " + byMedians
 	case study.HasWarning(s.Warnings, result.CodeUnevenLeftover):
 		return "Can't tell: some settings left processes behind, and so may have done less of the work."
+	case study.HasWarning(s.Warnings, result.CodeSuperlinear):
+		return "Can't tell: the speedup is far more than the cores can give, so the timings may be wrong."
 	case v.Tried == 1:
 		median := withUnit(s.Points.Find(v.SweetSpot).Median, s.Metric)
 		return fmt.Sprintf("Can't tell yet. Only %s has been run, and it gave %s.", v.SweetSpot, median)
@@ -222,11 +226,12 @@ func noun(axis string) string {
 
 // howToGoOn says how an open verdict could be settled, or returns "".
 func howToGoOn(s *result.Study) string {
+	explained := func(code study.WarningCode) bool { return study.HasWarning(s.Warnings, code) }
 	switch {
+	case explained(result.CodeColdServer), explained(result.CodeUnevenLeftover), explained(result.CodeSuperlinear):
+		return "" // the warning says so itself
 	case s.Source == study.File:
 		return "To settle it, take ten or more samples of each setting, or measure with sweetspot run or bench."
-	case study.HasWarning(s.Warnings, result.CodeColdServer), study.HasWarning(s.Warnings, result.CodeUnevenLeftover):
-		return "" // the warning says so itself
 	case s.Experiment != "":
 		return "" // an experiment's time goes to its claims
 	case s.Verdict.Stopped == study.Rounds:

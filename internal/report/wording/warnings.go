@@ -101,6 +101,15 @@ func warning(w study.Warning) string {
 	case result.Background:
 		return fmt.Sprintf("At %s the command exited before its work was done. The times run until the last "+
 			"of its processes ended.", cmp.Or(list(w.Settings, study.Setting.String), "times"))
+	case result.Mistimed:
+		return fmt.Sprintf("In %d of %d runs at %s, an operation was timed at %s but took %s of CPU time, "+
+			"which %s cannot do. Goroutines probably start their work before b.StartTimer or b.ResetTimer. "+
+			"Start the timer before them, or use b.RunParallel.", w.Runs, w.Of, cmp.Or(w.Setting.String(), "this setting"),
+			quantity.Duration(w.Timed), quantity.Duration(w.CPU), english.Plural(int(w.Cores), "core"))
+	case result.Superlinear:
+		return fmt.Sprintf("%s is %s faster than %s with only %g times the cores, and no reading of CPU time explains "+
+			"that. Work may be done outside the timer, or the settings may not do the same work. "+
+			"sweetspot bench reads the CPU time, and can tell.", w.To, quantity.Times(w.Speedup), w.From, w.Cores)
 	case result.NoMemoryReading:
 		return "Peak memory is not shown: " + w.OS + " gives no such reading."
 	case result.MemoryOfOneProcess:

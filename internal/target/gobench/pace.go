@@ -57,6 +57,8 @@ const (
 	slowOp = 0.25
 	// fastOp is the time below which a shared counter, at up to 100 ns, could cost over 1%.
 	fastOp = 10e-6
+	// longestRamp is the most that a whole ramp takes, over its last step. An earlier one may have just fallen short.
+	longestRamp = 2.5
 	// mostIterations is the testing package's own limit.
 	mostIterations = 1e9
 )
@@ -186,6 +188,7 @@ func (p *pace) loop(m measured, whole study.Usage) study.Usage {
 	cpu := max(0, u.CPU())
 	u.System = min(max(0, u.System), cpu)
 	u.User = cpu - u.System
+	u.TotalPerOp = cpu / float64(n)
 
 	span := whole.Elapsed - setup.Elapsed
 	u.Wall, u.Ops = span, float64(n)
@@ -194,6 +197,7 @@ func (p *pace) loop(m measured, whole study.Usage) study.Usage {
 		u.Wall = perOp * u.Ops
 	}
 	if p.iterations == 0 {
+		u.TotalPerOp /= longestRamp
 		return lastStep(u, span)
 	}
 	if timed {
@@ -211,9 +215,8 @@ func (p *pace) loop(m measured, whole study.Usage) study.Usage {
 
 // lastStep scales the CPU time of a whole ramp, which took span, down to that of its last step.
 func lastStep(u study.Usage, span float64) study.Usage {
-	// The earlier steps can take as long as the last, if one just fell short. Any more is not the loop.
-	const shortest, longest = 0.8, 2.5
-	if span < shortest*u.Wall || span > longest*u.Wall {
+	const shortest = 0.8
+	if span < shortest*u.Wall || span > longestRamp*u.Wall {
 		return withoutLoop(u)
 	}
 	u.User *= u.Wall / span

@@ -44,3 +44,17 @@ func TestNoTroubleMakesItSureAndWrong(t *testing.T) {
 		})
 	}
 }
+
+// This is the quick version of the benchmark command's "gate-simulated" suite.
+func TestAGatePassesUnchangedCodeAndNoSlowerCode(t *testing.T) {
+	for name, passes := range map[string]func(Change) func(uint64) (bool, error){
+		"interleaved": func(c Change) func(uint64) (bool, error) { c.Noise = 0.15; return c.PassesInterleaved },
+		"from files":  func(c Change) func(uint64) (bool, error) { c.Noise = 0.03; return c.PassesFromFiles },
+	} {
+		unchanged, err := Passed(passes(Change{Settings: 2, Slower: 1}), 40)
+		slower, _ := Passed(passes(Change{Settings: 2, Slower: 1.15}), 40)
+		if err != nil || unchanged < 0.95 || slower > 0.05 {
+			t.Errorf("%s: %v of unchanged code passes, and %v of slower code; %v", name, unchanged, slower, err)
+		}
+	}
+}
