@@ -121,11 +121,13 @@ func (p *program) hashToFile(ctx context.Context) (ok bool, err error) {
 
 	stats, ok, err := p.writeDigests(ctx)
 	err = cmp.Or(err, p.out.Flush())
+	// An empty folder or an empty stdin is more often a mistake, such as a disk that is not mounted, than what was meant.
+	nothing := stats.Files == 0 || p.noPaths && stats.Bytes == 0
 	switch {
+	case err == nil && nothing:
+		return false, file.finish(fmt.Errorf("nothing was hashed, so %s was not written; check the paths", name))
 	case err != nil || ok || file.inPlace():
 		return ok, file.finish(err)
-	case stats.Files == 0:
-		return false, file.finish(fmt.Errorf("nothing was hashed, so %s was not written", name))
 	}
 	partial, err := file.finishAsPartial()
 	if err != nil {
@@ -138,6 +140,7 @@ func (p *program) hashToFile(ctx context.Context) (ok bool, err error) {
 // writeDigests hashes the paths, and reports whether every file could be read.
 func (p *program) writeDigests(ctx context.Context) (stats tree.Stats, ok bool, err error) {
 	ok = true
+	var skipped tree.Stats
 	stats, err = tree.Hash(ctx, p.tree, func(s *tree.Source[struct{}]) error {
 		for _, path := range p.paths {
 			if err := s.Path(path); err != nil {
@@ -146,6 +149,11 @@ func (p *program) writeDigests(ctx context.Context) (stats tree.Stats, ok bool, 
 		}
 		return nil
 	}, func(r *tree.Result[struct{}]) error {
+		if r.Dir != "" && r.Err == nil && manifest.MayBeTemporary(r.Name) && manifest.IsUnfinished(r.Path()) {
+			skipped.Files, skipped.Bytes = skipped.Files+1, skipped.Bytes+r.Size
+			p.complain(manifest.SkippedUnfinished(r.Path()))
+			return nil
+		}
 		if r.Err != nil {
 			ok = false
 			p.complain(manifest.Problem(r.Path(), r.Err))
@@ -157,6 +165,7 @@ func (p *program) writeDigests(ctx context.Context) (stats tree.Stats, ok bool, 
 		_, err := p.out.Write(p.style.Append(p.out.AvailableBuffer(), r.Dir, r.Name, r.Sum, r.Size))
 		return err
 	})
+	stats.Files, stats.Bytes = stats.Files-skipped.Files, stats.Bytes-skipped.Bytes
 	if err == nil {
 		p.sumUp(stats)
 	}

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"slices"
@@ -29,23 +28,36 @@ func isTerminal(w io.Writer) bool {
 	return ok && term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb"
 }
 
-// overwritesInput reports whether output is one of the paths, and holds something
-// other than an earlier manifest, which a glob would have named too.
+// isWithin reports whether a file is the same as root, or below it.
+func isWithin(path, root string) bool {
+	wanted, _ := os.Stat(root)
+	path, _ = filepath.EvalSymlinks(path)
+	path, _ = filepath.Abs(path)
+	for previous := ""; path != previous; previous, path = path, filepath.Dir(path) {
+		if info, _ := os.Stat(path); os.SameFile(info, wanted) {
+			return true
+		}
+	}
+	return false
+}
+
+// overwritesInput reports whether output is among what the paths hold, and is something other than an earlier manifest.
 func overwritesInput(output string, paths []string) bool {
 	old, err := os.Stat(output)
-	if err != nil || !old.Mode().IsRegular() || !slices.ContainsFunc(paths, func(path string) bool {
-		info, _ := os.Stat(path)
-		return os.SameFile(old, info)
-	}) {
+	if err != nil || !old.Mode().IsRegular() || isManifest(output) || old.Size() == 0 {
 		return false
 	}
-	file, err := os.Open(output)
+	return slices.ContainsFunc(paths, func(path string) bool { return isWithin(output, path) })
+}
+
+func isManifest(path string) bool {
+	file, err := os.Open(path)
 	if err != nil {
-		return true
+		return false
 	}
 	defer file.Close()
 	first, err := manifest.NewReader(file).Next()
-	return old.Size() > 0 && (err != nil || first.Kind != manifest.Entry)
+	return err == nil && first.Kind == manifest.Entry
 }
 
 // An atomicFile takes its target's place only when it is complete. A manifest
@@ -65,7 +77,7 @@ func createAtomic(path string) (*atomicFile, error) {
 		file, err := os.OpenFile(path, os.O_WRONLY, 0)
 		return &atomicFile{File: file}, err
 	}
-	temporary := filepath.Join(filepath.Dir(path), fmt.Sprintf(".hasher-%x", rand.Uint64()))
+	temporary := filepath.Join(filepath.Dir(path), manifest.TemporaryName())
 	file, err := os.OpenFile(temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 	if err != nil {
 		return nil, err

@@ -61,6 +61,7 @@ Checking:
 // A config is the command line.
 type config struct {
 	paths, dirs []string
+	noPaths     bool // so it reads stdin
 	output      string
 	summary     bool
 	check       bool
@@ -152,7 +153,7 @@ func parse(args []string) (*config, error) {
 		c.paths = named
 	}
 	if len(c.paths) == 0 {
-		c.paths = []string{"-"}
+		c.paths, c.noPaths = []string{"-"}, true
 	}
 	var err error
 	set.Visit(func(f *flag.Flag) {

@@ -26,7 +26,14 @@ type Checker struct {
 	Stats tree.Stats // of all the checks so far
 }
 
-type tally struct{ entries, verified, malformed, suspect, unsigned, unreadable, mismatched int }
+// A tally counts what one manifest held.
+type tally struct {
+	verified, malformed, unsigned, unreadable, mismatched int
+
+	entries nameSet
+	suspect []int  // the numbers of the lines that may have named a file
+	others  []Line // the entries by other algorithms
+}
 
 // Check checks one manifest, and reports whether all was well. An error means that it could not go on.
 func (c *Checker) Check(ctx context.Context, name string, r io.Reader) (bool, error) {
@@ -47,33 +54,64 @@ func (c *Checker) Check(ctx context.Context, name string, r io.Reader) (bool, er
 	case readErr != nil:
 		c.Complain(Problem(name, readErr))
 		return false, nil
-	case t.entries == 0:
-		c.Complain(shown + ": no properly formatted checksum lines found")
-		if t.suspect > 0 {
-			c.Complain(shown + ": a line needs a SHA-256 digest of 64 hex digits, and then a file's name; for a bare digest, hash the file and compare")
-		}
+	case len(t.entries) == 0:
+		c.explainEmpty(&t, shown)
 		return false, nil
 	}
-	warn := func(n int, one, many string) {
-		if n == 1 {
-			c.Complain("WARNING: 1 " + one)
-		} else if n > 1 {
-			c.Complain(fmt.Sprintf("WARNING: %d %s", n, many))
-		}
-	}
-	// Even --status does not pass in silence over a line that may have named a file.
-	if !c.Status || t.suspect > 0 {
-		warn(t.malformed, "line is improperly formatted", "lines are improperly formatted")
-	}
-	warn(t.unsigned, "line outside the signed part was ignored", "lines outside the signed part were ignored")
 	if !c.Status {
-		warn(t.unreadable, "listed file could not be read", "listed files could not be read")
-		warn(t.mismatched, "computed checksum did NOT match", "computed checksums did NOT match")
+		c.warn(t.malformed, "line is improperly formatted", "lines are improperly formatted")
+	}
+	complete := c.checkedAll(&t, shown)
+	c.warn(t.unsigned, "line outside the signed part was ignored", "lines outside the signed part were ignored")
+	if !c.Status {
+		c.warn(t.unreadable, "listed file could not be read", "listed files could not be read")
+		c.warn(t.mismatched, "computed checksum did NOT match", "computed checksums did NOT match")
 		if c.IgnoreMissing && t.verified == 0 {
 			c.Complain(shown + ": no file was verified")
 		}
 	}
-	return t.verified > 0 && t.unreadable+t.mismatched == 0 && !(c.Strict && t.malformed+t.unsigned > 0), nil
+	wellFormed := !c.Strict || t.malformed+t.unsigned == 0
+	return t.verified > 0 && t.unreadable+t.mismatched == 0 && complete && wellFormed, nil
+}
+
+func (c *Checker) warn(n int, one, many string) {
+	if n == 1 {
+		c.Complain("WARNING: 1 " + one)
+	} else if n > 1 {
+		c.Complain(fmt.Sprintf("WARNING: %d %s", n, many))
+	}
+}
+
+// explainEmpty says why a manifest gave nothing to check.
+func (c *Checker) explainEmpty(t *tally, manifest string) {
+	c.Complain(manifest + ": no properly formatted checksum lines found")
+	if len(t.others) > 0 {
+		c.Complain(fmt.Sprintf("%s: it holds %s digests, and hasher checks only SHA-256; use cksum -c, or the tool that made it",
+			manifest, Quote(t.others[0].Algorithm)))
+	} else if len(t.suspect) > 0 {
+		c.Complain(manifest + ": a line needs a SHA-256 digest of 64 hex digits, and then a file's name; " +
+			"for a bare digest, hash the file and compare")
+	}
+}
+
+// checkedAll reports whether every file that the manifest seems to list was checked. Even --status says if not.
+func (c *Checker) checkedAll(t *tally, manifest string) bool {
+	if len(t.suspect) > 0 {
+		c.Complain(fmt.Sprintf("%s: %d: this line seems to hold a digest, but cannot be read, so a file was not checked; "+
+			"mend it, or start it with #", manifest, t.suspect[0]))
+		return false
+	}
+	if len(t.others) > 0 {
+		t.entries.sort()
+	}
+	for _, l := range t.others {
+		if !t.entries.has(l.Name) && (!c.IgnoreMissing || exists(l.Name)) {
+			c.Complain(fmt.Sprintf("%s: %d: %s has a digest by %s and none by SHA-256, so it was not checked",
+				manifest, l.Number, Quote(l.Name), Quote(l.Algorithm)))
+			return false
+		}
+	}
+	return true
 }
 
 // feed adds the manifest's lines to the source.
@@ -117,16 +155,19 @@ func (c *Checker) judge(r *tree.Result[Line], t *tally, manifest string) error {
 	case Unsigned:
 		t.unsigned++
 		return nil
-	case Suspect, Malformed:
-		if t.malformed++; l.Kind == Suspect {
-			t.suspect++
+	case Suspect, Malformed, OtherDigest:
+		t.malformed++
+		if l.Kind == Suspect {
+			t.suspect = append(t.suspect, l.Number)
+		} else if l.Kind == OtherDigest {
+			t.others = append(t.others, l)
 		}
 		if c.Warn {
 			c.Complain(fmt.Sprintf("%s: %d: improperly formatted SHA256 checksum line", manifest, l.Number))
 		}
 		return nil
 	}
-	t.entries++
+	t.entries.add(l.Name)
 	switch {
 	case c.IgnoreMissing && errors.Is(r.Err, fs.ErrNotExist):
 		return nil

@@ -2,8 +2,6 @@ package manifest
 
 import (
 	"context"
-	"fmt"
-	"hash/maphash"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -17,11 +15,7 @@ import (
 // A Folder is a tree that manifests should cover, with the files that they have listed so far.
 type Folder struct {
 	path, absolute, workingDir string
-
-	// Names are kept as 64-bit hashes under a random seed, so that a million
-	// take 8 MB. Among that many, an unlisted file escapes once in 10¹³.
-	seed   maphash.Seed
-	listed []uint64
+	listed                     nameSet
 }
 
 // NewFolder returns a Folder for path.
@@ -32,7 +26,7 @@ func NewFolder(path string) (*Folder, error) {
 		return nil, syscall.ENOTDIR
 	}
 	wd, err := os.Getwd()
-	f := &Folder{path: path, workingDir: wd, seed: maphash.MakeSeed()}
+	f := &Folder{path: path, workingDir: wd}
 	f.absolute = f.resolve(path)
 	return f, err
 }
@@ -84,43 +78,54 @@ func (f *Folder) locate(base, name string) string {
 	if !filepath.IsAbs(name) && name != "-" {
 		name = base + name
 	}
-	f.listed = append(f.listed, maphash.String(f.seed, f.resolve(name)))
+	f.listed.add(f.resolve(name))
 	return name
 }
 
-// Unlisted reports the files in the folder that no manifest listed, apart from the given ones, and whether there were none.
+// Unlisted reports what the folder holds that no manifest listed, apart from the given files, and whether there was nothing.
+// A link or a special file counts: nothing says whether it is new, or what it was before.
 func (c *Checker) Unlisted(ctx context.Context, except []fs.FileInfo) (bool, error) {
 	f := c.Folder
-	slices.Sort(f.listed)
+	f.listed.sort()
 	type finding struct {
 		path string
 		err  error
 	}
-	extra, unreadable := 0, 0
-	stats, err := tree.Hash(ctx, c.Tree, func(s *tree.Source[finding]) error {
-		return s.Walk(f.path, func(dir, name string, err error) {
-			if _, listed := slices.BinarySearch(f.listed, maphash.String(f.seed, f.resolve(dir+name))); listed && err == nil {
-				return
-			}
-			info, statErr := os.Stat(dir + name)
-			if statErr != nil || !slices.ContainsFunc(except, func(e fs.FileInfo) bool { return os.SameFile(e, info) }) {
-				s.Note(finding{dir + name, err})
-			}
-		})
-	}, func(r *tree.Result[finding]) error {
-		if r.Tag.err != nil {
-			unreadable++
-			c.Complain(Problem(r.Tag.path, r.Tag.err))
-			return nil
+	note := func(s *tree.Source[finding], path string, err error) {
+		if f.listed.has(f.resolve(path)) && (err == nil || hasNoContent(err)) {
+			return
 		}
-		extra++
-		return c.say(r.Tag.path, "NOT LISTED")
-	})
-	c.Stats.Links, c.Stats.Special = stats.Links, stats.Special
-	if extra == 1 && !c.Status {
-		c.Complain(fmt.Sprintf("WARNING: 1 file in %s is not listed", Quote(f.path)))
-	} else if extra > 1 && !c.Status {
-		c.Complain(fmt.Sprintf("WARNING: %d files in %s are not listed", extra, Quote(f.path)))
+		info, _ := os.Lstat(path) // one that has gone is none of the exceptions
+		if !slices.ContainsFunc(except, func(e fs.FileInfo) bool { return os.SameFile(e, info) }) {
+			s.Note(finding{path, err})
+		}
 	}
-	return extra+unreadable == 0, err
+	extra, unchecked, unreadable := 0, 0, 0
+	_, err := tree.Hash(ctx, c.Tree, func(s *tree.Source[finding]) error {
+		return s.Walk(f.path, func(dir, name string, err error) { note(s, dir+name, err) })
+	}, func(r *tree.Result[finding]) error {
+		switch path, err := r.Tag.path, r.Tag.err; {
+		case hasNoContent(err):
+			unchecked++
+			return c.say(path, "NOT CHECKED")
+		case err != nil:
+			unreadable++
+			c.Complain(Problem(path, err))
+		case IsUnfinished(path):
+			c.Complain(SkippedUnfinished(path))
+		default:
+			extra++
+			return c.say(path, "NOT LISTED")
+		}
+		return nil
+	})
+	if !c.Status {
+		in := " in " + Quote(f.path)
+		c.warn(extra, "file"+in+" is not listed", "files"+in+" are not listed")
+		const fix = " checked; give -follow, here and when hashing, or -exclude"
+		c.warn(unchecked, "link or special file"+in+" was not"+fix, "links or special files"+in+" were not"+fix)
+	}
+	return extra+unchecked+unreadable == 0, err
 }
+
+func hasNoContent(err error) bool { return err == tree.ErrLink || err == tree.ErrSpecial }

@@ -8,6 +8,7 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/sweetspot/sweetspot/internal/textfile"
@@ -17,10 +18,11 @@ import (
 type Kind uint8
 
 const (
-	Entry     Kind = iota // a file and its digest
-	Malformed             // no entry, comment or blank
-	Suspect               // malformed, yet it seems to hold a digest
-	Unsigned              // text outside the signed part
+	Entry       Kind = iota // a file and its digest
+	Malformed               // no entry, comment or blank
+	Suspect                 // malformed, yet it seems to hold a digest
+	OtherDigest             // an entry by another algorithm
+	Unsigned                // text outside the signed part
 )
 
 // A Line is a line of a manifest that is not blank or a comment.
@@ -29,6 +31,8 @@ type Line struct {
 	Number int
 	Name   string
 	Sum    [32]byte
+
+	Algorithm string // of an OtherDigest
 }
 
 const (
@@ -157,6 +161,9 @@ func (m *Reader) Next() (Line, error) {
 		case ok && !strings.Contains(l.Name, "\x00"):
 		case hasHexRun(text), hasHexRun(narrow(text)):
 			l.Kind = Suspect
+			if name, algorithm := parseOther(text); algorithm != "" {
+				l.Kind, l.Name, l.Algorithm = OtherDigest, name, algorithm
+			}
 		default:
 			l.Kind = Malformed
 		}
@@ -191,7 +198,7 @@ func hasHexRun(text string) bool {
 			return true
 		}
 	}
-	return strings.Contains(text, "SHA256")
+	return strings.Contains(text, "SHA256 (") // whose digest has been lost
 }
 
 // parse reads an entry in the GNU, BSD, OpenSSL, PowerShell or JSON form.
@@ -216,8 +223,10 @@ func parse(text string) (name string, sum [32]byte, ok bool) {
 	return name, sum, ok && name != ""
 }
 
+var sha256Tags = []string{"SHA256", "SHA2-256", "SHA-256", "sha256"}
+
 func cut(text string) (name, digest string) {
-	for _, algorithm := range []string{"SHA256", "SHA2-256", "SHA-256", "sha256"} {
+	for _, algorithm := range sha256Tags {
 		rest, ok := strings.CutPrefix(text, algorithm)
 		if rest = strings.TrimLeft(rest, " "); !ok {
 			continue
@@ -266,4 +275,26 @@ func unescape(name string) (string, bool) {
 		b.WriteByte(c)
 	}
 	return b.String(), true
+}
+
+// algorithms are the usual ones, by the hex digits of their digests. BLAKE2b and SHA-3 share some of those lengths.
+var algorithms = map[int]string{32: "MD5", 40: "SHA-1", 56: "SHA-224", 96: "SHA-384", 128: "SHA-512"}
+
+// parseOther reads an entry by another algorithm, in the GNU or BSD form. It returns no algorithm if the line is none.
+func parseOther(text string) (name, algorithm string) {
+	text = strings.TrimPrefix(strings.TrimSpace(text), `\`)
+	name, digest := cut(text)
+	if _, err := hex.DecodeString(digest); err == nil && name != "" {
+		return name, algorithms[len(digest)]
+	}
+	tag, rest, _ := strings.Cut(text, "(")
+	tag = strings.TrimSpace(tag)
+	end := strings.LastIndexByte(rest, ')')
+	if end < 0 || slices.Contains(sha256Tags, tag) || strings.Contains(tag, " ") {
+		return "", ""
+	}
+	if bits, isSHA := strings.CutPrefix(tag, "SHA"); isSHA && !strings.Contains(bits, "-") {
+		tag = "SHA-" + bits
+	}
+	return rest[:end], tag
 }

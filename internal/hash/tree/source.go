@@ -2,6 +2,7 @@ package tree
 
 import (
 	"context"
+	"errors"
 	"os"
 )
 
@@ -104,14 +105,27 @@ func (s *Source[T]) Path(name string) error {
 		return s.stream(name, none)
 	}
 	return s.Walk(name, func(dir, name string, err error) {
-		if j := s.add(dir, name, none); err != nil {
-			j.settle(err)
+		switch err {
+		case nil:
+			s.add(dir, name, none)
+		case ErrLink:
+			s.engine.links.Add(1)
+		case ErrSpecial:
+			s.engine.special.Add(1)
+		default:
+			s.add(dir, name, none).settle(err)
 		}
 	})
 }
 
-// Walk calls visit for each regular file below root, and for each entry that
-// cannot be read, sorted within each folder. It adds nothing by itself.
+// These are the entries of a tree that have no content to hash.
+var (
+	ErrLink    = errors.New("a symbolic link that is not followed")
+	ErrSpecial = errors.New("a special file")
+)
+
+// Walk calls visit for each regular file below root, and with an error for each other
+// entry but a folder that it can list, sorted within each folder. It adds nothing by itself.
 func (s *Source[T]) Walk(root string, visit func(dir, name string, err error)) error {
 	w := &walker{engine: s.engine, ctx: s.ctx, root: root, visit: visit, tokens: make(chan struct{}, s.engine.listers)}
 	w.walk(root, nil)

@@ -76,7 +76,7 @@ func (w *walker) walk(path string, ahead chan listing) {
 	if w.Follow {
 		info, err := os.Stat(path)
 		if err == nil && slices.ContainsFunc(w.ancestors, func(a fs.FileInfo) bool { return os.SameFile(a, info) }) {
-			w.links.Add(1) // a loop
+			w.visit("", path, ErrLink) // a loop
 			return
 		}
 		w.ancestors = append(w.ancestors, info)
@@ -131,9 +131,9 @@ func (w *walker) visitAll(dir string, entries []entry) {
 			w.walk(dir+e.name, started[i])
 			delete(started, i)
 		case kind&fs.ModeSymlink != 0:
-			w.links.Add(1)
+			w.visit(dir, e.name, ErrLink)
 		default:
-			w.special.Add(1)
+			w.visit(dir, e.name, ErrSpecial)
 		}
 	}
 }
