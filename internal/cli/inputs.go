@@ -62,10 +62,13 @@ func (a *app) read(path string, opts ingest.Options) (*ingest.File, error) {
 		in, name = file, path
 	}
 	f, err := ingest.Read(name, in, opts)
-	if err == nil {
-		a.learnFile(f)
+	if err != nil {
+		return nil, err
 	}
-	return f, err
+	for _, command := range f.Commands() { // which another tool or an older release left unmasked
+		a.masker.LearnLine(command)
+	}
+	return f, nil
 }
 
 // applyRule applies the flags that change what counts as an answer.

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sweetspot/sweetspot/internal/ingest"
 	"github.com/sweetspot/sweetspot/internal/secret"
 	"github.com/sweetspot/sweetspot/internal/study"
 	"github.com/sweetspot/sweetspot/internal/target"
@@ -61,27 +60,4 @@ func (a *app) maskAxes(axes []study.Axis) target.Secrets {
 		}
 	}
 	return secrets
-}
-
-// learnFile learns the secrets of the commands that a file names, which another tool or an older release left unmasked.
-func (a *app) learnFile(f *ingest.File) {
-	learnt := map[string]bool{}
-	learn := func(texts ...string) {
-		for _, text := range texts {
-			if strings.Contains(text, " ") && !learnt[text] { // no benchmark's name has a space
-				learnt[text] = true
-				a.masker.LearnLine(text)
-			}
-		}
-	}
-	if f.Origin != nil {
-		learn(f.Origin.Command)
-	}
-	for _, rec := range f.Studies {
-		learn(rec.Name)
-		learn(rec.Notes...)
-		for _, axis := range rec.Axes {
-			learn(axis.Values...)
-		}
-	}
 }

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"regexp"
+	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -58,6 +59,27 @@ func (f *File) Latest() []*study.Record {
 		}
 	}
 	return studies
+}
+
+// Commands returns the texts in a file that may hold a command line, each once.
+func (f *File) Commands() (texts []string) {
+	if f.Origin != nil {
+		texts = append(texts, f.Origin.Command)
+	}
+	for _, rec := range f.Studies {
+		texts = append(texts, rec.Name)
+		for _, note := range rec.Notes {
+			if strings.Contains(note, "command") { // the others can number thousands
+				texts = append(texts, note)
+			}
+		}
+		for _, axis := range rec.Axes {
+			texts = append(texts, axis.Values...)
+		}
+	}
+	texts = slices.DeleteFunc(texts, func(text string) bool { return !strings.Contains(text, " ") })
+	slices.Sort(texts)
+	return slices.Compact(texts)
 }
 
 // Read reads one input. Its errors start with name, and the line if there is one.
