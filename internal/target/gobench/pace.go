@@ -188,7 +188,10 @@ func (p *pace) loop(m measured, whole study.Usage) study.Usage {
 	cpu := max(0, u.CPU())
 	u.System = min(max(0, u.System), cpu)
 	u.User = cpu - u.System
-	u.TotalPerOp = cpu / float64(n)
+	const startingNoise = 0.02 // seconds of CPU time, by which one start of a process can differ from the next
+	if cpu > max(startingNoise, setup.CPU()) {
+		u.TotalPerOp = cpu / float64(n)
+	}
 
 	span := whole.Elapsed - setup.Elapsed
 	u.Wall, u.Ops = span, float64(n)
