@@ -177,7 +177,7 @@ func TestNoJobIsLostToAQuota(t *testing.T) {
 			}
 			return nil
 		})
-		if err != nil || time.Since(start) > 15*time.Second {
+		if err != nil || time.Since(start) > 20*time.Second { // twice the least; one run in 150 takes over 15 s
 			t.Errorf("%v after %s", err, time.Since(start))
 		}
 	})
