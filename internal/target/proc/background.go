@@ -37,7 +37,7 @@ func (h *helper) awaitBackground(ctx context.Context, f *family, r *Result, pati
 			return
 		}
 		now, waited := f.leftovers(), time.Since(exit)
-		if slices.Contains(h.daemons, now.commands) && now == previous {
+		if now == previous && slices.Contains(h.daemons, now.commands) {
 			return
 		}
 		if halfway == nil && waited >= patience/2 {

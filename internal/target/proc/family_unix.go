@@ -136,8 +136,9 @@ func (f *family) end(r *Result) {
 
 // leftovers reads the helper's descendants.
 func (*family) leftovers() leftovers {
-	tree, ok := machine.ReadTree(os.Getpid())
-	return leftovers{commands: tree.Commands(), cpu: tree.User + tree.System, readable: ok}
+	tree, _ := machine.ReadTree(os.Getpid()) // which is empty where the helper cannot adopt them
+	commands := tree.Commands()
+	return leftovers{commands: commands, cpu: tree.User + tree.System, readable: commands != ""}
 }
 
 // alive reports whether any descendant remains.
