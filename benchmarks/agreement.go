@@ -13,8 +13,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/sweetspot/sweetspot/internal/judge/stats"
 	"github.com/sweetspot/sweetspot/internal/quantity"
+	"github.com/sweetspot/sweetspot/internal/stats"
 )
 
 // realBenchmarks lists benchmarks of other people's code by package, from about 1 ns to 100 ms an operation.

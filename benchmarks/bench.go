@@ -14,8 +14,8 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/sweetspot/sweetspot/internal/judge/stats"
 	"github.com/sweetspot/sweetspot/internal/report/document"
+	"github.com/sweetspot/sweetspot/internal/stats"
 	"github.com/sweetspot/sweetspot/internal/target/proc"
 )
 

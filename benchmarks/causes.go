@@ -9,17 +9,15 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sweetspot/sweetspot/internal/explain"
+	"github.com/sweetspot/sweetspot/internal/evidence"
 	"github.com/sweetspot/sweetspot/internal/report/document"
-	"github.com/sweetspot/sweetspot/internal/result"
-	"github.com/sweetspot/sweetspot/internal/study"
 )
 
 // A bottleneck is a benchmark whose cause is known.
 type bottleneck struct {
 	pkg, name string
-	cause     result.Cause
-	culprits  []study.Location // any of which is right; none if no line is asked for
+	cause     evidence.Cause
+	culprits  []evidence.Frame // any of which is right; none if no line is asked for
 }
 
 // plantedBottlenecks reads the comments in the planted package: "Cause: X."
@@ -35,7 +33,7 @@ func plantedBottlenecks() ([]bottleneck, error) {
 		}
 		for i, line := range strings.Split(string(text), "\n") {
 			if m := cause.FindStringSubmatch(line); m != nil {
-				all = append(all, bottleneck{pkg: "./planted", cause: result.Cause(m[1])})
+				all = append(all, bottleneck{pkg: "./planted", cause: evidence.Cause(m[1])})
 			} else if len(all) == 0 {
 				continue
 			}
@@ -44,7 +42,7 @@ func plantedBottlenecks() ([]bottleneck, error) {
 				last.name = m[1]
 			}
 			if strings.HasSuffix(line, "// culprit") {
-				last.culprits = append(last.culprits, study.Location{File: filepath.Base(file), Line: i + 1})
+				last.culprits = append(last.culprits, evidence.Frame{File: filepath.Base(file), Line: i + 1})
 			}
 		}
 	}
@@ -52,8 +50,8 @@ func plantedBottlenecks() ([]bottleneck, error) {
 }
 
 // blamed reports whether the first line shown is within two of a culprit.
-func (k bottleneck) blamed(where []study.Location) bool {
-	return len(where) > 0 && slices.ContainsFunc(k.culprits, func(c study.Location) bool {
+func (k bottleneck) blamed(where []evidence.Frame) bool {
+	return len(where) > 0 && slices.ContainsFunc(k.culprits, func(c evidence.Frame) bool {
 		at := where[0]
 		if c.Function != "" {
 			return strings.HasSuffix(at.Function, c.Function)
@@ -77,10 +75,10 @@ func (b *bench) diagnose(all []bottleneck, repeats int) (s score, err error) {
 			if err != nil {
 				return s, err
 			}
-			l := cmp.Or(r.Studies[0].Limit, &document.Limit{Cause: explain.Unknown})
+			l := cmp.Or(r.Studies[0].Limit, &document.Limit{Cause: evidence.Unknown})
 			s.runs++
 			count(&s.right, l.Cause == k.cause)
-			count(&s.wrong, l.Cause != k.cause && l.Cause != explain.Unknown)
+			count(&s.wrong, l.Cause != k.cause && l.Cause != evidence.Unknown)
 			outcome := "ok"
 			if l.Cause != k.cause {
 				outcome = string(l.Cause)
@@ -111,9 +109,9 @@ func causes(b *bench) error {
 	b.target(share(s.wrong, s.runs) <= 0.05, "a wrong cause in %d of %d (at most 5%%)", s.wrong, s.runs)
 	b.target(s.rightLines == s.lines, "the first line shown is within two of the culprit in %d of %d", s.rightLines, s.lines)
 	s, err = b.diagnose([]bottleneck{
-		{"context", "CommonParentCancel", explain.Lock, nil},
-		{"github.com/patrickmn/go-cache@v2.1.0+incompatible", "CacheGetConcurrentNotExpiring", explain.CacheLine, []study.Location{{Function: ".Get"}}},
-		{"log", "Concurrent", explain.Cores, nil},
+		{"context", "CommonParentCancel", evidence.Lock, nil},
+		{"github.com/patrickmn/go-cache@v2.1.0+incompatible", "CacheGetConcurrentNotExpiring", evidence.CacheLine, []evidence.Frame{{Function: ".Get"}}},
+		{"log", "Concurrent", evidence.Cores, nil},
 	}, 3)
 	b.target(s.right == s.runs && s.rightLines == s.lines, "real code: the right cause in %d of %d, and go-cache's Get in %d of %d", s.right, s.runs, s.rightLines, s.lines)
 	return err

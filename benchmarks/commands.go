@@ -11,8 +11,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/sweetspot/sweetspot/internal/evidence"
 	"github.com/sweetspot/sweetspot/internal/report/document"
-	"github.com/sweetspot/sweetspot/internal/result"
 )
 
 // This file measures what run says of programs that are not Go benchmarks.
@@ -20,8 +20,8 @@ import (
 // A program is a shell command in which {n} is the number of workers. Its cause is model-labelled.
 type program struct {
 	name, command string
-	cause         result.Cause // on two cores
-	names         string       // what the limit's words must hold
+	cause         evidence.Cause // on two cores
+	names         string         // what the limit's words must hold
 
 	// slower is how many times as long its work is slept, to find the truth. Zero means that it cannot be.
 	slower int
@@ -184,7 +184,7 @@ type commandScore struct {
 
 // add scores one report, and returns a description of it.
 func (s *commandScore) add(p program, truth float64, st *document.Study) string {
-	cause, words := result.Cause("unknown"), ""
+	cause, words := evidence.Cause("unknown"), ""
 	if l := st.Limit; l != nil {
 		cause, words = l.Cause, strings.Join(slices.Concat([]string{l.Summary}, l.Evidence), " ")
 	}

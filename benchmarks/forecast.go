@@ -10,10 +10,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/sweetspot/sweetspot/internal/judge/stats"
+	"github.com/sweetspot/sweetspot/internal/evidence"
 	"github.com/sweetspot/sweetspot/internal/report/document"
 	"github.com/sweetspot/sweetspot/internal/result"
-	"github.com/sweetspot/sweetspot/internal/study"
+	"github.com/sweetspot/sweetspot/internal/stats"
 )
 
 const forecastCores = 16
@@ -22,11 +22,11 @@ const forecastCores = 16
 type twin struct {
 	name     string
 	streams  bool // its operations overlap. Otherwise each divides its own work
-	causes   []result.Cause
-	culprits map[result.Cause][]study.Location
+	causes   []evidence.Cause
+	culprits map[evidence.Cause][]evidence.Frame
 
-	truth float64                  // its speedup on the forecast's cores
-	gains map[result.Cause]float64 // of its twin without each cause
+	truth float64                    // its speedup on the forecast's cores
+	gains map[evidence.Cause]float64 // of its twin without each cause
 }
 
 // readTwins reads the comments of one file of package twins.
@@ -43,10 +43,10 @@ func readTwins(file string) ([]*twin, error) {
 	)
 	for i, line := range strings.Split(string(text), "\n") {
 		if m := limits.FindStringSubmatch(line); m != nil {
-			t := &twin{streams: true, culprits: map[result.Cause][]study.Location{}, gains: map[result.Cause]float64{}}
+			t := &twin{streams: true, culprits: map[evidence.Cause][]evidence.Frame{}, gains: map[evidence.Cause]float64{}}
 			for cause := range strings.SplitSeq(m[1], ", ") {
 				if cause != "none" {
-					t.causes = append(t.causes, result.Cause(cause))
+					t.causes = append(t.causes, evidence.Cause(cause))
 				}
 			}
 			all = append(all, t)
@@ -55,8 +55,8 @@ func readTwins(file string) ([]*twin, error) {
 		} else if strings.Contains(line, "b.Loop()") {
 			all[len(all)-1].streams = false
 		} else if m := culprit.FindStringSubmatch(line); m != nil {
-			t, cause := all[len(all)-1], result.Cause(m[1])
-			t.culprits[cause] = append(t.culprits[cause], study.Location{File: file, Line: i + 1})
+			t, cause := all[len(all)-1], evidence.Cause(m[1])
+			t.culprits[cause] = append(t.culprits[cause], evidence.Frame{File: file, Line: i + 1})
 		}
 	}
 	return all, nil
@@ -94,7 +94,7 @@ func (b *bench) findTruth(t *twin) error {
 	if err != nil {
 		return err
 	}
-	slept := func(cores int, fix result.Cause) (float64, error) {
+	slept := func(cores int, fix evidence.Cause) (float64, error) {
 		ops, slower := 1, 100 // so the shortest piece of work is a sleep of a millisecond or more
 		if t.streams {
 			ops = 40 * cores // so that the first and last operations count for little

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/sweetspot/sweetspot/internal/judge/stats"
+	"github.com/sweetspot/sweetspot/internal/stats"
 )
 
 // This file measures the forecast in use: on other people's code, as a gate, and by what it costs.

@@ -17,9 +17,9 @@ import (
 	"time"
 
 	"github.com/sweetspot/sweetspot/internal/hash/lanes"
-	"github.com/sweetspot/sweetspot/internal/judge/stats"
 	"github.com/sweetspot/sweetspot/internal/lab/workload"
 	"github.com/sweetspot/sweetspot/internal/quantity"
+	"github.com/sweetspot/sweetspot/internal/stats"
 )
 
 // A tree is a data set, with the speed that hasher must reach on it.

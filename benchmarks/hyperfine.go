@@ -10,8 +10,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/sweetspot/sweetspot/internal/judge/stats"
 	"github.com/sweetspot/sweetspot/internal/quantity"
+	"github.com/sweetspot/sweetspot/internal/stats"
 	"github.com/sweetspot/sweetspot/internal/testkit/sim"
 )
 

@@ -9,10 +9,10 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/sweetspot/sweetspot/internal/judge/stats"
 	"github.com/sweetspot/sweetspot/internal/lab/probe"
-	"github.com/sweetspot/sweetspot/internal/observe/machine"
+	"github.com/sweetspot/sweetspot/internal/machine"
 	"github.com/sweetspot/sweetspot/internal/quantity"
+	"github.com/sweetspot/sweetspot/internal/stats"
 	"github.com/sweetspot/sweetspot/internal/study"
 )
 

@@ -19,7 +19,7 @@ import (
 	"time"
 
 	"github.com/sweetspot/sweetspot/internal/english"
-	"github.com/sweetspot/sweetspot/internal/observe/machine"
+	"github.com/sweetspot/sweetspot/internal/machine"
 	"github.com/sweetspot/sweetspot/internal/target/proc"
 )
 

@@ -13,9 +13,9 @@ import (
 	conc "github.com/sourcegraph/conc/pool"
 	"golang.org/x/sync/errgroup"
 
-	"github.com/sweetspot/sweetspot/internal/judge/stats"
 	"github.com/sweetspot/sweetspot/internal/quantity"
-	"github.com/sweetspot/sweetspot/internal/testkit/service"
+	"github.com/sweetspot/sweetspot/internal/service"
+	"github.com/sweetspot/sweetspot/internal/stats"
 	"github.com/sweetspot/sweetspot/pool"
 )
 

@@ -18,8 +18,8 @@ import (
 	"github.com/platinummonkey/go-concurrency-limits/strategy"
 	"golang.org/x/sync/errgroup"
 
-	"github.com/sweetspot/sweetspot/internal/judge/stats"
-	"github.com/sweetspot/sweetspot/internal/testkit/service"
+	"github.com/sweetspot/sweetspot/internal/service"
+	"github.com/sweetspot/sweetspot/internal/stats"
 	"github.com/sweetspot/sweetspot/pool"
 )
 

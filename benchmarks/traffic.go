@@ -10,9 +10,9 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/sweetspot/sweetspot/internal/judge/stats"
 	"github.com/sweetspot/sweetspot/internal/report/document"
 	"github.com/sweetspot/sweetspot/internal/result"
+	"github.com/sweetspot/sweetspot/internal/stats"
 	"github.com/sweetspot/sweetspot/internal/study"
 	"github.com/sweetspot/sweetspot/internal/target/proc"
 	"github.com/sweetspot/sweetspot/internal/target/server"

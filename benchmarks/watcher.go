@@ -7,8 +7,8 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/sweetspot/sweetspot/internal/judge/stats"
-	"github.com/sweetspot/sweetspot/internal/observe/threads"
+	"github.com/sweetspot/sweetspot/internal/collect/procfs"
+	"github.com/sweetspot/sweetspot/internal/stats"
 )
 
 // This file measures what it costs to follow a command's threads.
@@ -24,7 +24,7 @@ func watcher(b *bench) error {
 		var shares []float64
 		for range b.repeats(9) {
 			start, before := time.Now(), ownCPU()
-			stop := threads.Watch(os.Getpid())
+			stop := procfs.Watch(os.Getpid())
 			_, err := b.output(dir, "env", longer, "./first", program, "64")
 			stop()
 			if err != nil {

@@ -17,35 +17,46 @@ import (
 const root = "github.com/sweetspot/sweetspot/internal/"
 
 // Every package may use these, which import nothing but each other.
-var base = []string{"english", "interrupt", "quantity", "secret", "textfile", "version"}
+var base = []string{"english", "interrupt", "quantity", "secret", "stats", "textfile", "version"}
 
-// mayImport lists what each stage may use of the others. A name covers the
-// packages below it, unless it ends in a dot.
+// values are the types that pass from stage to stage.
+var values = []string{"evidence", "study", "result"}
+
+// mayImport lists what each stage may use of the others, in the order of the flow. A name
+// covers the packages below it, unless it ends in a dot.
 var mayImport = map[string][]string{
-	"study":   {},
-	"result":  {"study"},
-	"explain": {"study", "result", "judge/stats"},
-	"judge":   {"study", "result", "explain"},
-	"observe": {"study"},
-	"target":  {"study", "observe", "ingest/benchtext"},
-	"measure": {"study", "target.", "target/proc", "observe.", "observe/emulator", "judge.", "judge/stats", "judge/surface", "explain", "result"},
-	"ingest":  {"study", "result", "measure/journal", "report/document"},
-	"report":  {"study", "result", "explain"},
-	"lab":     {"study", "result", "judge", "target", "observe", "hash/tree", "testkit/service"},
-	"testkit": {"study", "result", "judge", "measure/sweep", "target."},
+	"evidence": {},
+	"study":    {"evidence"},
+	"result":   {"evidence", "study"},
+	"machine":  {"study"},
+
+	// Measuring.
+	"collect": values,
+	"target":  append(values, "machine", "collect", "ingest/benchtext"),
+	"search":  append(values, "judge"),
+	"journal": append(values, "collect"), // to migrate old evidence
+	"measure": append(values, "target.", "target/proc", "collect.", "search", "journal", "judge.", "conclude"),
+	"ingest":  append(values, "journal", "report/document"),
+
+	// Concluding. None of these knows of a collector.
+	"judge":    values,
+	"diagnose": values,
+	"forecast": append(values, "diagnose"),
+	"conclude": append(values, "judge.", "diagnose", "forecast"),
+	"report":   values,
+
+	"lab":     append(values, "machine", "judge", "target", "collect.", "collect/gocode", "collect/goprofile", "hash/tree", "service"),
+	"cli":     append(values, "machine", "target", "search", "measure", "ingest", "judge.", "conclude", "report", "lab."),
+	"testkit": append(values, "target.", "search", "measure/sweep", "journal", "judge", "conclude", "report"),
+	"service": {},
 	"hash":    {},
 	"release": {"hash"},
-	"cli": {
-		"study", "result", "judge.", "report", "ingest", "lab.", "observe/machine",
-		"measure.", "measure/sweep", "target.", "target/command", "target/gobench",
-		"target/load", "target/server", "target/traffic",
-	},
 }
 
 // pure packages touch no clock, file or process.
 var pure = []string{
-	"english", "quantity", "study", "result", "judge", "explain",
-	"measure/sweep", "report/document", "report/wording", "report/chart",
+	"english", "quantity", "stats", "evidence", "study", "result", "judge", "diagnose", "forecast", "conclude",
+	"search", "measure/sweep", "report/document", "report/wording", "report/chart",
 }
 
 var (
@@ -90,6 +101,9 @@ func eachFile(t *testing.T, f func(name, pkg string, file *ast.File, imports []s
 func TestImportsRunOneWay(t *testing.T) {
 	eachFile(t, func(name, pkg string, _ *ast.File, imports []string) {
 		stage, _, _ := strings.Cut(pkg, "/")
+		if _, listed := mayImport[stage]; !listed && !slices.Contains(base, stage) {
+			t.Fatalf("%s has no place in the flow", stage)
+		}
 		allowed := slices.Concat(base, mayImport[stage], []string{stage})
 		for _, imported := range imports {
 			if ours, ok := strings.CutPrefix(imported, root); ok && !covers(allowed, ours) {
@@ -120,6 +134,21 @@ func TestPurePackagesTouchNoClockFileOrProcess(t *testing.T) {
 				if isName && slices.Contains(impureCalls, from.Name+"."+selector.Sel.Name) {
 					t.Errorf("%s uses %s.%s", name, from.Name, selector.Sel.Name)
 				}
+			}
+		}
+	})
+}
+
+// A study says what its target can do, and which collectors see it.
+func TestMeasureAssertsNothingOfATarget(t *testing.T) {
+	eachFile(t, func(name, pkg string, file *ast.File, _ []string) {
+		for node := range ast.Preorder(file) {
+			assertion, ok := node.(*ast.TypeAssertExpr)
+			if !ok || !covers([]string{"measure", "search"}, pkg) {
+				continue
+			}
+			if of, ok := assertion.X.(*ast.SelectorExpr); ok && of.Sel.Name == "Target" {
+				t.Errorf("%s asserts a target's type", name)
 			}
 		}
 	})

@@ -10,7 +10,7 @@ import (
 	"testing/synctest"
 	"time"
 
-	"github.com/sweetspot/sweetspot/internal/testkit/service"
+	"github.com/sweetspot/sweetspot/internal/service"
 	"github.com/sweetspot/sweetspot/pool"
 )
 

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/sweetspot/sweetspot/internal/evidence"
 	"github.com/sweetspot/sweetspot/internal/report/document"
 	"github.com/sweetspot/sweetspot/internal/result"
 )
@@ -98,11 +99,11 @@ func TestEachSavedReportKeepsItsOwnDiagnosis(t *testing.T) {
 	os.WriteFile(after, bytes.Replace(saved, []byte(`"cause": "cache-line"`), []byte(`"cause": "lock"`), 1), 0o666)
 	var r document.Report
 	json.Unmarshal([]byte(output(t, "report", "-format", "json", "testdata/format1/base.jsonl", path, after, path+"l")), &r)
-	var causes []result.Cause
+	var causes []evidence.Cause
 	for _, s := range r.Studies[2:] {
 		causes = append(causes, s.Limit.Cause)
 	}
-	if !slices.Equal(causes, []result.Cause{"cache-line", "lock", "cache-line"}) {
+	if !slices.Equal(causes, []evidence.Cause{"cache-line", "lock", "cache-line"}) {
 		t.Errorf("got %v", causes)
 	}
 }
@@ -113,7 +114,7 @@ func TestCompareGatesOnTheForecastsOfSavedFiles(t *testing.T) {
 		// Each file has one study, so they are compared whatever their names. The first scales, and the second has a lock.
 		var paths []string
 		for _, name := range []string{"ShardedMap", "Journal"} {
-			path := "../explain/testdata/forecast/" + name + ".jsonl"
+			path := "../testdata/forecast/" + name + ".jsonl"
 			if extension == ".json" {
 				saved := filepath.Join(dir, name+extension)
 				output(t, "report", path, "-o", saved)

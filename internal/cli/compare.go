@@ -9,6 +9,7 @@ import (
 
 	urfave "github.com/urfave/cli/v3"
 
+	"github.com/sweetspot/sweetspot/internal/conclude"
 	"github.com/sweetspot/sweetspot/internal/ingest"
 	"github.com/sweetspot/sweetspot/internal/judge"
 	"github.com/sweetspot/sweetspot/internal/report/wording"
@@ -55,7 +56,7 @@ func (a *app) compare(_ context.Context, c *urfave.Command) error {
 	if err := o.applyRule(slices.Concat(files[0].Studies, files[1].Studies)); err != nil {
 		return err
 	}
-	r, err := judge.Compare(files[0].Latest(), files[1].Latest(), savedForecasts(files[:]), o.gates)
+	r, err := conclude.Compare(files[0].Latest(), files[1].Latest(), savedForecasts(files[:]), o.gates)
 	if disjoint, ok := errors.AsType[judge.NothingShared](err); ok {
 		return fmt.Errorf("%w: they hold %s; compare results of the same benchmarks, at the same settings",
 			err, wording.LoneParts(disjoint.Parts))
@@ -68,8 +69,8 @@ func (a *app) compare(_ context.Context, c *urfave.Command) error {
 	return a.deliver(doc, o, nil)
 }
 
-func savedForecasts(files []*ingest.File) judge.SavedForecasts {
-	saved := judge.SavedForecasts{}
+func savedForecasts(files []*ingest.File) conclude.SavedForecasts {
+	saved := conclude.SavedForecasts{}
 	for _, f := range files {
 		for i, rec := range f.Studies {
 			if f.Report != nil && f.Report.Studies[i].Forecast != nil {

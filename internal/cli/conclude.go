@@ -3,7 +3,7 @@ package cli
 import (
 	"slices"
 
-	"github.com/sweetspot/sweetspot/internal/judge"
+	"github.com/sweetspot/sweetspot/internal/conclude"
 	"github.com/sweetspot/sweetspot/internal/lab"
 	"github.com/sweetspot/sweetspot/internal/report/document"
 	"github.com/sweetspot/sweetspot/internal/report/wording"
@@ -22,7 +22,7 @@ type judgedPart struct {
 
 // add judges some more records, and returns their part of the result.
 func (c *conclusion) add(index int, records []*study.Record, broken ...result.Experiment) *result.Result {
-	r := judge.Each(records)
+	r := conclude.Each(records)
 	lab.Conclude(r, records)
 	r.Experiments = append(r.Experiments, broken...)
 	if len(r.Studies)+len(r.Experiments) > 0 {
@@ -41,7 +41,7 @@ func (c *conclusion) document(gates study.Gates) *document.Report {
 		whole.Append(p.result)
 		records = append(records, p.records...)
 	}
-	judge.Across(whole, records, gates)
+	conclude.Across(whole, records, gates)
 	lab.ShareYardstick(whole.Costs)
 	return wording.Report(whole)
 }

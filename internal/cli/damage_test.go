@@ -59,7 +59,7 @@ func TestADamagedFileGivesAReportOrAnErrorAndNoPanic(t *testing.T) {
 	check([]byte(`{"format":1,"machines":[{}],"studies":[{"kind":"observations","metric":{"unit":"rps","better":"higher"}}]}`))
 	names := []string{
 		"format1/bench.json", "format1/bench.jsonl", "format1/base.json", "golden/observed.json",
-		"golden/forecast.json", "../../explain/testdata/forecast/Scan.jsonl",
+		"golden/forecast.json", "../../testdata/forecast/Scan.jsonl",
 	}
 	if testing.Short() {
 		names = nil

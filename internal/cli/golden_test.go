@@ -22,12 +22,12 @@ var goldenReports = map[string]string{
 	"search":   "report golden/input/search.jsonl -min-speedup 2",
 	"failure":  "report golden/input/failure.jsonl",
 	"memory":   "report golden/input/memory.jsonl",
-	"forecast": "report ../../explain/testdata/forecast/Scan.jsonl",
-	"threads":  "report ../../explain/testdata/commands/imbalance_make.jsonl",
+	"forecast": "report ../../testdata/forecast/Scan.jsonl",
+	"threads":  "report ../../testdata/commands/imbalance_make.jsonl",
 	"load":     "report ../../../docs/examples/thumbnail.jsonl",
 	"served":   "report ../../../docs/examples/postgres.jsonl",
 	"many":     "report golden/input/many.jsonl",
-	"new-lock": "report ../../explain/testdata/forecast/NewLock.jsonl -fail-forecast 20%",
+	"new-lock": "report ../../testdata/forecast/NewLock.jsonl -fail-forecast 20%",
 	"saved":    "report format1/bench.json -tolerance 10%",
 
 	"gobench":   "report golden/input/gobench.txt",
@@ -81,8 +81,8 @@ func checkGolden(t *testing.T, path, got string) {
 
 // Each recorded bottleneck pins the wording of its cause.
 func TestGoldenCauses(t *testing.T) {
-	for name, folder := range map[string]string{"causes": ".", "commands": "commands"} {
-		journals, _ := filepath.Glob("../explain/testdata/" + folder + "/*.jsonl")
+	for name, folder := range map[string]string{"causes": "benchmarks", "commands": "commands"} {
+		journals, _ := filepath.Glob("../testdata/" + folder + "/*.jsonl")
 		var all strings.Builder
 		for _, path := range journals {
 			all.WriteString(output(t, "report", path))

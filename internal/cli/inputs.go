@@ -112,9 +112,7 @@ func (o common) applyRequirements(st *study.Record) (err error) {
 	if !slices.ContainsFunc(st.Points, hasColumn) {
 		st.Rule, err = st.Rule.Requiring(o.requirements)
 	}
-	if st.LoadAxis != "" {
-		st.Rule = st.Rule.ForLoad()
-	}
+	st.Rule = st.Complete(st.Rule)
 	if err != nil {
 		return err
 	}

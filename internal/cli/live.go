@@ -15,9 +15,9 @@ import (
 	urfave "github.com/urfave/cli/v3"
 
 	"github.com/sweetspot/sweetspot/internal/lab"
+	"github.com/sweetspot/sweetspot/internal/machine"
 	"github.com/sweetspot/sweetspot/internal/measure"
 	"github.com/sweetspot/sweetspot/internal/measure/sweep"
-	"github.com/sweetspot/sweetspot/internal/observe/machine"
 	"github.com/sweetspot/sweetspot/internal/report"
 	"github.com/sweetspot/sweetspot/internal/report/document"
 	"github.com/sweetspot/sweetspot/internal/report/wording"
@@ -200,7 +200,8 @@ func (l *live) identifyingFlags() []string {
 	for _, f := range l.flags.Flags {
 		name := f.Names()[0]
 		group, ok := f.(urfave.CategorizableFlag)
-		if ok && f.IsSet() && (group.GetCategory() == aboutWhat || slices.Contains([]string{"metric", "better", "name"}, name)) {
+		identifies := ok && group.GetCategory() == aboutWhat || slices.Contains([]string{"metric", "better", "name"}, name)
+		if identifies && f.IsSet() {
 			flags = append(flags, fmt.Sprintf("-%s=%#v", name, f.Get()))
 		}
 	}

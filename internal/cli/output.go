@@ -5,9 +5,10 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"runtime"
 	"slices"
 	"syscall"
+
+	"github.com/charmbracelet/colorprofile"
 
 	"charm.land/lipgloss/v2"
 	"golang.org/x/term"
@@ -18,17 +19,15 @@ import (
 	"github.com/sweetspot/sweetspot/internal/secret"
 )
 
-// isTerminal reports whether w is a terminal that takes escape sequences.
-func isTerminal(w io.Writer) bool {
-	f, ok := w.(*os.File)
-	if ok && runtime.GOOS == "windows" {
-		lipgloss.EnableLegacyWindowsANSI(f)
+// decorated reports whether w gets colour, bars and a progress line. It heeds NO_COLOR and TERM.
+func decorated(w io.Writer) bool {
+	f, isFile := w.(*os.File)
+	if !isFile || !term.IsTerminal(int(f.Fd())) {
+		return false
 	}
-	return ok && term.IsTerminal(int(f.Fd())) && os.Getenv("TERM") != "dumb"
+	lipgloss.EnableLegacyWindowsANSI(f) // which does nothing elsewhere
+	return colorprofile.Env(os.Environ()) >= colorprofile.ANSI
 }
-
-// decorated reports whether w gets colour, bars and a progress line.
-func decorated(w io.Writer) bool { return isTerminal(w) && os.Getenv("NO_COLOR") == "" }
 
 func (a *app) printer() *report.Printer {
 	return report.NewPrinter(pipeWatcher{a.stdout, a}, decorated(a.stdout))

@@ -9,6 +9,7 @@ import (
 	"github.com/sweetspot/sweetspot/internal/english"
 	"github.com/sweetspot/sweetspot/internal/measure/sweep"
 	"github.com/sweetspot/sweetspot/internal/report"
+	"github.com/sweetspot/sweetspot/internal/search"
 	"github.com/sweetspot/sweetspot/internal/study"
 	"github.com/sweetspot/sweetspot/internal/target"
 )
@@ -32,8 +33,8 @@ func (a *app) preview(studies []target.Study) {
 func previewPlan(plan study.Plan) (lines []string) {
 	e, settings := plan.Effort, len(plan.Grid())
 	switch {
-	case sweep.Explores(plan):
-		plan = sweep.WithLadders(plan)
+	case search.Explores(plan):
+		plan = search.WithLadders(plan)
 		lines = append(lines, fmt.Sprintf("A model tries some of %d settings, and its finalists are raced.", len(plan.Grid())))
 		for _, a := range plan.Axes {
 			if a.SearchedTo > 0 {
@@ -72,7 +73,8 @@ func previewPlan(plan study.Plan) (lines []string) {
 func previewCommands(s target.Study) (lines []string) {
 	plan := s.Plan
 	if plan.Searched() != "" {
-		plan = plan.WithAxes(slices.DeleteFunc(slices.Clone(plan.Axes), func(a study.Axis) bool { return len(a.Values) == 0 })...)
+		searched := func(a study.Axis) bool { return len(a.Values) == 0 }
+		plan = plan.WithAxes(slices.DeleteFunc(slices.Clone(plan.Axes), searched)...)
 	}
 	var labels []string
 	add := func(label string, commands ...string) {
@@ -82,12 +84,11 @@ func previewCommands(s target.Study) (lines []string) {
 			}
 		}
 	}
-	t := s.Target.(target.Previewer)
-	add("first", t.Preview(nil).Open)
+	add("first", s.Preview(nil).Open)
 	for _, setting := range plan.Grid() {
-		add(cmp.Or(setting.String(), "each run"), t.Preview(setting).Run...)
+		add(cmp.Or(setting.String(), "each run"), s.Preview(setting).Run...)
 	}
-	add("last", t.Preview(nil).Close)
+	add("last", s.Preview(nil).Close)
 	width := 0
 	for _, label := range labels {
 		width = max(width, len([]rune(label)))

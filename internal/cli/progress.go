@@ -5,6 +5,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/charmbracelet/x/ansi"
+
 	"github.com/sweetspot/sweetspot/internal/measure/sweep"
 	"github.com/sweetspot/sweetspot/internal/quantity"
 	"github.com/sweetspot/sweetspot/internal/report"
@@ -55,9 +57,9 @@ func (p *progress) update(index int, now sweep.Progress) {
 	if !p.promised && !p.asOne && !p.counted() && now.Total > 0 {
 		p.promiseSweep(now)
 	}
-	slow := now.Phase == sweep.Explaining || now.Phase == sweep.Emulating // so the line must not be left stale
+	slow := now.Phase.Slow() // so the line must not be left stale
 	if p.line && (time.Since(p.drawn) >= redrawAfter || slow) {
-		fmt.Fprint(p.app.stderr, "\r\x1b[K", p.describe(index, now))
+		fmt.Fprint(p.app.stderr, "\r"+ansi.EraseLineRight, p.describe(index, now))
 		p.drawn = time.Now()
 	}
 }
@@ -115,7 +117,7 @@ func (p *progress) describe(index int, now sweep.Progress) string {
 
 func (p *progress) clear() {
 	if !p.drawn.IsZero() {
-		fmt.Fprint(p.app.stderr, "\r\x1b[K")
+		fmt.Fprint(p.app.stderr, "\r"+ansi.EraseLineRight)
 		p.drawn = time.Time{}
 	}
 }

@@ -10,8 +10,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/sweetspot/sweetspot/internal/conclude"
 	"github.com/sweetspot/sweetspot/internal/ingest/reading"
-	"github.com/sweetspot/sweetspot/internal/judge"
 	"github.com/sweetspot/sweetspot/internal/study"
 )
 
@@ -23,7 +23,7 @@ func answers(t *testing.T, text string, opts Options) string {
 		return err.Error()
 	}
 	var all []string
-	for _, s := range judge.Conclude(f.Studies, study.Gates{}).Studies {
+	for _, s := range conclude.All(f.Studies, study.Gates{}).Studies {
 		at := s.Verdict.SweetSpot
 		all = append(all, strings.Join(strings.Fields(fmt.Sprintf("%s %s %s %.2f", s.Name, s.By, at, s.Points.Find(at).Speedup)), " "))
 		if s.Verdict.Confident && s.Points[0].N == 1 {

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/sweetspot/sweetspot/internal/judge"
+	"github.com/sweetspot/sweetspot/internal/conclude"
 	"github.com/sweetspot/sweetspot/internal/report/document"
 	"github.com/sweetspot/sweetspot/internal/report/wording"
 	"github.com/sweetspot/sweetspot/internal/result"
@@ -17,7 +17,7 @@ import (
 	"github.com/sweetspot/sweetspot/internal/testkit/corpus"
 )
 
-func conclude(t *testing.T, name string, opts Options) *document.Report {
+func concluded(t *testing.T, name string, opts Options) *document.Report {
 	t.Helper()
 	file, err := os.Open(corpus.Path(t, name))
 	if err != nil {
@@ -28,7 +28,7 @@ func conclude(t *testing.T, name string, opts Options) *document.Report {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return wording.Report(judge.Conclude(f.Studies, study.Gates{}))
+	return wording.Report(conclude.All(f.Studies, study.Gates{}))
 }
 
 // The expected readings are model-labelled.
@@ -63,7 +63,7 @@ func TestResultsFromManyCoreMachines(t *testing.T) {
 		{"tables/hash_workers.csv", 1, "hash_workers", "workers=16", 4.63, result.Peak, "workers=8 gets 87%"},
 		{"tables/hash_workers_wide.md", 1, "hash_workers_wide", "workers=16", 4.63, result.Peak, "workers=8 gets 87%"},
 	} {
-		r := conclude(t, c.file, Options{})
+		r := concluded(t, c.file, Options{})
 		slices.Reverse(r.Studies)
 		i := slices.IndexFunc(r.Studies, func(s document.Study) bool { return s.Name == c.name })
 		if i < 0 || len(r.Studies) != c.studies {
@@ -80,7 +80,7 @@ func TestResultsFromManyCoreMachines(t *testing.T) {
 }
 
 func TestAnOldBenchstatComparison(t *testing.T) {
-	r := conclude(t, "gobench/buffer_benchstat_delta.txt", Options{})
+	r := concluded(t, "gobench/buffer_benchstat_delta.txt", Options{})
 	if len(r.Changes) != 4 || r.Changes[0].Old != 576e-6 || !strings.Contains(r.Comparison.Summary, "No measured change exceeds") {
 		t.Errorf("got %+v, %+v", r.Changes, r.Comparison)
 	}
@@ -97,7 +97,7 @@ func TestPublishedFits(t *testing.T) {
 		{"scaling/specsdm91.csv", Options{}, [4]float64{0.0277285, 0.0001044, 89.995233, 96.52}},
 		{"scaling/oracledb.csv", Options{Axes: []string{"db_time"}, Metric: "txn_rate", Better: study.Higher}, [4]float64{0.4414, 0.0453, 3.3861, 3.512}},
 	} {
-		s := conclude(t, c.file, c.opts).Studies[0]
+		s := concluded(t, c.file, c.opts).Studies[0]
 		u := s.Fit.USL
 		for i, got := range [4]float64{u.Contention, u.Coherency, u.ThroughputAt1, *cmp.Or(u.Peak, new(0.0))} {
 			if math.Abs(got-c.want[i]) > max(1e-3*c.want[i], 1e-9) {

@@ -175,7 +175,8 @@ func read(name string, r io.Reader, opts Options) (*File, error) {
 		}
 		studies, err = withTables(stem(name), plain(text.join()), opts, studies, err)
 	case binary:
-		err = errors.New("it is a binary file; give text: the output of go test -bench, a table, or a journal")
+		err = errors.New("it is a binary file, or UTF-16 with no byte-order mark; give UTF-8 text:" +
+			" the output of go test -bench, a table, or a journal")
 	default:
 		studies, err = readText(stem(name), plain(text.join()), bench, opts)
 	}

@@ -11,7 +11,7 @@ import (
 	"testing"
 	"unicode/utf16"
 
-	"github.com/sweetspot/sweetspot/internal/judge"
+	"github.com/sweetspot/sweetspot/internal/conclude"
 	"github.com/sweetspot/sweetspot/internal/report"
 	"github.com/sweetspot/sweetspot/internal/report/document"
 	"github.com/sweetspot/sweetspot/internal/report/wording"
@@ -110,7 +110,7 @@ func TestARowThatFailedNeverWins(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if r := wording.Report(judge.Conclude(f.Studies, study.Gates{})); r.Studies[0].Verdict.SweetSpot.Get("threads") != "2" || !r.Failed() {
+		if r := wording.Report(conclude.All(f.Studies, study.Gates{})); r.Studies[0].Verdict.SweetSpot.Get("threads") != "2" || !r.Failed() {
 			t.Errorf("%s: got %+v", heading, r.Studies[0].Verdict)
 		}
 	}
@@ -169,7 +169,7 @@ func FuzzRead(f *testing.F) {
 		if err != nil {
 			return
 		}
-		reports := []*document.Report{wording.Report(judge.Conclude(file.Studies, study.Gates{}))}
+		reports := []*document.Report{wording.Report(conclude.All(file.Studies, study.Gates{}))}
 		if file.Report != nil {
 			reports = append(reports, file.Report)
 		}

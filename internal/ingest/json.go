@@ -10,7 +10,7 @@ import (
 	"slices"
 
 	"github.com/sweetspot/sweetspot/internal/ingest/reading"
-	"github.com/sweetspot/sweetspot/internal/measure/journal"
+	"github.com/sweetspot/sweetspot/internal/journal"
 	"github.com/sweetspot/sweetspot/internal/report/document"
 	"github.com/sweetspot/sweetspot/internal/result"
 	"github.com/sweetspot/sweetspot/internal/study"
@@ -90,7 +90,7 @@ func restore(report *document.Report, res *document.Study) (*study.Record, error
 	}
 	st := reading.NewStudy(res.Name, res.Metric)
 	st.Source, st.Kind, st.Group, st.By, st.Paired = res.Source, res.Kind, res.Experiment, res.By, res.Paired
-	st.Machine, st.Notes, st.LoadAxis, st.Probes = report.Machines[res.Machine], res.Notes, res.LoadAxis, res.Probes
+	st.Machine, st.Notes, st.Probes = report.Machines[res.Machine], res.Notes, res.Probes
 	for _, w := range res.Warnings {
 		st.Warnings = append(st.Warnings, w)
 	}
@@ -110,6 +110,7 @@ func restore(report *document.Report, res *document.Study) (*study.Record, error
 	for _, c := range res.Fixed {
 		st.Axes = append(st.Axes, study.Axis{Name: c.Axis, Values: []string{c.Value}})
 	}
+	st.Plan = st.UnderLoad(res.LoadAxis)
 	points, err := restorePoints(res, res.Points, res.Paired)
 	explored, errExplored := restorePoints(res, res.Explored, false)
 	if err := cmp.Or(err, errExplored); err != nil {

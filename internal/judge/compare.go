@@ -8,8 +8,8 @@ import (
 	"golang.org/x/perf/benchmath"
 	"gonum.org/v1/gonum/mathext"
 
-	"github.com/sweetspot/sweetspot/internal/judge/stats"
 	"github.com/sweetspot/sweetspot/internal/result"
+	"github.com/sweetspot/sweetspot/internal/stats"
 	"github.com/sweetspot/sweetspot/internal/study"
 )
 

@@ -79,7 +79,7 @@ func probeRuns(rec *study.Record) *study.Record {
 		p := study.Point{Setting: probe.Setting}
 		p.Add(study.Sample{Readings: probe.Readings})
 		runs.Points = append(runs.Points, p)
-		load, _ := quantity.Number(probe.Setting.Get(rec.LoadAxis))
+		load, _ := quantity.Number(rec.LoadAt(probe.Setting).Value)
 		loads = append(loads, int(load))
 	}
 	slices.Sort(loads)

@@ -15,8 +15,8 @@ func judgeGates(
 	if g.FailSlower != nil {
 		t := tally{}
 		for _, c := range changes {
-			beyond := c.Ratio > 1+*g.FailSlower
-			t.add(slowerThan(c, *g.FailSlower), result.GateCase{Study: c.Study, Setting: c.Setting, Ratio: c.Ratio, Beyond: beyond})
+			change := result.GateCase{Study: c.Study, Setting: c.Setting, Ratio: c.Ratio, Beyond: c.Ratio > 1+*g.FailSlower}
+			t.add(slowerThan(c, *g.FailSlower), change)
 		}
 		// What was not measured may have become any amount slower.
 		t[result.Undecided] = append(t[result.Undecided], missing...)
@@ -177,4 +177,21 @@ func (g speedupGate) answer(v *view) speedupAnswer {
 		possible = []int{fastest}
 	}
 	return speedupAnswer{result.Undecided, best, append(possible, base)}
+}
+
+// forecastGate fails a study only if its forecast fell by more than the limit, whatever chance did.
+func forecastGate(limit float64, changes []result.ForecastChange) result.Gate {
+	t := tally{}
+	for _, c := range changes {
+		outcome := result.Undecided
+		if c.Ratio != nil && c.Ratio[1] < 1-limit {
+			outcome = result.Fails
+		} else if c.Ratio != nil && c.Ratio[0] >= 1-limit {
+			outcome = result.Holds
+		}
+		lost := c.Old > 0 && c.Estimate == 0 // it may have fallen by any amount
+		fell := c.Estimate > 0 && c.Estimate < 1-limit
+		t.add(outcome, result.GateCase{Study: c.Study, Ratio: c.Estimate, Beyond: lost || fell})
+	}
+	return t.gate(result.FailForecast, limit)
 }

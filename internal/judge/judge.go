@@ -7,58 +7,13 @@
 package judge
 
 import (
-	"github.com/sweetspot/sweetspot/internal/explain"
 	"github.com/sweetspot/sweetspot/internal/result"
 	"github.com/sweetspot/sweetspot/internal/study"
 )
 
-// Conclude judges each record, and then what spans them all.
-func Conclude(records []*study.Record, gates study.Gates) *result.Result {
-	r := Each(records)
-	Across(r, records, gates)
-	return r
-}
-
-// Each judges every record by itself. A comparison gives a study for each side.
-func Each(records []*study.Record) *result.Result {
-	r := &result.Result{Studies: make([]result.Study, 0, len(records))}
-	for _, rec := range records {
-		revision := ""
-		if rec.Kind == study.Versus {
-			old := rec.Slice(study.Revision, study.Old)
-			before := Study(old)
-			before.Revision = study.Old
-			before.Forecast, before.Bottlenecks = explain.Forecast(old, &before)
-			r.Add(before, old.Machine)
-			revision = study.New
-		}
-		current := Judged(rec.Current())
-		s := Study(current)
-		s.Revision, s.Influence = revision, influence(current)
-		addOutlook(current, s.Verdict)
-		addDiagnosis(current, &s)
-		r.Add(s, current.Machine)
-	}
-	return r
-}
-
-// addDiagnosis gives s what its record's evidence shows, unless its timings are not to be believed.
-func addDiagnosis(rec *study.Record, s *result.Study) {
-	if Mistimed(rec) {
-		return
-	}
-	s.Limit = explain.Limit(rec, s)
-	s.Forecast, s.Bottlenecks = explain.Forecast(rec, s)
-	s.Timelines = explain.Timelines(rec)
-}
-
-// Across adds the changes and the gates to r. They need all the records at
-// once, because their intervals are corrected for how many there are.
-func Across(r *result.Result, records []*study.Record, gates study.Gates) {
-	across(r, records, forecastChanges(r.Studies), gates)
-}
-
-func across(r *result.Result, records []*study.Record, forecasts []result.ForecastChange, gates study.Gates) {
+// Across adds the changes and the gates to r, given how any forecasts changed. They need
+// all the records at once, because their intervals are corrected for how many there are.
+func Across(r *result.Result, records []*study.Record, forecasts []result.ForecastChange, gates study.Gates) {
 	var versus, sweeps []*study.Record
 	for _, rec := range records {
 		if rec.Kind == study.Versus {
@@ -76,6 +31,15 @@ func across(r *result.Result, records []*study.Record, forecasts []result.Foreca
 	if gates.FailForecast != nil {
 		r.Gates = append(r.Gates, forecastGate(*gates.FailForecast, forecasts))
 	}
+}
+
+// Full is Study with the findings that take longer: what a search showed, and what an open verdict still needs.
+func Full(rec *study.Record) result.Study {
+	rec = Judged(rec)
+	s := Study(rec)
+	s.Influence = influence(rec)
+	addOutlook(rec, s.Verdict)
+	return s
 }
 
 // Study concludes all that one record's samples show. It leaves out the limit and the forecast, which need evidence too.
@@ -96,7 +60,7 @@ func Study(rec *study.Record) result.Study {
 	for _, a := range rec.Axes {
 		if len(a.Values) > 1 {
 			// Clients are workers only where no setting of the server's is.
-			counts := a.Concurrent() && (!rec.IsLoad(a.Name) || a.Name == study.Clients && len(res.Axes) == 0)
+			counts := a.Concurrent() && (!a.Load || a.Name == study.Clients && len(res.Axes) == 0)
 			res.Axes = append(res.Axes, result.Axis{Axis: a, Counts: counts})
 		} else if len(a.Values) == 1 {
 			res.Fixed = append(res.Fixed, study.Choice{Axis: a.Name, Value: a.Values[0]})
@@ -115,5 +79,6 @@ func Study(rec *study.Record) result.Study {
 		res.Fit = v.fitObservations()
 	}
 	res.Warnings = v.warnings(&res)
+	res.Knee = findKnee(rec, &res)
 	return res
 }

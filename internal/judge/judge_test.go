@@ -36,6 +36,13 @@ func measured(rounds int, noise float64, rates ...float64) *study.Record {
 
 func worded(st *study.Record) document.Study { return wording.Study(new(Study(st))) }
 
+func gated(rec *study.Record, gates study.Gates) *result.Result {
+	r := new(result.Result)
+	r.Add(Study(rec), rec.Machine)
+	Across(r, []*study.Record{rec}, nil, gates)
+	return r
+}
+
 func unpaired(st *study.Record) *study.Record {
 	st.Paired, st.Source = false, study.File
 	return st
@@ -55,7 +62,7 @@ func TestVerdicts(t *testing.T) {
 		{[]float64{1, 2, 4, 8}, result.Rising, "8", "at least 8: extend the range"},
 		{[]float64{1, 0.5, 0.7, 2}, result.Valley, "8", ""},
 		{[]float64{1, 2, 1, 3, 1}, result.Erratic, "8", "up and down"},
-		{[]float64{1, 2, 4, 8, 16, 32, 62, 120, 120, 119}, result.Plateau, "128", "capped by the 128 CPUs"},
+		{[]float64{1, 2, 4, 8, 16, 32, 62, 120, 120, 119}, result.Plateau, "128", "capped by this machine's 128 CPUs"},
 	} {
 		for _, st := range []*study.Record{measured(30, 0.005, c.rates...), unpaired(measured(30, 0.005, c.rates...))} {
 			v := worded(st).Verdict
@@ -151,11 +158,11 @@ func TestWarnings(t *testing.T) {
 }
 
 func compared(t *testing.T, before, after *study.Record) ([]result.Change, *result.Comparison) {
-	r, err := Compare([]*study.Record{before}, []*study.Record{after}, nil, study.Gates{})
+	m, err := Match([]*study.Record{before}, []*study.Record{after})
 	if err != nil {
 		t.Fatal(err)
 	}
-	return r.Changes, r.Comparison
+	return compare(m.Joined)
 }
 
 func TestCompareTellsTheSameFromCannotTell(t *testing.T) {
@@ -260,7 +267,7 @@ func TestASettingThatAloneLeftProcessesBehindDoesNotWin(t *testing.T) {
 	if v := worded(rec).Verdict; v.Confident || strings.Contains(v.Summary, "faster") {
 		t.Errorf("got %+v", v)
 	}
-	if g := Conclude([]*study.Record{rec}, study.Gates{MinSpeedup: 2}).Gates[0]; g.Outcome == result.Holds {
+	if g := gated(rec, study.Gates{MinSpeedup: 2}).Gates[0]; g.Outcome == result.Holds {
 		t.Errorf("got %+v", g)
 	}
 	leave(rec.Points[0])

@@ -4,8 +4,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/sweetspot/sweetspot/internal/judge/stats"
 	"github.com/sweetspot/sweetspot/internal/result"
+	"github.com/sweetspot/sweetspot/internal/stats"
 	"github.com/sweetspot/sweetspot/internal/study"
 )
 
@@ -79,7 +79,7 @@ func (v *view) loadLimit(p *result.Point) study.Warning {
 // hiddenStalls says that clients which wait for their answers keep a stall out of the percentiles.
 func (v *view) hiddenStalls(p *result.Point) study.Warning {
 	const much = 0.1 // of the time: ten times what p99 allows of requests that come on a schedule
-	if v.LoadAxis != study.Clients || p.Load.Stalled < much {
+	if v.LoadAt(p.Setting).Axis != study.Clients || p.Load.Stalled < much {
 		return nil
 	}
 	return result.HiddenStalls{Share: p.Load.Stalled, Longest: p.Load.Longest}
@@ -105,7 +105,7 @@ func (v *view) fewRequests(at study.Setting) study.Warning {
 // coldServer says that a setting served much more in the search, when its server
 // had been running for a while, than in any run just after a start.
 func (v *view) coldServer() study.Warning {
-	const muchMore = 1.5 // than the machine's own moods explain
+	const muchMore = 1.5 // than the machine's own drift explains
 	for _, probe := range v.Probes {
 		p := v.Find(probe.Setting)
 		warm, _ := study.Sample{Readings: probe.Readings}.Value(study.Throughput.Unit)

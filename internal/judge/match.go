@@ -8,34 +8,15 @@ import (
 	"github.com/sweetspot/sweetspot/internal/study"
 )
 
-// SavedForecasts holds the forecasts of records that came from a report, and so have no evidence to make one from.
-type SavedForecasts map[*study.Record]*result.Forecast
-
-// Compare sets the records of one file against those of another, by name. It fails if none has a counterpart.
-func Compare(before, after []*study.Record, saved SavedForecasts, gates study.Gates) (*result.Result, error) {
-	m, err := match(before, after)
-	if err != nil {
-		return nil, err
-	}
-	var sides []result.Study
-	for i, rec := range m.sides {
-		s := result.Study{Heading: result.Heading{Name: rec.Name, By: rec.By}, Forecast: saved[rec]}
-		if rec.Evidence != nil {
-			s = Each([]*study.Record{rec}).Studies[0]
-		}
-		if i%2 == 0 {
-			s.Revision = study.Old
-		}
-		sides = append(sides, s)
-	}
-	r := Each(m.joined)
-	across(r, m.joined, forecastChanges(sides), gates)
-	r.Comparison.Warnings = append(r.Comparison.Warnings, m.warnings...)
-	return r, nil
+// A Matching is the studies that two files share.
+type Matching struct {
+	Joined   []*study.Record    // Versus records
+	Sides    [][2]*study.Record // the old and the new, from which each was joined
+	Warnings []study.Warning    // of what has no counterpart
 }
 
-// match joins the records of two files into Versus records. Its warnings say what has no counterpart.
-func match(before, after []*study.Record) (*matcher, error) {
+// Match joins the records of two files by name. It fails if nothing has a counterpart.
+func Match(before, after []*study.Record) (*Matching, error) {
 	m := &matcher{unused: slices.Clone(before)}
 	m.carryWarnings(study.Old, before)
 	m.carryWarnings(study.New, after)
@@ -61,36 +42,34 @@ func match(before, after []*study.Record) (*matcher, error) {
 		gone.Names = append(gone.Names, old.Title())
 		m.lone = append(m.lone, result.Lone{Study: old.Title(), Side: study.Old})
 	}
-	if len(m.joined) == 0 {
+	if len(m.Joined) == 0 {
 		return nil, NothingShared{m.lone}
 	}
 	gone.Names = append(gone.Names, m.disjoint...)
 	if len(gone.Names) > 0 {
-		first := m.joined[0]
+		first := m.Joined[0]
 		first.Warnings = append(slices.Clip(first.Warnings), gone)
 	}
 	if len(m.lone) > 0 {
 		m.warn(result.OneSided{Parts: m.lone})
 	}
 	m.warn(result.MeasuredApart{})
-	return m, nil
+	return &m.Matching, nil
 }
 
-// NothingShared is Compare's error for files with no setting in common.
+// NothingShared is Match's error for files with no setting in common.
 type NothingShared struct{ Parts []result.Lone }
 
 func (NothingShared) Error() string { return "the files have no setting in common" }
 
 type matcher struct {
+	Matching
 	unused   []*study.Record // of the old file
-	joined   []*study.Record
-	sides    []*study.Record // the old and then the new of each that is joined
 	lone     []result.Lone
 	disjoint []string // old studies whose counterpart has none of their settings
-	warnings []study.Warning
 }
 
-func (m *matcher) warn(w study.Warning) { m.warnings = append(m.warnings, w) }
+func (m *matcher) warn(w study.Warning) { m.Warnings = append(m.Warnings, w) }
 
 // carryWarnings keeps what was lost in reading a file, since that bears on the whole comparison.
 func (m *matcher) carryWarnings(side string, records []*study.Record) {
@@ -138,7 +117,7 @@ func (m *matcher) add(old, current *study.Record) error {
 		}
 	}
 	if len(paired) > 0 {
-		m.joined, m.sides = append(m.joined, rec), append(m.sides, old, current)
+		m.Joined, m.Sides = append(m.Joined, rec), append(m.Sides, [2]*study.Record{old, current})
 	} else {
 		m.disjoint = append(m.disjoint, old.Title())
 	}
@@ -171,7 +150,7 @@ func mergeAxes(axes []study.Axis) []study.Axis {
 		i := slices.IndexFunc(merged, func(b study.Axis) bool { return b.Name == a.Name })
 		if i < 0 {
 			i = len(merged)
-			merged = append(merged, study.Axis{Name: a.Name})
+			merged = append(merged, study.Axis{Name: a.Name, Load: a.Load})
 		}
 		for _, value := range a.Values {
 			if !slices.Contains(merged[i].Values, value) {

@@ -5,8 +5,8 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"github.com/sweetspot/sweetspot/internal/judge/stats"
 	"github.com/sweetspot/sweetspot/internal/result"
+	"github.com/sweetspot/sweetspot/internal/stats"
 	"github.com/sweetspot/sweetspot/internal/study"
 )
 
@@ -14,10 +14,10 @@ import (
 // race on with made-up samples like the real ones, so it assumes that the noise stays as it was.
 
 const (
-	futures      = 7
-	futureRounds = 400     // in one, at most
-	futureDuels  = 100_000 // in one, which bounds its time to some milliseconds
-	mostReplayed = 200_000 // duels of the past, which each future and each tolerance replays
+	futures           = 7
+	futureRounds      = 400     // in one, at most
+	futureComparisons = 100_000 // in one, which bounds its time to some milliseconds
+	mostReplayed      = 200_000 // comparisons of the past, which each future and each tolerance replays
 )
 
 // An Outlook is what a sweep is expected to need yet.
@@ -102,7 +102,8 @@ func (f *forecaster) play() Outlook {
 		}
 	}
 	var q SweetSpot
-	for round, duels := rec.LastRound()+1, 0; round <= f.LastRound()+futureRounds && duels < futureDuels; round++ {
+	last, comparisons := rec.LastRound()+futureRounds, 0
+	for round := rec.LastRound() + 1; round <= last && comparisons < futureComparisons; round++ {
 		needs := make([]bool, len(rec.Points))
 		q.Needs(rec, needs)
 		ran := 0
@@ -117,7 +118,7 @@ func (f *forecaster) play() Outlook {
 			o.Settles = true
 			break
 		}
-		duels += ran * len(rec.Points)
+		comparisons += ran * len(rec.Points)
 	}
 	return o
 }

@@ -4,8 +4,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/sweetspot/sweetspot/internal/judge/stats"
 	"github.com/sweetspot/sweetspot/internal/result"
+	"github.com/sweetspot/sweetspot/internal/stats"
 	"github.com/sweetspot/sweetspot/internal/study"
 )
 
@@ -150,7 +150,7 @@ func (v *view) requestsForVote(b study.Bound) float64 {
 func (v *view) rareShare(b study.Bound) float64 {
 	percentile, isLatency := study.FindPercentile(b.Series.Name)
 	switch {
-	case v.LoadAxis == "" || !b.AtMost():
+	case !v.HasLoad() || !b.AtMost():
 		return 0
 	case isLatency:
 		return 1 - percentile.Share

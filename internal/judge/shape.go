@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sweetspot/sweetspot/internal/judge/stats"
 	"github.com/sweetspot/sweetspot/internal/quantity"
 	"github.com/sweetspot/sweetspot/internal/result"
+	"github.com/sweetspot/sweetspot/internal/stats"
 	"github.com/sweetspot/sweetspot/internal/study"
 )
 
@@ -29,7 +29,7 @@ func (v *view) describeAxes(res *result.Study, choice int) *result.Axis {
 			a.Shape = shape
 		}
 		if len(axes) > 1 && !v.Explores {
-			a.Contribution = p.contribution(slices.Index(line, choice), v.ServerOf(v.name(choice)).Without(a.Name))
+			a.Contribution = p.contribution(slices.Index(line, choice), v.WithoutLoad(v.name(choice)).Without(a.Name))
 		}
 		if main == nil || a.Effect > main.Effect {
 			main = a
@@ -45,7 +45,7 @@ func (v *view) spans(a *result.Axis, line []int) bool {
 
 // tuned returns the axes without those of the load, which come last, unless there are no others.
 func (v *view) tuned(axes []result.Axis) []result.Axis {
-	if first := slices.IndexFunc(axes, func(a result.Axis) bool { return v.IsLoad(a.Name) }); first > 0 {
+	if first := slices.IndexFunc(axes, func(a result.Axis) bool { return a.Load }); first > 0 {
 		return axes[:first]
 	}
 	return axes

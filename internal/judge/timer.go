@@ -1,8 +1,8 @@
 package judge
 
 import (
-	"github.com/sweetspot/sweetspot/internal/judge/stats"
 	"github.com/sweetspot/sweetspot/internal/result"
+	"github.com/sweetspot/sweetspot/internal/stats"
 	"github.com/sweetspot/sweetspot/internal/study"
 )
 

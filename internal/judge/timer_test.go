@@ -44,7 +44,7 @@ func TestASpeedupMustBeExplainedByCoresOrCPUTime(t *testing.T) {
 		"and it also costs more":  {always(0.5, 4), true},
 		"the same in half of all": {func(round int) (float64, float64) { return []float64{0.08, 0.6}[round%2], 1 }, true},
 	} {
-		r := wording.Report(Conclude([]*study.Record{benchmark(c.run)}, study.Gates{MinSpeedup: 1.5}))
+		r := wording.Report(gated(benchmark(c.run), study.Gates{MinSpeedup: 1.5}))
 		v := r.Studies[0].Verdict
 		if (v.SweetSpot == nil) != c.mistimed || v.Confident == c.mistimed || r.Failed() != c.mistimed || r.BreaksGate(false) != c.mistimed {
 			t.Errorf("%s: got %+v, with %v", name, v, r.Gates)

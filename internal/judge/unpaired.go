@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/sweetspot/sweetspot/internal/judge/stats"
+	"github.com/sweetspot/sweetspot/internal/stats"
 )
 
 // A ranking applies the race's definitions to samples that were not taken in

@@ -52,7 +52,7 @@ func (v *view) addVerdict(res *result.Study) {
 	}
 	var farthest study.Setting
 	for _, a := range v.Axes {
-		if a.SearchedTo > 0 && !v.IsLoad(a.Name) {
+		if a.SearchedTo > 0 && !a.Load {
 			farthest = farthest.With(a.Name, strconv.Itoa(a.SearchedTo))
 		}
 	}
@@ -100,8 +100,8 @@ func (v *view) alternatives(d Decision) []study.Setting {
 	}
 	// noLarger reports whether one setting is at or below another on every axis. A lighter load is no saving.
 	noLarger := func(s, t study.Setting) bool {
-		return !slices.ContainsFunc(s, func(c study.Choice) bool {
-			return rank[c] > rank[study.Choice{Axis: c.Axis, Value: t.Get(c.Axis)}] && !v.IsLoad(c.Axis)
+		return !slices.ContainsFunc(v.WithoutLoad(s), func(c study.Choice) bool {
+			return rank[c] > rank[study.Choice{Axis: c.Axis, Value: t.Get(c.Axis)}]
 		})
 	}
 	front := []study.Setting{v.Points[d.Choice].Setting}

@@ -1,6 +1,8 @@
 package lab
 
 import (
+	"github.com/sweetspot/sweetspot/internal/collect/goprofile"
+	"github.com/sweetspot/sweetspot/internal/evidence"
 	"github.com/sweetspot/sweetspot/internal/lab/child"
 	"github.com/sweetspot/sweetspot/internal/lab/workload"
 	"github.com/sweetspot/sweetspot/internal/result"
@@ -14,7 +16,7 @@ var buffer = &Experiment{
 		size := s.size("size", 50_000, 1_000_000)
 		return []design{{
 			axes:    []study.Axis{s.procs(), s.axis("buffer", 0, ascending(0, 1, workers, 25, 100, 1000), "")},
-			seconds: 7, everywhere: []study.Recording{study.BlockProfile},
+			seconds: 7, everywhere: []goprofile.Kind{goprofile.BlockProfile},
 			notes: notef("One producer sends %s integers to %d workers, which add them to one total.",
 				count(size), workers),
 			request: func(at study.Setting) child.Request {
@@ -53,10 +55,9 @@ var buffer = &Experiment{
 			Columns: []result.Column{{Name: "in send", Unit: "sec"}, {Name: "in receive", Unit: "sec"}},
 		}
 		for _, p := range st.Points {
-			if profile := st.Evidence.At(p.Setting); profile != nil && profile.Block != nil && profile.Block.Ops > 0 {
-				b := profile.Block
+			if b := st.Evidence.At(p.Setting).Blocked; b != nil && b.Ops > 0 {
 				t.Rows = append(t.Rows, result.Row{Label: p.Setting.String(), Figures: []*result.Figure{
-					{Value: b.Seconds(study.Send) / b.Ops}, {Value: b.Seconds(study.Receive) / b.Ops},
+					{Value: b.Seconds(evidence.Send) / b.Ops}, {Value: b.Seconds(evidence.Receive) / b.Ops},
 				}})
 			}
 		}

@@ -5,11 +5,11 @@ import (
 	"slices"
 
 	"github.com/sweetspot/sweetspot/internal/english"
-	"github.com/sweetspot/sweetspot/internal/judge/stats"
 	"github.com/sweetspot/sweetspot/internal/lab/child"
 	"github.com/sweetspot/sweetspot/internal/lab/probe"
 	"github.com/sweetspot/sweetspot/internal/quantity"
 	"github.com/sweetspot/sweetspot/internal/result"
+	"github.com/sweetspot/sweetspot/internal/stats"
 	"github.com/sweetspot/sweetspot/internal/study"
 )
 

@@ -12,11 +12,11 @@ import (
 	"strings"
 
 	"github.com/sweetspot/sweetspot/internal/english"
-	"github.com/sweetspot/sweetspot/internal/judge/stats"
 	"github.com/sweetspot/sweetspot/internal/lab/child"
 	"github.com/sweetspot/sweetspot/internal/lab/workload"
 	"github.com/sweetspot/sweetspot/internal/quantity"
 	"github.com/sweetspot/sweetspot/internal/result"
+	"github.com/sweetspot/sweetspot/internal/stats"
 	"github.com/sweetspot/sweetspot/internal/study"
 )
 

@@ -20,7 +20,7 @@ func simulate(t *testing.T, e *Experiment, cpus int, seconds func(study.Setting)
 	for _, d := range e.designs(newSetup(opts)) {
 		rec, target := study.NewRecord(e.plan(d, opts)), sim.NewTarget(1, 0.01, seconds)
 		s := sweep.Sweep{Target: target, Now: target.Now}
-		if err := s.Run(t.Context(), rec); err != nil {
+		if err := s.Run(t.Context(), rec, rec.Effort); err != nil {
 			t.Fatal(err)
 		}
 		claims := judge.Questions(study.Plan{Kind: study.Observations, Claims: rec.Claims}, judge.Scope{})

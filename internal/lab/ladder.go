@@ -28,34 +28,34 @@ var ladder = &Experiment{
 		d := s.probes(10, ladderRungs)
 		if s.Template.Machine.Virtual {
 			d.notes = notef("This host is itself a guest, which makes switch/vm nested, " +
-				"and waking another CPU dearer than on bare metal.")
+				"and waking another CPU costlier than on bare metal.")
 		}
 		return []design{d}
 	},
 	claims: func(int) []claim {
-		dearer := func(a, b string, c study.Criterion) study.Test {
+		costsMore := func(a, b string, c study.Criterion) study.Test {
 			return study.Test{Slow: cost("switch/" + a), Fast: cost("switch/" + b), Criterion: c}
 		}
 		var most []study.Test
 		for _, rival := range []string{"goroutine", "thread", "process", "container"} {
-			most = append(most, dearer("vm", rival, above(1.15)))
+			most = append(most, costsMore("vm", rival, above(1.15)))
 			most[len(most)-1].Label = rival + ":"
 		}
 		return []claim{
 			{
 				id: "thread", study: "ladder",
 				text:  "A thread switch costs far more than a goroutine's",
-				tests: []study.Test{dearer("thread", "goroutine", above(9))},
+				tests: []study.Test{costsMore("thread", "goroutine", above(9))},
 			},
 			{
 				id: "process", study: "ladder",
 				text:  "A process switch costs several times a thread's",
-				tests: []study.Test{dearer("process", "thread", above(2))},
+				tests: []study.Test{costsMore("process", "thread", above(2))},
 			},
 			{
 				id: "container", study: "ladder",
 				text:  "A container's switch costs more than a process's",
-				tests: []study.Test{dearer("container", "process", above(1.15))},
+				tests: []study.Test{costsMore("container", "process", above(1.15))},
 			},
 			{
 				id: "vm", study: "ladder",

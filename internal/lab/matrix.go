@@ -6,7 +6,7 @@ import (
 
 	"github.com/sweetspot/sweetspot/internal/lab/child"
 	"github.com/sweetspot/sweetspot/internal/lab/workload"
-	"github.com/sweetspot/sweetspot/internal/observe/machine"
+	"github.com/sweetspot/sweetspot/internal/machine"
 	"github.com/sweetspot/sweetspot/internal/quantity"
 	"github.com/sweetspot/sweetspot/internal/result"
 	"github.com/sweetspot/sweetspot/internal/study"

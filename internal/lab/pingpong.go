@@ -3,6 +3,8 @@ package lab
 import (
 	"time"
 
+	"github.com/sweetspot/sweetspot/internal/collect/goprofile"
+	"github.com/sweetspot/sweetspot/internal/evidence"
 	"github.com/sweetspot/sweetspot/internal/lab/child"
 	"github.com/sweetspot/sweetspot/internal/lab/workload"
 	"github.com/sweetspot/sweetspot/internal/result"
@@ -14,7 +16,7 @@ var pingpong = &Experiment{
 	designs: func(s *setup) []design {
 		size := s.size("size", 25_000, 1_000_000)
 		return []design{{
-			axes: []study.Axis{s.procs()}, seconds: 3, profile: time.Second, everywhere: []study.Recording{study.CPUProfile},
+			axes: []study.Axis{s.procs()}, seconds: 3, profile: time.Second, everywhere: []goprofile.Kind{goprofile.CPUProfile},
 			notes: notef("Two goroutines pass a token over unbuffered channels, %s round trips. "+
 				"The time is for one switch.", count(size)),
 			request: func(study.Setting) child.Request { return s.run(workload.Params{Name: "pingpong", Size: size}) },
@@ -46,13 +48,14 @@ var pingpong = &Experiment{
 		}
 		for _, p := range st.Points {
 			profile := st.Evidence.At(p.Setting)
-			if profile == nil || profile.CPU.Seconds() == 0 {
+			if profile.CPU.Seconds() == 0 {
 				continue
 			}
 			t.Columns = append(t.Columns, result.Column{Name: p.Setting.String(), Unit: result.Share})
 			cpu := profile.CPU
-			for i, share := range []float64{cpu.Share(study.Channel), cpu.Share(study.Scheduler), cpu.Share(study.Wake),
-				max(0, 1-cpu.Share(study.Channel, study.Scheduler, study.Wake))} {
+			channels, scheduler, waking := cpu.Share(evidence.Channel), cpu.Share(evidence.Scheduler), cpu.Share(evidence.Wake)
+			rest := max(0, 1-cpu.Share(evidence.Channel, evidence.Scheduler, evidence.Wake))
+			for i, share := range []float64{channels, scheduler, waking, rest} {
 				t.Rows[i].Figures = append(t.Rows[i].Figures, &result.Figure{Value: share})
 			}
 		}

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/sweetspot/sweetspot/internal/collect"
+	"github.com/sweetspot/sweetspot/internal/collect/goprofile"
 	"github.com/sweetspot/sweetspot/internal/lab/child"
 	"github.com/sweetspot/sweetspot/internal/study"
 	"github.com/sweetspot/sweetspot/internal/target"
@@ -27,7 +29,7 @@ type design struct {
 	request func(study.Setting) child.Request
 
 	profile    time.Duration // of a CPU profile; zero for the default
-	everywhere []study.Recording
+	everywhere []goprofile.Kind
 }
 
 // A sweep's table needs the rounds for a median, and a cost those for an interval. Claims see to their own.
@@ -87,7 +89,12 @@ func (s Suite) LayOut(_ context.Context, w target.Workspace) (layout target.Layo
 	for _, e := range s.Experiments {
 		for _, d := range e.designs(newSetup(opts)) {
 			t := &childTarget{launcher: launcher, design: d}
-			layout.Studies = append(layout.Studies, target.Study{Plan: e.plan(d, opts), Target: t, Notes: d.notes})
+			st := target.Study{Plan: e.plan(d, opts), Target: t, Notes: d.notes}
+			if duration := d.profileTime(opts.Full); duration > 0 {
+				profiles := &goprofile.Collector{Target: t, Duration: duration, Everywhere: d.everywhere}
+				st.Collectors = []collect.Collector{profiles}
+			}
+			layout.Studies = append(layout.Studies, st)
 		}
 	}
 	return layout, nil
@@ -98,7 +105,6 @@ func (e *Experiment) plan(d design, opts Options) study.Plan {
 	plan.Name = strings.TrimSuffix(e.Name+"/"+d.name, "/")
 	plan.Group, plan.Source, plan.Kind, plan.By = e.Name, source, d.kind, d.by
 	plan.Objective = study.Metric{Unit: cmp.Or(d.unit, study.Time.Unit), Better: study.Lower}
-	plan.ProfileTime, plan.Everywhere = d.profileTime(opts.Full), d.everywhere
 	if plan.Effort.Budget == 0 && plan.Effort.Rounds == 0 {
 		plan.Effort.Budget, plan.Effort.LeastRounds = d.budget(opts.Full)/firstPass, tableRounds
 		if d.kind == study.Costs {

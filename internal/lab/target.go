@@ -10,10 +10,11 @@ import (
 	"strings"
 	"time"
 
+	"github.com/sweetspot/sweetspot/internal/collect/gocode"
+	"github.com/sweetspot/sweetspot/internal/collect/goprofile"
 	"github.com/sweetspot/sweetspot/internal/lab/child"
 	"github.com/sweetspot/sweetspot/internal/lab/probe"
 	"github.com/sweetspot/sweetspot/internal/lab/workload"
-	"github.com/sweetspot/sweetspot/internal/observe"
 	"github.com/sweetspot/sweetspot/internal/study"
 	"github.com/sweetspot/sweetspot/internal/target"
 	"github.com/sweetspot/sweetspot/internal/target/proc"
@@ -98,19 +99,19 @@ func (t *childTarget) launch(
 	return reply.Sample, nil
 }
 
-func (t *childTarget) Profile(ctx context.Context, s study.Setting, r observe.Request) (observe.Run, error) {
+func (t *childTarget) Profile(ctx context.Context, s study.Setting, r goprofile.Request) (goprofile.Run, error) {
 	request := t.design.request(s)
 	request.Record, request.Path, request.Duration = r.Kind, r.Path, r.Duration
 	sample, err := t.launch(ctx, s, request, r.Env, 10*time.Minute)
 	if err != nil {
-		return observe.Run{}, err
+		return goprofile.Run{}, err
 	}
-	return observe.Run{Wall: sample.Usage.Wall, Ops: sample.Usage.Ops, Crowded: sample.Usage.Crowded}, nil
+	return goprofile.Run{Wall: sample.Usage.Wall, Ops: sample.Usage.Ops, Crowded: sample.Usage.Crowded}, nil
 }
 
 // Code treats the workloads as the user's code.
-func (t *childTarget) Code() observe.Code {
-	return observe.Code{
+func (t *childTarget) Code() gocode.Code {
+	return gocode.Code{
 		Packages: []string{reflect.TypeFor[workload.Params]().PkgPath()},
 		Source: func(file string) (string, []string) {
 			shown := path.Join(path.Base(path.Dir(file)), path.Base(file))

@@ -13,7 +13,7 @@ import (
 )
 
 // slice is how long one study samples before the next turn is given out.
-// Short turns spread a study over time, and so over the machine's moods.
+// Short turns spread a study over time, and so over the machine's drift.
 const slice = time.Second
 
 // claimQuestions returns the job's claims that more samples could decide.

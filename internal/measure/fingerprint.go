@@ -9,7 +9,7 @@ import (
 	"os"
 	"slices"
 
-	"github.com/sweetspot/sweetspot/internal/measure/journal"
+	"github.com/sweetspot/sweetspot/internal/journal"
 	"github.com/sweetspot/sweetspot/internal/secret"
 	"github.com/sweetspot/sweetspot/internal/study"
 	"github.com/sweetspot/sweetspot/internal/target"
@@ -26,10 +26,10 @@ type watchedFile struct {
 }
 
 // watchFiles notes the state of a target's files, before its set-up.
-func watchFiles(t target.Target) *watchedFiles {
+func watchFiles(files func() []target.File) *watchedFiles {
 	w := new(watchedFiles)
-	if user, ok := t.(target.FileUser); ok {
-		for _, f := range user.Files() {
+	if files != nil {
+		for _, f := range files() {
 			w.list = append(w.list, watchedFile{File: f, info: regularFile(f.Path)})
 		}
 	}

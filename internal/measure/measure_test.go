@@ -13,10 +13,10 @@ import (
 	"testing"
 	"time"
 
-	"github.com/sweetspot/sweetspot/internal/judge/stats"
-	"github.com/sweetspot/sweetspot/internal/measure/journal"
+	"github.com/sweetspot/sweetspot/internal/journal"
 	"github.com/sweetspot/sweetspot/internal/measure/sweep"
 	"github.com/sweetspot/sweetspot/internal/secret"
+	"github.com/sweetspot/sweetspot/internal/stats"
 	"github.com/sweetspot/sweetspot/internal/study"
 	"github.com/sweetspot/sweetspot/internal/target"
 	"github.com/sweetspot/sweetspot/internal/testkit/sim"

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/sweetspot/sweetspot/internal/english"
-	"github.com/sweetspot/sweetspot/internal/measure/journal"
+	"github.com/sweetspot/sweetspot/internal/journal"
 	"github.com/sweetspot/sweetspot/internal/study"
 )
 
@@ -90,23 +90,12 @@ func (s *session) earlier(plan study.Plan, files *watchedFiles) (*study.Record, 
 	return old, nil
 }
 
-// inherit gives rec the samples of an earlier record, which must have the same settings.
-func inherit(rec, old *study.Record) error {
-	sameSetting := func(a, b study.Point) bool { return a.Setting.Equal(b.Setting) }
-	if !slices.EqualFunc(old.Points, rec.Points, sameSetting) {
-		return fmt.Errorf("cannot resume: %s had other settings in the journal; leave out -resume", rec.Name)
-	}
-	rec.Inherit(old)
-	rec.Warnings = old.Warnings
-	return nil
-}
-
-// pardon lets a resumed sweep try again the settings that failed or timed out, whose cause may have been mended.
-func (s *session) pardon(rec *study.Record) error {
+// retryFailed lets a resumed sweep try again the settings that failed or timed out, whose cause may have been mended.
+func (s *session) retryFailed(rec *study.Record) error {
 	for i := range rec.Points {
 		if p := &rec.Points[i]; p.Failure != nil {
-			p.Pardon()
-			if err := s.journal.Pardon(rec, p.Setting); err != nil {
+			p.Retry()
+			if err := s.journal.Retry(rec, p.Setting); err != nil {
 				return err
 			}
 		}

@@ -7,10 +7,11 @@ import (
 	"slices"
 	"time"
 
+	"github.com/sweetspot/sweetspot/internal/collect"
+	"github.com/sweetspot/sweetspot/internal/journal"
 	"github.com/sweetspot/sweetspot/internal/judge"
-	"github.com/sweetspot/sweetspot/internal/measure/journal"
 	"github.com/sweetspot/sweetspot/internal/measure/sweep"
-	"github.com/sweetspot/sweetspot/internal/observe"
+	"github.com/sweetspot/sweetspot/internal/search"
 	"github.com/sweetspot/sweetspot/internal/study"
 	"github.com/sweetspot/sweetspot/internal/target"
 )
@@ -30,7 +31,7 @@ type session struct {
 	overall  time.Duration // the layout's
 	index    int           // of the current study
 	reported bool          // some part had something in it
-	observed int           // studies so far, by which their files are numbered
+	profiled int           // studies so far, by which their files are numbered
 }
 
 // A batch is one study, or the studies of one group, from their first Open to their last Close.
@@ -46,9 +47,9 @@ type job struct {
 	record *study.Record // nil until its settings are known
 	sweep  *sweep.Sweep
 
-	gatherer *observe.Gatherer // nil until it has evidence
-	glanced  bool              // it has one goroutine, and gets few samples
-	took     time.Duration     // zero until it has been measured
+	collecting *collect.Job  // nil until a collector is called
+	brief      bool          // it has one worker, and gets few samples
+	took       time.Duration // zero until it has been measured
 }
 
 func (s *session) measureAll(ctx context.Context, layout target.Layout) (err error) {
@@ -62,7 +63,7 @@ func (s *session) measureAll(ctx context.Context, layout target.Layout) (err err
 	for i, st := range layout.Studies {
 		jobs[i] = &job{Study: st, index: i}
 	}
-	err = s.triage(ctx, jobs)
+	s.triage(ctx, jobs)
 	start := s.Now()
 	var waiting []*batch // for more time
 	for next := 0; next < len(plans) && err == nil && ctx.Err() == nil && !s.limits.Exhausted(); {
@@ -116,7 +117,7 @@ func (s *session) finish(ctx context.Context, b *batch) error {
 func (s *session) measure(ctx context.Context, b *batch, j *job) error {
 	s.index = j.index
 	b.jobs = append(b.jobs, j)
-	files := watchFiles(j.Target)
+	files := watchFiles(j.Files)
 	notes, err := j.Target.Open(ctx)
 	if err != nil && j.Plan.Group != "" && ctx.Err() == nil {
 		b.part.SetupError = err
@@ -129,13 +130,13 @@ func (s *session) measure(ctx context.Context, b *batch, j *job) error {
 	files.fingerprint()
 	log := &fileLog{Writer: s.journal, files: files}
 	j.sweep = &sweep.Sweep{
-		Target: j.Target, Scope: s.scope, Seed: s.Origin.Seed, Now: s.Now,
+		Target: j.Target, Probe: j.Probe, Scope: s.scope, Seed: s.Origin.Seed, Now: s.Now,
 		Log: log, Progress: s.notify, Neighbours: &s.neighbours, Limits: s.limits,
 	}
 	if s.Explain {
-		j.sweep.Observer, _ = j.Target.(target.Observer)
+		j.sweep.Watch = j.Watch
 	}
-	release := s.keepForEvidence(j)
+	release := s.reserveForEvidence(j)
 	if err := s.startRecord(ctx, j, files); err != nil {
 		return err
 	}
@@ -159,53 +160,18 @@ func (s *session) startRecord(ctx context.Context, j *job, files *watchedFiles) 
 	if err != nil {
 		return target.Refuse(err)
 	}
-	explores := old != nil && old.Explores
-	if old == nil {
-		explores, err = j.sweep.ShouldExplore(ctx, j.Plan)
-	}
-	if err != nil {
+	task := search.Task{Plan: j.Plan, Notes: j.Notes, Warnings: j.Warnings, Earlier: old, Runner: j.sweep, Log: s.journal}
+	found, err := search.Choose(ctx, task)
+	if errors.Is(err, search.ErrOtherSettings) {
+		return target.Refuse(fmt.Errorf("cannot resume %s: %w; leave out -resume", j.Plan.Name, err))
+	} else if err != nil {
 		return err
 	}
-	if explores {
-		return s.explore(ctx, j, old)
-	}
-	found := sweep.Found{Plan: j.Plan}
-	switch {
-	case old != nil && j.Plan.Searched() != "":
-		found.Plan.Axes, found.Plan.Settings, found.Probes = old.Axes, old.Settings, old.Probes
-	case j.Plan.Searched() != "":
-		found, err = j.sweep.Search(ctx, j.Plan)
-		if err != nil {
-			return err
-		}
-	}
-	rec := study.NewRecord(found.Plan)
-	rec.Notes, rec.Warnings, rec.Probes = j.Notes, slices.Concat(j.Warnings, found.Warnings), found.Probes
-	if old != nil {
-		if err := inherit(rec, old); err != nil {
-			return err
-		}
-	}
-	j.record = rec
-	return errors.Join(s.journal.Describe(rec), s.pardon(rec), s.addFailures(rec, j.Failures), s.addFailures(rec, found.Failures))
-}
-
-// explore gives a job a record whose points are a model's finalists. It goes on from old, unless that is nil.
-func (s *session) explore(ctx context.Context, j *job, old *study.Record) error {
-	rec := study.NewRecord(sweep.WithLadders(j.Plan))
-	rec.Notes, rec.Warnings, rec.GridSize = j.Notes, j.Warnings, len(rec.Grid())
-	if old != nil {
-		rec.Points, rec.Warnings = old.Points, old.Warnings
-		rec.Inherit(old)
-	}
-	if err := rec.Validate(); err != nil {
-		return target.Refuse(fmt.Errorf("cannot resume: %s had other settings in the journal; leave out -resume", rec.Name))
-	}
-	j.record = rec
-	if err := s.journal.Describe(rec); err != nil {
-		return err
-	}
-	return errors.Join(j.sweep.Explore(ctx, rec), s.journal.Describe(rec), s.pardon(rec))
+	j.record = found.Record
+	return errors.Join(
+		s.journal.Describe(j.record), s.retryFailed(j.record),
+		s.addFailures(j.record, j.Failures), s.addFailures(j.record, found.Failures),
+	)
 }
 
 // addFailures records the runs that failed while the study was laid out or searched.
@@ -226,7 +192,7 @@ func (s *session) addFailures(rec *study.Record, failures map[string]*study.Fail
 func (s *session) sample(ctx context.Context, j *job, log *fileLog) (err error) {
 	rec := j.record
 	if len(rec.Points) > 0 { // a search may have left no room for finalists
-		err = j.sweep.Run(ctx, rec)
+		err = j.sweep.Run(ctx, rec, j.effort())
 	}
 	err = errors.Join(err, log.saveFingerprints(rec))
 	if err == nil && s.overall > 0 {
@@ -236,17 +202,4 @@ func (s *session) sample(ctx context.Context, j *job, log *fileLog) (err error) 
 		return err
 	}
 	return s.journal.Stopped(rec)
-}
-
-// explain takes a job's evidence, unless a resumed journal has that of the same samples.
-func (s *session) explain(ctx context.Context, j *job, sameSamples bool) error {
-	rec := j.record
-	alreadyExplained := rec.Evidence != nil && sameSamples && rec.Evidence.ForecastCores() == rec.Forecast
-	switch {
-	case ctx.Err() != nil || alreadyExplained || judge.Judged(rec) != rec || judge.Mistimed(rec):
-		return nil
-	case j.sweep.Observer != nil:
-		return s.observeThreads(ctx, j)
-	}
-	return s.observe(ctx, j)
 }

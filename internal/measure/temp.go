@@ -13,13 +13,13 @@ import (
 // A tempFolder holds binaries, data and profiles. It is made on first use, since a plain command needs none.
 type tempFolder struct {
 	dir     string
-	janitor *exec.Cmd
-	leash   io.Closer // the janitor's input, which must stay open
+	remover *exec.Cmd
+	input   io.Closer // the remover's input, which must stay open
 }
 
-// janitorScript removes the folder $0 once its input ends, which kill -9 brings about too.
+// removerScript removes the folder $0 once its input ends, which kill -9 brings about too.
 // A build that is still running may write there for a little longer, so it looks again.
-const janitorScript = `trap '' HUP INT TERM; read -r _; for _ in 1 2 3; do rm -rf -- "$0"; sleep 1; done`
+const removerScript = `trap '' HUP INT TERM; read -r _; for _ in 1 2 3; do rm -rf -- "$0"; sleep 1; done`
 
 // path returns the folder's absolute path, so that a run in another folder finds it too.
 func (t *tempFolder) path() (string, error) {
@@ -34,24 +34,24 @@ func (t *tempFolder) path() (string, error) {
 		return "", fmt.Errorf("cannot make a temporary folder: %w; point TMPDIR at a writable one", err)
 	}
 	t.dir = dir
-	t.startJanitor()
+	t.startRemover()
 	return dir, nil
 }
 
-// startJanitor does nothing where there is no POSIX shell.
-func (t *tempFolder) startJanitor() {
-	cmd := exec.Command("/bin/sh", "-c", janitorScript, t.dir)
+// startRemover does nothing where there is no POSIX shell.
+func (t *tempFolder) startRemover() {
+	cmd := exec.Command("/bin/sh", "-c", removerScript, t.dir)
 	cmd.SysProcAttr = proc.OwnGroup() // or a signal to our whole group would end it too
-	leash, err := cmd.StdinPipe()
+	input, err := cmd.StdinPipe()
 	if err == nil && cmd.Start() == nil {
-		t.janitor, t.leash = cmd, leash
+		t.remover, t.input = cmd, input
 	}
 }
 
 func (t *tempFolder) remove() {
 	os.RemoveAll(t.dir)
-	if t.janitor != nil {
-		t.janitor.Process.Kill()
-		t.janitor.Wait()
+	if t.remover != nil {
+		t.remover.Process.Kill()
+		t.remover.Wait()
 	}
 }

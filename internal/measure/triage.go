@@ -5,44 +5,41 @@ import (
 	"slices"
 	"time"
 
-	"github.com/sweetspot/sweetspot/internal/observe"
+	"github.com/sweetspot/sweetspot/internal/collect"
 	"github.com/sweetspot/sweetspot/internal/study"
 	"github.com/sweetspot/sweetspot/internal/target"
 )
 
 // This file spends less on the benchmarks of a large suite that are not concurrent, and says how long the rest will take.
 
-// A glance is all the sampling that a study of one goroutine gets.
-var glance = study.Effort{Budget: time.Nanosecond, LeastRounds: 2}
-
-// triage traces each of several studies that sweep nothing but threads, before any is sampled.
-// A study whose effort the user chose, or whose samples a gate needs, is left alone.
-func (s *session) triage(ctx context.Context, jobs []*job) error {
-	if len(jobs) < 2 || !s.Explain || s.resumed != nil || s.limits != nil {
-		return nil
+// triage finds those of several studies that have one worker, before any is sampled.
+// It leaves alone a study whose effort the user chose, or whose samples a gate needs.
+func (s *session) triage(ctx context.Context, jobs []*job) {
+	if len(jobs) < 2 || s.resumed != nil || s.limits != nil {
+		return
 	}
 	for _, j := range jobs {
-		p := &j.Plan
-		profiler, ok := j.Target.(observe.Profiler)
+		p := j.Plan
 		ownEffort := p.Effort.Rounds > 0 || p.Effort.Budget > 0 || p.Gates.Any()
 		onlyThreads := len(p.Axes) == 1 && p.Axes[0].Name == study.Procs && len(p.Settings) > 1
-		if !ok || p.Source != study.Benchmark || p.Group != "" || ownEffort || !onlyThreads || fails(j.Study) {
+		if p.Group != "" || ownEffort || !onlyThreads || fails(j.Study) {
 			continue
-		}
-		g, err := s.gatherer(j, profiler)
-		if err != nil {
-			return err
 		}
 		s.index = j.index
 		widest := p.Settings[len(p.Settings)-1]
-		s.gather(ctx, g, widest, study.ExecutionTrace)
-		g.Evidence.Missing = nil // it is tried again after the sweep, and noted then
-		if at := g.Evidence.At(widest); at != nil && at.Trace.Sequential() {
-			j.glanced = true
-			p.Effort.Budget, p.Effort.LeastRounds = glance.Budget, glance.LeastRounds
-		}
+		j.brief = slices.ContainsFunc(s.collectors(j), func(c collect.Collector) bool {
+			return c.OneWorker(ctx, s.collectorJob(j), widest)
+		})
 	}
-	return nil
+}
+
+// effort returns how long a job is to be sampled.
+func (j *job) effort() study.Effort {
+	e := j.Plan.Effort
+	if j.brief {
+		e.Budget, e.LeastRounds = time.Nanosecond, 2
+	}
+	return e
 }
 
 // fails reports whether a setting of a study is already known to fail.
@@ -62,17 +59,17 @@ func timeLeft(jobs []*job) (left time.Duration) {
 	waiting := map[bool]int{}
 	for _, j := range jobs {
 		if j.took > 0 {
-			took[j.glanced] = append(took[j.glanced], j.took)
+			took[j.brief] = append(took[j.brief], j.took)
 		} else {
-			waiting[j.glanced]++
+			waiting[j.brief]++
 		}
 	}
-	for glanced, n := range waiting {
-		times := slices.Sorted(slices.Values(took[glanced]))
+	for brief, n := range waiting {
+		times := slices.Sorted(slices.Values(took[brief]))
 		switch {
 		case len(times) >= 2:
 			left += time.Duration(n) * times[(len(times)-1)/2]
-		case !glanced: // those that get a glance add little
+		case !brief: // the brief ones add little
 			return 0
 		}
 	}

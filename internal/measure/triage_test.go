@@ -6,7 +6,7 @@ import (
 )
 
 func TestTheTimeLeftGoesByStudiesOfTheSameKind(t *testing.T) {
-	jobs := []*job{{glanced: true}, {glanced: true}, {}, {}, {}, {}, {glanced: true}}
+	jobs := []*job{{brief: true}, {brief: true}, {}, {}, {}, {}, {brief: true}}
 	took := []time.Duration{1, 1, 30, 10, 10, 10, 1} // the first of the concurrent ones waits for a build
 	for i, want := range []time.Duration{0, 0, 0, 21, 11, 1, 0} {
 		jobs[i].took = took[i]

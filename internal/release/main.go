@@ -59,7 +59,10 @@ func release(version, out string, platforms []string) error {
 			pack, extension = packZip, ".zip"
 		}
 		var archive bytes.Buffer
-		if err := cmp.Or(pack(&archive, os.DirFS(stage)), os.WriteFile(filepath.Join(out, name+extension), archive.Bytes(), 0o666)); err != nil {
+		if err := pack(&archive, os.DirFS(stage)); err != nil {
+			return err
+		}
+		if err := os.WriteFile(filepath.Join(out, name+extension), archive.Bytes(), 0o666); err != nil {
 			return err
 		}
 		archives = append(archives, name+extension)

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sweetspot/sweetspot/internal/evidence"
 	"github.com/sweetspot/sweetspot/internal/report/document"
-	"github.com/sweetspot/sweetspot/internal/study"
 )
 
 // This file lays out what limits a study: at the measured step, and in the forecast.
@@ -54,13 +54,13 @@ func findings(s *document.Study) (all []finding) {
 }
 
 // source returns each place with its neighbours. Places that touch are shown together, where the first of them would be.
-func source(where []study.Location) (lines []sourceLine) {
+func source(where []evidence.Frame) (lines []sourceLine) {
 	const touching = 3 // lines apart
 	// The sentences name a process.
-	where = slices.DeleteFunc(slices.Clone(where), func(at study.Location) bool { return at.Process != "" })
+	where = slices.DeleteFunc(slices.Clone(where), func(at evidence.Frame) bool { return at.Process != "" })
 	for len(where) > 0 {
 		first := where[0]
-		var near, rest []study.Location
+		var near, rest []evidence.Frame
 		for _, at := range where {
 			if at.File == first.File && max(at.Line-first.Line, first.Line-at.Line) <= touching {
 				near = append(near, at)
@@ -74,8 +74,8 @@ func source(where []study.Location) (lines []sourceLine) {
 }
 
 // excerpt returns some places of one file in order, with the neighbours that say something.
-func excerpt(places []study.Location) (lines []sourceLine) {
-	slices.SortFunc(places, func(a, b study.Location) int { return cmp.Compare(a.Line, b.Line) })
+func excerpt(places []evidence.Frame) (lines []sourceLine) {
+	slices.SortFunc(places, func(a, b evidence.Frame) int { return cmp.Compare(a.Line, b.Line) })
 	shown := 0
 	for i, at := range places {
 		label := fmt.Sprintf("%s:%d", at.File, at.Line)

@@ -230,7 +230,8 @@ func guides(s *document.Study, along document.Axis, r ruler, series []chart.Seri
 	if fit := s.Fit; fit != nil && fit.Axis == along.Name && s.Verdict != nil {
 		if base := s.Points.Find(s.Verdict.Baseline); base.Measured() {
 			cost := s.Metric.Cost(base.Median)
-			guides = append(guides, r.curve("model (USL)", chart.Model, func(x float64) float64 { return fit.USL.At(x) * cost }))
+			speedup := func(x float64) float64 { return fit.USL.At(x) * cost }
+			guides = append(guides, r.curve("model (USL)", chart.Model, speedup))
 		}
 	}
 	return guides

@@ -12,7 +12,7 @@ import (
 )
 
 // forecastFigures draws the speedup over one core: as measured, and beyond that as forecast.
-// Both axes are logarithmic, so that the few cores at hand and the whole ideal line can be seen.
+// Both axes are logarithmic, so that this machine's few cores and the whole ideal line can be seen.
 func forecastFigures(s *document.Study) []figure {
 	f := s.Forecast
 	if f == nil || len(f.Curve) == 0 {

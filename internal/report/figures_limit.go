@@ -21,7 +21,7 @@ func tradeOffFigures(s *document.Study) (figures []figure) {
 	for _, r := range requirementsOf(s) {
 		names = append(names, r.Metric)
 	}
-	if s.LoadAxis != "" {
+	if s.HasLoad() {
 		names = slices.DeleteFunc(names, func(name string) bool { return name == study.Errors })
 		if !slices.ContainsFunc(names, func(name string) bool { _, is := study.FindPercentile(name); return is }) {
 			names = append(names, "p99")

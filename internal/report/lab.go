@@ -26,7 +26,8 @@ func experimentSections(r *document.Report, e result.Experiment) []section {
 			sections = append(sections, studySection(r, s))
 		default:
 			end.Warnings, end.Notes = append(end.Warnings, s.Warnings...), append(end.Notes, s.Notes...)
-			end.Failures = append(end.Failures, slices.DeleteFunc(failures(s), func(f failure) bool { return f.Unavailable })...)
+			faults := slices.DeleteFunc(failures(s), func(f failure) bool { return f.Unavailable })
+			end.Failures = append(end.Failures, faults...)
 			if len(s.Axes) == 1 && isScale(s.Axes[0]) {
 				curves = append(curves, s)
 			}

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/sweetspot/sweetspot/internal/english"
+	"github.com/sweetspot/sweetspot/internal/evidence"
 	"github.com/sweetspot/sweetspot/internal/quantity"
 	"github.com/sweetspot/sweetspot/internal/report/document"
 	"github.com/sweetspot/sweetspot/internal/result"
@@ -42,7 +43,7 @@ func overview(r *document.Report) []section {
 	}
 	var sequential []string
 	all = slices.DeleteFunc(all, func(s *document.Study) bool {
-		alone := s.Forecast != nil && s.Forecast.Basis == result.ByOneGoroutine && len(s.Forecast.Setting) == 0
+		alone := s.Forecast != nil && s.Forecast.Basis == evidence.ByOneGoroutine && len(s.Forecast.Setting) == 0
 		if alone {
 			sequential = append(sequential, s.Title())
 		}
@@ -71,7 +72,7 @@ func overview(r *document.Report) []section {
 	return []section{sec}
 }
 
-// measuredSpeedup returns that of the forecast's setting on the cores at hand, or else the best.
+// measuredSpeedup returns that of the forecast's setting on this machine's cores, or else the best.
 func measuredSpeedup(s *document.Study) float64 {
 	if f := s.Forecast; f != nil && f.Check != nil {
 		return f.Check.Measured
@@ -111,7 +112,7 @@ func overviewRow(s *document.Study) []cell {
 	}
 	if f := s.Forecast; f != nil && f.Given() {
 		forecast.Text = quantity.Rounded(f.Speedup) + "×"
-		if r := f.Range; r != nil && r[1] > 2*r[0] && f.Basis == result.ByStructure { // too wide to leave out
+		if r := f.Range; r != nil && r[1] > 2*r[0] && f.Basis == evidence.ByStructure { // too wide to leave out
 			forecast.Text = quantity.Rounded(r[0]) + "–" + quantity.Rounded(r[1]) + "×"
 		}
 	} else if f != nil {

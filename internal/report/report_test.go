@@ -11,7 +11,8 @@ import (
 	"charm.land/lipgloss/v2"
 	"golang.org/x/perf/benchfmt"
 
-	"github.com/sweetspot/sweetspot/internal/judge"
+	"github.com/sweetspot/sweetspot/internal/conclude"
+	"github.com/sweetspot/sweetspot/internal/evidence"
 	"github.com/sweetspot/sweetspot/internal/report/document"
 	"github.com/sweetspot/sweetspot/internal/report/wording"
 	"github.com/sweetspot/sweetspot/internal/result"
@@ -34,10 +35,10 @@ func hostileReport(axes ...study.Axis) *document.Report {
 		}
 	}
 	st.Points[1].Failure = &study.Failure{Reason: hostile, Output: hostile + "\n" + hostile}
-	r := wording.Report(judge.Conclude([]*study.Record{st}, study.Gates{MinSpeedup: 100}))
-	r.Command, r.Studies[0].Limit = hostile, &document.Limit{Where: []study.Location{{File: hostile, Text: hostile}, {Process: hostile, Thread: hostile}}}
-	lane := study.Lane{Name: hostile, Threads: 2, Running: "90 ", Queued: study.Levels(hostile)}
-	r.Studies[0].Timelines = []result.Timeline{{Setting: st.By, Seconds: 1, Timeline: study.Timeline{Busy: []float64{2, 1, 0}, Rows: []study.Lane{lane}}}}
+	r := wording.Report(conclude.All([]*study.Record{st}, study.Gates{MinSpeedup: 100}))
+	r.Command, r.Studies[0].Limit = hostile, &document.Limit{Where: []evidence.Frame{{File: hostile, Text: hostile}, {Process: hostile, Thread: hostile}}}
+	lane := evidence.Lane{Name: hostile, Threads: 2, Running: "90 ", Queued: evidence.Levels(hostile)}
+	r.Studies[0].Timelines = []result.Timeline{{Setting: st.By, Timeline: evidence.Timeline{Seconds: 1, Busy: []float64{2, 1, 0}, Rows: []evidence.Lane{lane}}}}
 	return r
 }
 

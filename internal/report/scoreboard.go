@@ -41,13 +41,12 @@ func labSummaries(r *document.Report) []section {
 	})
 }
 
-// claimFigure returns what was measured, in a word or two.
+// claimFigure returns what was measured: in a word or two, if the report has that.
 func claimFigure(c document.Claim) string {
-	if c.Figure != "" || c.Outcome == result.Unmeasurable {
+	if c.Outcome == result.Unmeasurable {
 		return c.Figure
 	}
-	first, _, _ := strings.Cut(c.Measured, " (") // a report of the first release has only the long form
-	return first
+	return cmp.Or(c.Figure, c.Measured)
 }
 
 func score(claims []document.Claim) string {

@@ -41,7 +41,8 @@ func searchTables(s *document.Study) []table {
 	}
 	const mostListed = 5
 	best := *s
-	best.Points = slices.SortedStableFunc(slices.Values(s.Points), func(a, b result.Point) int { return compareShown(s, &a, &b) })
+	asShown := func(a, b result.Point) int { return compareShown(s, &a, &b) }
+	best.Points = slices.SortedStableFunc(slices.Values(s.Points), asShown)
 	best.Points = best.Points[:min(len(best.Points), mostListed)]
 	leaders := pointTable(&best)
 	leaders.Title = "The best so far"
@@ -174,7 +175,8 @@ func heatFigure(s *document.Study) figure {
 		for y, across := range m.across.Values {
 			if p := m.cells[[2]string{down, across}]; p != nil {
 				c := m.cell(down, across)
-				h.Tiles = append(h.Tiles, chart.Tile{X: x, Y: y, Share: c.Fill, Barred: c.Tone == bad, Marked: c.Marked, Tip: tip(s, p)})
+				tile := chart.Tile{X: x, Y: y, Share: c.Fill, Barred: c.Tone == bad, Marked: c.Marked, Tip: tip(s, p)}
+				h.Tiles = append(h.Tiles, tile)
 			}
 		}
 	}

@@ -197,10 +197,10 @@ func method(r *document.Report) []string {
 		lines = append(lines, "Samples read from files are compared by rank tests, corrected for the number of settings.")
 	}
 	if has(func(s document.Study) bool {
-		return s.Forecast != nil && len(s.Forecast.Curve) > 0 && s.Forecast.Wide == nil
+		return s.Forecast != nil && len(s.Forecast.Curve) > 0 && s.Forecast.ObservedAt == nil
 	}) {
-		lines = append(lines, "A forecast comes from untimed runs on emulated cores, and is checked only against the "+
-			"cores at hand. A gain comes from another such run, with that bottleneck taken out of the way.")
+		lines = append(lines, "A forecast comes from untimed runs on emulated cores, and is checked only against "+
+			"this machine's cores. A gain comes from another such run, with that bottleneck taken out of the way.")
 	}
 	if has(func(s document.Study) bool { return len(s.Timelines) > 0 }) {
 		lines = append(lines, "A command's causes, timeline and memory come from untimed runs, in which its threads and "+

@@ -30,7 +30,7 @@ func studySection(r *document.Report, s *document.Study) section {
 			sec.Answer = s.Fit.Summary
 		}
 		return sec
-	case s.LoadAxis != "":
+	case s.HasLoad():
 		sec.Tables, sec.answerFirst = []table{loadTable(s)}, true
 	case s.Explored != nil:
 		sec.Tables = searchTables(s)

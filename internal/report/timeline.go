@@ -8,6 +8,7 @@ import (
 
 	"charm.land/lipgloss/v2"
 
+	"github.com/sweetspot/sweetspot/internal/evidence"
 	"github.com/sweetspot/sweetspot/internal/quantity"
 	"github.com/sweetspot/sweetspot/internal/report/chart"
 	"github.com/sweetspot/sweetspot/internal/report/document"
@@ -38,14 +39,14 @@ func runName(t result.Timeline) string {
 	return name
 }
 
-func laneName(l study.Lane) string {
+func laneName(l evidence.Lane) string {
 	if l.Threads > 1 {
 		return fmt.Sprintf("%s ×%d", Clean(l.Name), l.Threads)
 	}
 	return Clean(l.Name)
 }
 
-func cellsOfLane(l study.Lane, columns int) []chart.Cell {
+func cellsOfLane(l evidence.Lane, columns int) []chart.Cell {
 	cells := make([]chart.Cell, columns)
 	for i := range cells {
 		cells[i].Running, cells[i].Alive = l.Running.At(i)

@@ -1,33 +1,36 @@
 package result
 
-import "github.com/sweetspot/sweetspot/internal/study"
+import (
+	"github.com/sweetspot/sweetspot/internal/evidence"
+	"github.com/sweetspot/sweetspot/internal/study"
+)
 
 // A Forecast is the speedup over one core that a larger machine would give. It was not measured.
 type Forecast struct {
 	Estimate
-	Setting study.Setting `json:"setting,omitempty"` // of the other axes
-	Basis   Basis         `json:"basis,omitempty"`
-	Curve   []Estimate    `json:"curve,omitempty"` // beyond the cores at hand
-	Check   *Check        `json:"check,omitempty"` // nil if there was only one core to check by
+	Setting study.Setting  `json:"setting,omitempty"` // of the other axes
+	Basis   evidence.Basis `json:"basis,omitempty"`
+	Curve   []Estimate     `json:"curve,omitempty"` // beyond this machine's cores
+	Check   *Check         `json:"check,omitempty"` // nil if there was only one core to check by
 
 	// Where there is no speedup, either the check failed or Missing says why there was nothing to check.
 	Missing string `json:"-"`
 	Crowded bool   `json:"-"` // outside load disturbed what was measured
 
-	// Wide is the setting of the run that a command's forecast comes from. Its speedups are over Over, or one core.
-	Wide study.Setting `json:"observed_at,omitempty"`
-	Over study.Setting `json:"over,omitempty"`
-	// Locked says that threads waited for a lock in that run, which the cores at hand show only roughly.
-	Locked bool `json:"-"`
+	// ObservedAt is the setting of the real run that it comes from, if any. Its speedups are then over Over.
+	ObservedAt study.Setting `json:"observed_at,omitempty"`
+	Over       study.Setting `json:"over,omitempty"`
 
-	// Dragged says that dearer work clearly slowed the cores at hand, whether by the code's doing or the host's.
-	Dragged bool `json:"-"`
+	// LockWaits says that workers waited for a lock, whose cost on more cores this machine shows only roughly.
+	LockWaits bool `json:"-"`
+	// Inflated says that CPU inflation clearly slowed this machine's cores, whether by the code's doing or the host's.
+	Inflated bool `json:"-"`
 	// WorkGrowth is how many times the work an operation is on the forecast's cores than on one.
 	WorkGrowth float64 `json:"-"`
 
-	// Emulated and Measured are what chance alone allows: for the emulated runs, and on the cores at hand.
+	// Projected and Measured are what chance alone allows: for the projection, and on this machine's cores.
 	// Two forecasts are compared by these, since what neither can see is the same for both.
-	Emulated, Measured Interval `json:"-"`
+	Projected, Measured Interval `json:"-"`
 }
 
 // Given reports whether there is a forecast, and it has a speedup.
@@ -40,17 +43,7 @@ type Estimate struct {
 	Range   *Interval `json:"range,omitempty"`
 }
 
-// A Basis says what a forecast rests on.
-type Basis string
-
-const (
-	ByStructure    Basis = "structure"     // runs on emulated cores
-	ByThreads      Basis = "threads"       // a run with a worker for each core, in which the threads were followed
-	ByContention   Basis = "contention"    // the same work already costs more on the cores at hand, so no gain is forecast
-	ByOneGoroutine Basis = "one-goroutine" // which does all the work
-)
-
-// A Check sets the forecast's method against the cores at hand.
+// A Check sets the forecast's method against this machine's cores.
 type Check struct {
 	Cores     int     `json:"cores"`
 	Predicted float64 `json:"predicted"`
@@ -60,24 +53,6 @@ type Check struct {
 	CPUGrowth float64 `json:"cpu_growth,omitempty"`
 	// SlowWakes says that it also had to allow for the time that this machine's idle cores take to wake.
 	SlowWakes bool `json:"slow_wakes,omitempty"`
-}
-
-// A Bottleneck is one thing that limits the speedup.
-type Bottleneck struct {
-	Cause Cause `json:"cause"`
-
-	// Share is the part of one core's time that more cores cannot divide, and Ceiling the speedup
-	// that it alone allows. With no ceiling, it is the part of the cores at hand that it loses.
-	Share   float64 `json:"share"`
-	Ceiling float64 `json:"ceiling,omitempty"`
-
-	// Gain is how much faster the forecast's cores would be without it. GainAfter is
-	// the same once those before it are fixed, if they hide it.
-	Gain      float64 `json:"gain,omitempty"`
-	GainAfter float64 `json:"gain_after,omitempty"`
-
-	Where     []study.Location `json:"where"`
-	Diagnosis Diagnosis        `json:"-"`
 }
 
 // A ForecastChange compares a study's forecast before and after. A side that has none is zero.

@@ -1,6 +1,10 @@
 package result
 
-import "github.com/sweetspot/sweetspot/internal/study"
+import (
+	"math"
+
+	"github.com/sweetspot/sweetspot/internal/study"
+)
 
 // A Status says how a setting fared.
 type Status string
@@ -44,6 +48,22 @@ type Point struct {
 // Measured reports whether p has a median that can be trusted.
 func (p *Point) Measured() bool {
 	return p != nil && p.Status != Failed && p.N > 0 && p.SlowerThan == 0
+}
+
+const (
+	// FullyBusy is the share of some cores from which they count as all busy. A run's start and end leave the rest.
+	FullyBusy = 0.85
+	// ClearInflation is the growth in CPU time for the same work that calls for an explanation.
+	// Shared caches and a lower clock give up to a quarter.
+	ClearInflation = 1.35
+)
+
+// Busy returns the cores that p kept busy, or NaN if that is not known.
+func (p *Point) Busy() float64 {
+	if p.BusyCores == nil {
+		return math.NaN()
+	}
+	return *p.BusyCores
 }
 
 // Fits reports whether p keeps the limit on memory, and by its medians every requirement.

@@ -8,6 +8,7 @@ package result
 import (
 	"slices"
 
+	"github.com/sweetspot/sweetspot/internal/evidence"
 	"github.com/sweetspot/sweetspot/internal/study"
 )
 
@@ -56,6 +57,7 @@ type Study struct {
 	Points  Points
 	Verdict *Verdict // nil if the study has no setting to choose
 	Fit     *Fit
+	Knee    *Knee // nil for a file, and where no axis has amounts
 	Limit   *Limit
 
 	Forecast    *Forecast
@@ -75,8 +77,7 @@ type Study struct {
 // A Timeline is what the threads did in one untimed run.
 type Timeline struct {
 	Setting study.Setting `json:"setting"`
-	Seconds float64       `json:"seconds"`
-	study.Timeline
+	evidence.Timeline
 
 	ForForecast bool `json:"for_forecast,omitempty"`
 }

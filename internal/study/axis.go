@@ -31,6 +31,9 @@ type Axis struct {
 
 	// SearchedTo is the largest value that a search tried, if one chose the values.
 	SearchedTo int `json:"searched_to,omitempty"`
+
+	// Load says that it sets the demand on what is measured. A smaller value is then no saving.
+	Load bool `json:"-"`
 }
 
 // RevisionAxis returns the axis that makes a study a Versus study.

@@ -10,8 +10,24 @@ const (
 	Rate    = "rate"    // requests a second, on a schedule
 )
 
-// IsLoad reports whether the named axis of a plan sets its load, and not its server.
-func (p Plan) IsLoad(axis string) bool { return p.LoadAxis != "" && (axis == Clients || axis == Rate) }
+// UnderLoad returns the plan of a server whose load is set by Clients or Rate, with the axes of the load marked.
+// With no axis, it returns the plan as it is.
+func (p Plan) UnderLoad(axis string) Plan {
+	p.LoadAxis, p.Axes = axis, slices.Clone(p.Axes)
+	for i, a := range p.Axes {
+		p.Axes[i].Load = p.HasLoad() && SetsLoad(a.Name)
+	}
+	return p
+}
+
+// HasLoad reports whether a plan's samples are of the built-in load.
+func (p Plan) HasLoad() bool { return p.LoadAxis != "" }
+
+// SetsLoad reports whether an axis has a name by which it sets the built-in load.
+func SetsLoad(axis string) bool { return axis == Clients || axis == Rate }
+
+// LoadAt returns the load of one of a plan's settings. It is zero if there is none.
+func (p Plan) LoadAt(s Setting) Choice { return Choice{Axis: p.LoadAxis, Value: s.Get(p.LoadAxis)} }
 
 // Throughput is the objective of the built-in load: successful answers a second.
 var Throughput = Metric{Unit: "rps", Better: Higher}
@@ -82,7 +98,20 @@ type Probe struct {
 	Full     bool      `json:"full,omitempty"` // its runs were as long as a sample
 }
 
-// ServerOf returns the part of a setting that is not its load.
-func (p Plan) ServerOf(s Setting) Setting {
-	return slices.DeleteFunc(slices.Clone(s), func(c Choice) bool { return p.IsLoad(c.Axis) })
+// WithoutLoad returns the part of a setting that is not on an axis of the load.
+func (p Plan) WithoutLoad(s Setting) Setting {
+	for _, a := range p.Axes {
+		if a.Load {
+			s = s.Without(a.Name)
+		}
+	}
+	return s
+}
+
+// Complete returns a rule with what the plan requires by itself: under a load, few errors.
+func (p Plan) Complete(rule Rule) Rule {
+	if p.HasLoad() {
+		return rule.ForLoad()
+	}
+	return rule
 }

@@ -27,11 +27,9 @@ type Plan struct {
 	Settings []Setting
 	// Explores says that a model chooses which of the settings to try, and that only its finalists are raced.
 	Explores bool
-	// FixedStakes says that it was raced with no stake that adapts, as an older journal was, and is to be judged so.
-	FixedStakes bool
 	// Ignores lists, for each rival command that has some, the axes that it does not use.
 	Ignores map[string][]string
-	// LoadAxis is Clients or Rate, if the samples are of the built-in load.
+	// LoadAxis is Clients or Rate, if the samples are of the built-in load. UnderLoad sets it.
 	LoadAxis string
 
 	Objective Metric
@@ -40,10 +38,6 @@ type Plan struct {
 	Claims    []Claim
 	Effort    Effort
 
-	// ProfileTime is the length of a CPU profile in the untimed runs that explain the study. Zero takes none.
-	ProfileTime time.Duration
-	// Everywhere lists what to record at every setting, beyond what the explanation needs.
-	Everywhere []Recording
 	// Forecast is the number of cores for which to forecast the speedup. Zero makes no forecast.
 	Forecast int
 }
@@ -93,7 +87,7 @@ type Effort struct {
 	// GiveUp ends a run once it has taken so many times as long as the best. Zero waits for all.
 	GiveUp float64
 
-	WarmupAsked   bool // the warm-up is needed, however dear
+	WarmupAsked   bool // the warm-up is needed, however long it takes
 	SmallestFirst bool // the first run is the reference for the others
 	RunsAtStart   int  // runs that the target makes by itself before each sample, to warm a server
 }
@@ -190,7 +184,7 @@ func (p Plan) CoresWanted(s Setting) int {
 	for _, a := range p.Axes {
 		n, _ := quantity.Number(s.Get(a.Name))
 		switch {
-		case !a.Concurrent() || LimitsThreads(a.Name) || p.IsLoad(a.Name) || n < 1:
+		case !a.Concurrent() || LimitsThreads(a.Name) || a.Load || n < 1:
 		case math.IsInf(workers, 1):
 			workers = n
 		default:

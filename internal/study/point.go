@@ -19,8 +19,6 @@ type Point struct {
 
 	// PeakTree is the most bytes that all the processes of an observed run held at once, or zero if none was observed.
 	PeakTree int64
-	// Observation is that of the latest observed run. It is saved only if it becomes evidence.
-	Observation *Observation
 
 	// GivenUp counts the runs that were ended as losers, since the last that finished.
 	// SlowerThan is the longest that one of them had taken by then.
@@ -54,9 +52,7 @@ func (p *Point) Add(s Sample) {
 		return
 	}
 	p.GivenUp, p.SlowerThan = 0, 0
-	if o := s.Observation; o != nil {
-		p.Observation, p.PeakTree = o, max(p.PeakTree, o.PeakTree)
-	}
+	p.PeakTree = max(p.PeakTree, s.PeakTree)
 	if s.Untimed {
 		p.Untimed = append(p.Untimed, s.Readings[0].Value)
 		return
@@ -89,8 +85,8 @@ func (p *Point) fail(f *Failure) {
 	}
 }
 
-// Pardon gives a setting that was dropped a clean slate.
-func (p *Point) Pardon() { p.Failure, p.LastFailure, p.FailedRuns = nil, nil, 0 }
+// Retry gives a setting that was dropped a clean slate.
+func (p *Point) Retry() { p.Failure, p.LastFailure, p.FailedRuns = nil, nil, 0 }
 
 // after returns p without its first rounds, and with the others numbered from 1. It keeps its failures.
 func (p Point) after(rounds int) Point {

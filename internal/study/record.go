@@ -3,6 +3,7 @@ package study
 import (
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"time"
 )
@@ -30,18 +31,6 @@ type Record struct {
 	// OldMachine is where the old side of a Versus study was measured, if that was elsewhere.
 	OldMachine *Machine
 }
-
-// A Stop says why sampling ended.
-type Stop string
-
-const (
-	Decided     Stop = "decided"
-	Budget      Stop = "budget"
-	Rounds      Stop = "rounds"
-	Limit       Stop = "limit" // on runs or on time
-	Interrupted Stop = "interrupted"
-	Imported    Stop = "imported"
-)
 
 // MaxRound is the highest round number that a saved record may have. Judging takes time for each.
 const MaxRound = 1 << 22
@@ -120,7 +109,7 @@ func (r *Record) Validate() error {
 	if len(r.Points) == 0 && !r.Explores || slices.ContainsFunc(r.Axes, func(a Axis) bool { return len(a.Values) == 0 }) {
 		return errors.New("it has no settings")
 	}
-	if r.LoadAxis != "" && !r.IsLoad(r.LoadAxis) {
+	if r.HasLoad() && !SetsLoad(r.LoadAxis) {
 		return fmt.Errorf("there is no kind of load %q", r.LoadAxis)
 	}
 	varies := func(a Axis) bool { return len(a.Values) > 1 }
@@ -188,6 +177,22 @@ func (r *Record) Baseline() int {
 // Values returns p's readings of the objective. In a paired record every sample has one.
 func (r *Record) Values(p *Point) []float64 { return p.Values(r.Objective.Unit) }
 
+// Times returns the seconds that point i's operations took, whatever the objective. It returns none if it failed.
+func (r *Record) Times(i int) []float64 {
+	p := &r.Points[i]
+	if !p.OK() {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(p.Values(Time.Unit)), func(t float64) bool { return !(t > 0) })
+}
+
+// Speedups returns the time at point a over that at b, for each round in which both were timed.
+func (r *Record) Speedups(a, b int) []float64 {
+	timed := *r
+	timed.Objective = Time
+	return slices.DeleteFunc(timed.Ratios(&r.Points[a], &r.Points[b]), math.IsNaN)
+}
+
 // Ratios returns the objective's cost at a over that at b, for each round in which both ran.
 func (r *Record) Ratios(a, b *Point) []float64 {
 	m := r.Objective
@@ -223,8 +228,8 @@ func (r *Record) Slice(axis, value string) *Record {
 	}
 	if axis == Revision && value == Old {
 		part.Evidence = nil // it describes the new code, but for this
-		if e := r.Evidence; e != nil && e.OldStructure != nil {
-			part.Evidence = &Evidence{Structure: e.OldStructure}
+		if e := r.Evidence; e != nil && e.OldScaling != nil {
+			part.Evidence = &Evidence{Scaling: e.OldScaling}
 		}
 		if r.OldMachine != nil {
 			part.Machine = *r.OldMachine
@@ -233,8 +238,11 @@ func (r *Record) Slice(axis, value string) *Record {
 	return &part
 }
 
-// After returns the record that starts afresh after the given round of a paired
-// record, for when the earlier samples turn out to be of something else.
+// Restart leaves out the samples up to the given round, for when they turn out to be of something else.
+// It is the only way in which a record loses samples. The journal keeps them.
+func (r *Record) Restart(after int) { *r = *r.After(after) }
+
+// After returns the record that starts afresh after the given round of a paired record.
 func (r *Record) After(round int) *Record {
 	later := *r
 	later.Evidence = nil

@@ -11,8 +11,8 @@ type Sample struct {
 	// SlowerThan is the time in seconds at which the run was ended as a loser, if it was. It then has no readings.
 	SlowerThan float64
 
-	// Observation is what its threads did, if those were followed. That slows a run, so it is never timed.
-	Observation *Observation
+	// PeakTree is the most bytes that its processes held at once, if it was watched.
+	PeakTree int64
 }
 
 // NewSample returns a sample with one reading.

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/sweetspot/sweetspot/internal/english"
-	"github.com/sweetspot/sweetspot/internal/observe/machine"
+	"github.com/sweetspot/sweetspot/internal/machine"
 	"github.com/sweetspot/sweetspot/internal/study"
 )
 

@@ -8,6 +8,7 @@ import (
 	"io"
 	"time"
 
+	"github.com/sweetspot/sweetspot/internal/collect"
 	"github.com/sweetspot/sweetspot/internal/study"
 )
 
@@ -31,35 +32,11 @@ type Target interface {
 	Close(ctx context.Context) error
 }
 
-// An Observer is a target whose threads and processes can be followed.
-type Observer interface {
-	// Observe stands in for Run. Its sample has an observation, unless the run
-	// was too short for one, which tells what would leave so many cores idle.
-	Observe(ctx context.Context, s study.Setting, cores int, timeout time.Duration) (study.Sample, error)
-}
-
-// A Prober is a target whose load can be changed without starting it again.
-// So between one Start and its Stop it may be run and probed many times.
-type Prober interface {
-	// Probe is like Run, but quicker and rougher.
-	Probe(ctx context.Context, s study.Setting, timeout time.Duration) (study.Sample, error)
-}
-
-// A Previewer is a target that can say what it would run.
-type Previewer interface {
-	// Preview leaves the placeholders of the axes that the setting lacks.
-	Preview(s study.Setting) Preview
-}
-
 // A Preview is commands as one would type them.
 type Preview struct {
 	Open, Close string   // either may be empty
 	Run         []string // for each run, in order
 }
-
-// A FileUser is a target that can say which files its runs may execute or read,
-// so that a sweep is not resumed after one has changed.
-type FileUser interface{ Files() []File }
 
 // A File is one that a command names. It need not exist.
 type File struct {
@@ -106,7 +83,28 @@ type Study struct {
 	Notes    []string
 	Warnings []study.Warning
 	Failures map[string]*study.Failure // of settings that need not be tried, by their Key
+
+	// Collectors say why it stops scaling, from untimed runs. They are called in this order.
+	Collectors []collect.Collector
+
+	// The rest are what only some targets can do, and are nil for the others.
+
+	// Watch stands in for Run where a run is not timed, so that a collector sees it. It also reads the memory of all processes.
+	Watch Watch
+	// Probe is like Run, but quicker and rougher. Between one Start and its Stop,
+	// such a target may be run and probed many times, at any load.
+	Probe Run
+	// Preview says what a setting would run. It leaves the placeholders of the axes that the setting lacks.
+	Preview func(study.Setting) Preview
+	// Files returns those that its runs may execute or read, so that a sweep is not resumed after one has changed.
+	Files func() []File
 }
+
+// A Run is a target's method of that name, or what stands in for it.
+type Run func(ctx context.Context, s study.Setting, timeout time.Duration) (study.Sample, error)
+
+// A Watch is a Run that is seen as it would go on a machine of so many cores.
+type Watch func(ctx context.Context, s study.Setting, cores int, timeout time.Duration) (study.Sample, error)
 
 // A Refusal says that a request cannot be meant as it stands, whatever the code does.
 type Refusal struct{ error }

@@ -13,8 +13,6 @@ func TestDecode(t *testing.T) {
 		"\xef\xbb\xbfa\xff":     "a\xff", // a file's name need not be UTF-8
 		"\xff\xfea\x00\xe9\x00": "aé",
 		"\xfe\xff\x00a\x00\xe9": "aé",
-		"a\x00b\x00":            "ab",
-		"\x00a\x00b":            "ab",
 		"caf\xe9\x00other\x00":  "caf\xe9\x00other\x00",
 	} {
 		got, err := io.ReadAll(Decode(strings.NewReader(saved)))

@@ -42,7 +42,8 @@ func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 		fmt.Fprint(stdout, help)
 		return 0
 	} else if err != nil {
-		fmt.Fprintf(stderr, "hasher: %s\nTry 'hasher -help' for more information.\n", strings.Map(func(r rune) rune { return max(r, ' ') }, err.Error()))
+		printable := strings.Map(func(r rune) rune { return max(r, ' ') }, err.Error())
+		fmt.Fprintf(stderr, "hasher: %s\nTry 'hasher -help' for more information.\n", printable)
 		return 1
 	}
 	p := &program{config: c, stdout: stdout, stderr: stderr, out: bufio.NewWriterSize(stdout, 64<<10), start: time.Now()}
@@ -50,7 +51,8 @@ func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	ok := true
 	switch {
 	case c.version:
-		fmt.Fprintf(p.out, "hasher %s %s/%s %s, kernel %s (%s)\n", version.String(), runtime.GOOS, runtime.GOARCH, runtime.Version(),
+		fmt.Fprintf(p.out, "hasher %s %s/%s %s, kernel %s (%s)\n",
+			version.String(), runtime.GOOS, runtime.GOARCH, runtime.Version(),
 			c.tree.Kernel.Name, english.Plural(c.tree.Kernel.Lanes, "lane"))
 	case c.completion != "":
 		var script string

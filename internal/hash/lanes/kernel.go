@@ -12,13 +12,13 @@ type Kernel struct {
 	Lanes int
 	Gain  float64 // about how many times as much as one stream it hashes, when it is full
 
-	gears []gear // from the widest. Below the last, a stream is hashed alone
+	widths []width // from the widest. Below the last, a stream is hashed alone
 }
 
-// A gear is the code for one number of lanes.
-type gear struct {
+// A width is the code for one number of lanes.
+type width struct {
 	lanes  int
-	fewest int                            // streams from which it beats the next gear
+	fewest int                            // streams from which it beats the next width
 	blocks func(streams []*Stream, n int) // hashes the first n blocks of each
 }
 
@@ -39,11 +39,11 @@ func Find(name string) (*Kernel, error) {
 	return nil, fmt.Errorf("this CPU and build have no kernel %q; use auto, %s", name, strings.Join(names, ", "))
 }
 
-// gearFor returns nil if the streams are best hashed alone.
-func (k *Kernel) gearFor(streams int) *gear {
-	for i := range k.gears {
-		if streams >= k.gears[i].fewest {
-			return &k.gears[i]
+// widthFor returns nil if the streams are best hashed alone.
+func (k *Kernel) widthFor(streams int) *width {
+	for i := range k.widths {
+		if streams >= k.widths[i].fewest {
+			return &k.widths[i]
 		}
 	}
 	return nil
@@ -51,7 +51,7 @@ func (k *Kernel) gearFor(streams int) *gear {
 
 // Takes returns how many of so many streams Advance works on.
 func (k *Kernel) Takes(streams int) int {
-	if g := k.gearFor(streams); g != nil {
+	if g := k.widthFor(streams); g != nil {
 		return min(streams, g.lanes)
 	}
 	return min(streams, 1)
@@ -59,7 +59,7 @@ func (k *Kernel) Takes(streams int) int {
 
 // Advance hashes the first Takes streams until at least one is hungry.
 func (k *Kernel) Advance(streams []*Stream) {
-	g := k.gearFor(len(streams))
+	g := k.widthFor(len(streams))
 	streams = streams[:k.Takes(len(streams))]
 	if g == nil {
 		for _, s := range streams {

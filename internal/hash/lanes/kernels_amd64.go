@@ -8,16 +8,16 @@ import "sync"
 // in sixteen lanes, and 4.6 in eight. So sixteen lanes beat eight from 12 streams, and eight beat SHA-NI from 6.
 // Without SHA-NI, a lone stream is a third as fast.
 var (
-	sixteen = gear{16, 12, func(s []*Stream, n int) { vector(blocksAVX512x16, 1, s, 0, n) }}
-	eight   = gear{8, 6, eightLanes}
-	pair    = gear{2, 2, func(s []*Stream, n int) {
+	sixteen = width{16, 12, func(s []*Stream, n int) { vector(blocksAVX512x16, 1, s, 0, n) }}
+	eight   = width{8, 6, eightLanes}
+	pair    = width{2, 2, func(s []*Stream, n int) {
 		blocksSHA2(&s[0].state, &s[1].state, &s[0].pending[0], &s[1].pending[0], n)
 	}}
 
-	avx512      = &Kernel{Name: "avx512", Lanes: 16, Gain: 2.3, gears: []gear{sixteen, eight, pair}}
-	avx512NoSHA = &Kernel{Name: "avx512", Lanes: 16, Gain: 7, gears: []gear{sixteen, {8, 2, eightLanes}}}
-	shaNI       = &Kernel{Name: "sha-ni", Lanes: 2, Gain: 1.5, gears: []gear{pair}}
-	avx2        = &Kernel{Name: "avx2", Lanes: 8, Gain: 3, gears: []gear{{8, 3, fourOrEightLanes}}}
+	avx512      = &Kernel{Name: "avx512", Lanes: 16, Gain: 2.3, widths: []width{sixteen, eight, pair}}
+	avx512NoSHA = &Kernel{Name: "avx512", Lanes: 16, Gain: 7, widths: []width{sixteen, {8, 2, eightLanes}}}
+	shaNI       = &Kernel{Name: "sha-ni", Lanes: 2, Gain: 1.5, widths: []width{pair}}
+	avx2        = &Kernel{Name: "avx2", Lanes: 8, Gain: 3, widths: []width{{8, 3, fourOrEightLanes}}}
 )
 
 func eightLanes(s []*Stream, n int) { vector(blocksAVX512x8, 1, s, 0, n) }

@@ -12,12 +12,12 @@ func init() {
 	if c.avx512 && c.sha {
 		otherKernels = append(otherKernels, avx512NoSHA)
 	}
-	// Sixteen lanes of plain code let any CPU test how streams move between gears.
-	standIn := func(g gear) gear { return gear{g.lanes, g.fewest, oneByOne} }
+	// Sixteen lanes of plain code let any CPU test how streams move between widths.
+	standIn := func(g width) width { return width{g.lanes, g.fewest, oneByOne} }
 	for _, k := range []*Kernel{avx512, avx512NoSHA} {
-		same := &Kernel{Name: "the gears of " + k.Name, Lanes: k.Lanes}
-		for _, g := range k.gears {
-			same.gears = append(same.gears, standIn(g))
+		same := &Kernel{Name: "the widths of " + k.Name, Lanes: k.Lanes}
+		for _, g := range k.widths {
+			same.widths = append(same.widths, standIn(g))
 		}
 		otherKernels = append(otherKernels, same)
 	}

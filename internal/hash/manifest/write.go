@@ -74,7 +74,8 @@ func Problem(name string, err error) string {
 
 // Quote returns a name as a shell would need it, so that a message shows it as text.
 func Quote(name string) string {
-	if name != "" && !strings.ContainsFunc(name, func(r rune) bool { return !printable(r) || strings.ContainsRune(" !\"$&'()*:;<=>?[\\^`|", r) }) {
+	special := func(r rune) bool { return !printable(r) || strings.ContainsRune(" !\"$&'()*:;<=>?[\\^`|", r) }
+	if name != "" && !strings.ContainsFunc(name, special) {
 		return name
 	}
 	var b strings.Builder

@@ -74,7 +74,7 @@ func TestGroup(t *testing.T) {
 	} {
 		var got []string
 		for _, f := range Group(strings.Fields(c.names), strings.Fields(c.key)) {
-			got = append(got, strings.ReplaceAll(fmt.Sprint(f.Name, f.Axes), " 0}", "}")+map[bool]string{true: "?"}[f.Guess != nil])
+			got = append(got, strings.ReplaceAll(fmt.Sprint(f.Name, f.Axes), " 0 false}", "}")+map[bool]string{true: "?"}[f.Guess != nil])
 		}
 		if strings.Join(got, " ") != c.want {
 			t.Errorf("%s: got %q, want %s", c.names, got, c.want)

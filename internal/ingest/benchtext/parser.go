@@ -13,6 +13,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/charmbracelet/x/ansi"
+
 	"github.com/sweetspot/sweetspot/internal/quantity"
 	"github.com/sweetspot/sweetspot/internal/study"
 )
@@ -63,7 +65,6 @@ type parsedUnit struct {
 }
 
 var (
-	escapes     = regexp.MustCompile(`\x1b\[[0-9;]*[A-Za-z]`)
 	configLine  = regexp.MustCompile(`(?:^|[\s>])(goos|goarch|pkg|cpu|commit|revision):\s+(\S.*?)\s*$`)
 	cpuName     = regexp.MustCompile(`(?i)intel|amd|apple|arm|neoverse|virtual|qemu|power|ghz`)
 	headingLine = regexp.MustCompile(`^#{1,6} +([^\t]*?)[ #]*$`)
@@ -105,8 +106,8 @@ func (p *Parser) event(pkg, output string) error {
 
 // Plain undoes what a terminal or a web page does to copied text: colours, and spaces that don't break.
 func Plain(text []byte) []byte {
-	if bytes.IndexByte(text, 0x1b) >= 0 {
-		text = escapes.ReplaceAll(text, nil)
+	if bytes.IndexByte(text, ansi.ESC) >= 0 {
+		text = []byte(ansi.Strip(string(text)))
 	}
 	if bytes.IndexByte(text, 0xc2) >= 0 {
 		text = bytes.ReplaceAll(text, []byte("\u00a0"), []byte(" "))

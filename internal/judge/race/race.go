@@ -10,14 +10,14 @@
 //
 // The guarantee assumes that the log ratio of two settings within a round is
 // spread symmetrically about its true value. A setting that trails by far
-// is retired without a bet; retire.go says what that adds to the error.
+// is retired without that evidence; retire.go says what that adds to the error.
 package race
 
 import (
 	"math"
 	"slices"
 
-	"github.com/sweetspot/sweetspot/internal/judge/stats"
+	"github.com/sweetspot/sweetspot/internal/stats"
 	"github.com/sweetspot/sweetspot/internal/study"
 )
 
@@ -30,22 +30,21 @@ const softness = 0.5
 type Race struct {
 	tolerance float64
 	alpha     float64 // the error allowed to each setting's test
-	adaptive  float64 // the share of each wager whose stake adapts
 	looks     int     // the runs that make a retirement final
-	runners   []runner
+	settings  []candidate
 	excluded  []bool // for each, whether it failed, was given up, or breaks a requirement
 	rounds    int
-	ranked    int // rounds that the runners' gaps cover
+	ranked    int // rounds that the settings' gaps cover
 
 	incumbent int // the setting with the best median, or -1
 }
 
-// A runner is one setting in the race.
-type runner struct {
+// A candidate is one setting in the race.
+type candidate struct {
 	costs   []float64 // log cost in each round; NaN if it did not run
 	history []float64 // those of its own runs, in the order taken
 	sorted  []float64
-	duels   []duel // against each rival
+	against []comparison // against each rival
 	out     bool
 	retired bool
 	latest  int       // the latest round that it ran in
@@ -54,13 +53,13 @@ type runner struct {
 	gap     float64   // their median; NaN with no shared round
 }
 
-// A duel is the evidence about one setting against one rival.
-type duel struct {
-	within, behind wager
-	cleared        bool // the bet on being within the tolerance has been won
+// A comparison is the evidence about one setting against one rival.
+type comparison struct {
+	within, behind eProcess
+	cleared        bool // it is shown to be within the tolerance
 }
 
-func newDuel() duel { return duel{within: newWager(), behind: newWager()} }
+func newComparison() comparison { return comparison{within: newEProcess(), behind: newEProcess()} }
 
 // Update returns the race that a study's samples amount to, among the settings that
 // are admitted and have not failed. It plays only the rounds that r has not, and r may be nil.
@@ -83,14 +82,11 @@ func newRace(plan *study.Plan, excluded []bool) *Race {
 		tolerance: rule.Tolerance,
 		alpha:     (1 - rule.Confidence) / float64(max(k, 1)),
 		looks:     Looks(rule.Confidence),
-		runners:   make([]runner, k),
+		settings:  make([]candidate, k),
 		excluded:  excluded,
 	}
-	if !plan.FixedStakes {
-		r.adaptive = adaptiveShare
-	}
-	for i := range r.runners {
-		r.runners[i].duels = slices.Repeat([]duel{newDuel()}, k)
+	for i := range r.settings {
+		r.settings[i].against = slices.Repeat([]comparison{newComparison()}, k)
 	}
 	return r
 }
@@ -99,8 +95,8 @@ func (r *Race) advance(st *study.Record) {
 	for last := st.LastRound(); r.rounds < last; {
 		r.rounds++
 		var ran []int
-		for i := range r.runners {
-			c, p := &r.runners[i], &st.Points[i]
+		for i := range r.settings {
+			c, p := &r.settings[i], &st.Points[i]
 			cost := math.NaN()
 			if n := len(c.sorted); !r.excluded[i] && n < len(p.Rounds) && p.Rounds[n] == r.rounds {
 				cost = math.Log(st.Objective.Cost(p.Column(st.Objective.Unit)[n]))
@@ -111,13 +107,13 @@ func (r *Race) advance(st *study.Record) {
 		}
 		r.play(ran)
 		for _, i := range ran {
-			if r.runners[i].warmingUp() {
+			if r.settings[i].warmingUp() {
 				r.forget(i)
 			}
 		}
 	}
-	for i := range r.runners {
-		c := &r.runners[i]
+	for i := range r.settings {
+		c := &r.settings[i]
 		for _, value := range st.Points[i].Untimed[len(c.untimed):] {
 			c.untimed = append(c.untimed, math.Log(st.Objective.Cost(value)))
 		}
@@ -125,32 +121,32 @@ func (r *Race) advance(st *study.Record) {
 	r.rank()
 }
 
-// play settles the bets of the latest round, among the settings that ran in it.
+// play adds the latest round to the evidence, among the settings that ran in it.
 func (r *Race) play(ran []int) {
-	// The noise comes from earlier rounds only, which keeps the bets fair.
+	// The noise comes from earlier rounds only, as the guarantee needs.
 	variance := make([]float64, len(ran))
 	for a, i := range ran {
-		variance[a] = r.runners[i].variance()
+		variance[a] = r.settings[i].variance()
 	}
 	full, half := math.Log1p(r.tolerance), math.Log1p(r.tolerance/2)
 	for a, i := range ran {
-		c := &r.runners[i]
+		c := &r.settings[i]
 		cost := c.costs[r.rounds-1]
 		for b, j := range ran {
-			d := &c.duels[j]
+			d := &c.against[j]
 			if i == j || d.cleared && c.out {
 				continue
 			}
-			ratio := cost - r.runners[j].costs[r.rounds-1]
+			ratio := cost - r.settings[j].costs[r.rounds-1]
 			// The steadier of the two bounds the band. A wide one would discount the wins of a setting
 			// with two modes, and count its losses in full.
 			band := softness * math.Sqrt(min(variance[a]+variance[b], 4*min(variance[a], variance[b])))
 			if !d.cleared {
-				d.within.play(outcome(full-ratio, band))
-				d.cleared = d.within.wealth(r.adaptive) >= 1/r.alpha
+				d.within.observe(outcome(full-ratio, band))
+				d.cleared = d.within.value() >= 1/r.alpha
 			}
 			if !c.out {
-				d.behind.play(outcome(ratio-half, band))
+				d.behind.observe(outcome(ratio-half, band))
 			}
 		}
 		c.out = c.out || r.meanBehind(i) >= 1/r.alpha
@@ -160,7 +156,7 @@ func (r *Race) play(ran []int) {
 
 // warmingUp reports whether a setting has been getting faster since its first
 // run, and still is: its latest runs beat those just before, and its first by far.
-func (c *runner) warmingUp() bool {
+func (c *candidate) warmingUp() bool {
 	const (
 		window  = 3  // runs, whose median ignores one wild one
 		settled = 30 // runs, after which a start is taken to be over
@@ -175,11 +171,11 @@ func (c *runner) warmingUp() bool {
 	return now < slices.Min(earlier) && before-now > gain && costs[0]-now > 4*gain
 }
 
-// forget calls off the bets on setting i, which were on a speed that it has left behind.
+// forget drops the evidence about setting i, which was of a speed that it has left behind.
 func (r *Race) forget(i int) {
-	r.runners[i].out = false
-	for j := range r.runners {
-		r.runners[i].duels[j], r.runners[j].duels[i] = newDuel(), newDuel()
+	r.settings[i].out = false
+	for j := range r.settings {
+		r.settings[i].against[j], r.settings[j].against[i] = newComparison(), newComparison()
 	}
 }
 
@@ -195,7 +191,7 @@ func outcome(lead, band float64) float64 {
 }
 
 // variance estimates the noise of a setting's log cost from its quartiles.
-func (c *runner) variance() float64 {
+func (c *candidate) variance() float64 {
 	if len(c.sorted) < 4 {
 		return 0
 	}
@@ -205,9 +201,9 @@ func (c *runner) variance() float64 {
 
 func (r *Race) meanBehind(i int) float64 {
 	sum, rivals := 0.0, 0
-	for j := range r.runners {
+	for j := range r.settings {
 		if j != i && !r.excluded[j] {
-			sum += r.runners[i].duels[j].behind.wealth(r.adaptive)
+			sum += r.settings[i].against[j].behind.value()
 			rivals++
 		}
 	}
@@ -217,16 +213,16 @@ func (r *Race) meanBehind(i int) float64 {
 // rank finds the incumbent, each setting's gap to it, and which settings are retired.
 func (r *Race) rank() {
 	incumbent, best := -1, math.Inf(1)
-	for i := range r.runners {
-		if m := stats.Quantile(r.runners[i].sorted, 0.5); m < best {
+	for i := range r.settings {
+		if m := stats.Quantile(r.settings[i].sorted, 0.5); m < best {
 			incumbent, best = i, m
 		}
 	}
 	if incumbent != r.incumbent {
 		r.incumbent, r.ranked = incumbent, 0
 	}
-	for i := range r.runners {
-		c := &r.runners[i]
+	for i := range r.settings {
+		c := &r.settings[i]
 		switch {
 		case incumbent < 0:
 		case r.ranked == 0:
@@ -247,7 +243,7 @@ func (r *Race) rank() {
 func (r *Race) gaps(i, j, after int) []float64 {
 	var gaps []float64
 	for round := after; round < r.rounds; round++ {
-		if gap := r.runners[i].costs[round] - r.runners[j].costs[round]; !math.IsNaN(gap) {
+		if gap := r.settings[i].costs[round] - r.settings[j].costs[round]; !math.IsNaN(gap) {
 			gaps = append(gaps, gap)
 		}
 	}

@@ -3,10 +3,10 @@ package race
 import (
 	"math"
 
-	"github.com/sweetspot/sweetspot/internal/judge/stats"
+	"github.com/sweetspot/sweetspot/internal/stats"
 )
 
-// Winning a bet against every slow setting would take most of a sweep's time.
+// Proving that of every slow setting would take most of a sweep's time.
 // So one that trails by far in every run is retired: it counts as out, and runs
 // only now and then. The best setting trails in at most half of its runs, even
 // if it has two modes, so the chance that it does in n is at most 2⁻ⁿ. That is
@@ -22,7 +22,7 @@ func Looks(confidence float64) int { return int(math.Ceil(math.Log2(2 / (1 - con
 func (r *Race) trails(i int) bool {
 	always := math.Log1p(max(0.15, 3*r.tolerance))
 	typically := math.Log1p(max(0.25, 5*r.tolerance))
-	c := &r.runners[i]
+	c := &r.settings[i]
 	if len(c.gaps) < trailingRounds || c.gap <= typically {
 		return false
 	}
@@ -31,7 +31,7 @@ func (r *Race) trails(i int) bool {
 	for _, cost := range c.untimed {
 		best = min(best, cost)
 	}
-	behind := best - stats.Quantile(r.runners[r.incumbent].sorted, 0.5)
+	behind := best - stats.Quantile(r.settings[r.incumbent].sorted, 0.5)
 	// It may have a faster mode, if its best run has made up half the way.
 	// It may be warming up, if it has made up a quarter since its first two.
 	twoModes := stats.Quantile(c.sorted, 0.5)-best > behind
@@ -44,17 +44,17 @@ func (r *Race) trails(i int) bool {
 }
 
 // Retired reports whether setting i is treated as out because it trails by so much.
-func (r *Race) Retired(i int) bool { return r.runners[i].retired }
+func (r *Race) Retired(i int) bool { return r.settings[i].retired }
 
 // Provisional reports whether setting i is retired on too few runs for the race's confidence.
 func (r *Race) Provisional(i int) bool {
-	c := &r.runners[i]
+	c := &r.settings[i]
 	return c.retired && len(c.sorted)+len(c.untimed) < r.looks
 }
 
 // Due reports whether retired setting i is due another look in the next round.
 // It gets one each time that the race has doubled in length.
 func (r *Race) Due(i int) bool {
-	c := &r.runners[i]
+	c := &r.settings[i]
 	return c.retired && r.rounds+1 >= 2*c.latest
 }

@@ -216,7 +216,8 @@ func (m *Model) Finalists(n int, tolerance float64) []int {
 			smallest = min(smallest, i)
 		}
 	}
-	slices.SortStableFunc(ranked, func(i, j int) int { return cmp.Compare(m.cost[j].shortfall(least), m.cost[i].shortfall(least)) })
+	promise := func(i int) float64 { return m.cost[i].shortfall(least) }
+	slices.SortStableFunc(ranked, func(i, j int) int { return cmp.Compare(promise(j), promise(i)) })
 	finalists := slices.Compact([]int{best, smallest})
 	for _, i := range ranked {
 		hopeless := len(finalists) >= 2 && m.cost[i].mean-2*m.cost[i].sd > least+math.Log1p(tolerance)

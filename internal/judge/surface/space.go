@@ -32,7 +32,10 @@ const mostMultiplied = 4
 
 // NewSpace returns the space of some settings of the axes.
 func NewSpace(axes []study.Axis, settings []study.Setting) *Space {
-	s := &Space{Settings: settings, places: make([][]float64, len(settings)), ranks: make([][]int, len(settings)), index: map[string]int{}}
+	s := &Space{
+		Settings: settings, index: map[string]int{},
+		places: make([][]float64, len(settings)), ranks: make([][]int, len(settings)),
+	}
 	for i, setting := range settings {
 		s.index[setting.Key()] = i
 	}

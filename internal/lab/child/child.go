@@ -13,9 +13,10 @@ import (
 	"runtime/trace"
 	"time"
 
+	"github.com/sweetspot/sweetspot/internal/collect/goprofile"
 	"github.com/sweetspot/sweetspot/internal/lab/probe"
 	"github.com/sweetspot/sweetspot/internal/lab/workload"
-	"github.com/sweetspot/sweetspot/internal/observe/machine"
+	"github.com/sweetspot/sweetspot/internal/machine"
 	"github.com/sweetspot/sweetspot/internal/study"
 )
 
@@ -29,7 +30,7 @@ type Request struct {
 	Duration time.Duration // the workload is repeated until this has passed
 	Allocs   bool          // also report B/op and allocs/op
 
-	Record study.Recording // what to record into Path, if anything
+	Record goprofile.Kind // what to record into Path, if anything
 	Path   string
 }
 
@@ -118,13 +119,13 @@ func (r Request) record() (stop func() error, err error) {
 	}
 	finish := func() error { return pprof.Lookup(string(r.Record)).WriteTo(file, 0) }
 	switch r.Record {
-	case study.CPUProfile:
+	case goprofile.CPUProfile:
 		err, finish = pprof.StartCPUProfile(file), func() error { pprof.StopCPUProfile(); return nil }
-	case study.ExecutionTrace:
+	case goprofile.ExecutionTrace:
 		err, finish = trace.Start(file), func() error { trace.Stop(); return nil }
-	case study.BlockProfile:
+	case goprofile.BlockProfile:
 		runtime.SetBlockProfileRate(1)
-	case study.MutexProfile:
+	case goprofile.MutexProfile:
 		runtime.SetMutexProfileFraction(1)
 	default:
 		err = fmt.Errorf("%q cannot be recorded", r.Record)

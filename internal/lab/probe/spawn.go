@@ -8,7 +8,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/sweetspot/sweetspot/internal/judge/stats"
+	"github.com/sweetspot/sweetspot/internal/stats"
 	"github.com/sweetspot/sweetspot/internal/study"
 )
 

@@ -5,7 +5,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/sweetspot/sweetspot/internal/testkit/service"
+	"github.com/sweetspot/sweetspot/internal/service"
 	"github.com/sweetspot/sweetspot/pool"
 )
 

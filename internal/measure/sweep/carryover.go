@@ -5,7 +5,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/sweetspot/sweetspot/internal/judge/stats"
+	"github.com/sweetspot/sweetspot/internal/stats"
 	"github.com/sweetspot/sweetspot/internal/study"
 )
 

@@ -1,17 +1,11 @@
 package sweep
 
 import (
-	"context"
-	"errors"
 	"math"
 	"time"
 
 	"github.com/sweetspot/sweetspot/internal/study"
 )
-
-// ErrLimit says that -max-runs or -max-time leaves no room for a run.
-// As the cause of a context's end, it says that the time is up.
-var ErrLimit = errors.New("-max-runs or -max-time left no room for it")
 
 // Limits are the hard limits of one command, which its studies share. A nil *Limits has none.
 // They decide which runs start. It takes a context to end one that overruns.
@@ -55,29 +49,23 @@ func (l *Limits) Share(studies int) {
 	}
 }
 
-// HoldBack keeps room for so many runs, until it is called again.
-func (l *Limits) HoldBack(runs int) {
-	if l != nil {
-		l.kept = runs
-	}
-}
-
-// Narrow leaves only a fraction of the study's share in use, until the function that it returns is called.
-func (l *Limits) Narrow(fraction float64) (widen func()) {
+// Reserve keeps back a fraction of the study's share, and room for so many runs, until release is called.
+func (l *Limits) Reserve(reserved float64, runs int) (release func()) {
 	if l == nil {
 		return func() {}
 	}
-	whole := l.share
+	whole, fraction := l.share, 1-reserved
+	l.kept = runs
 	if whole.endRun > 0 {
 		l.share.endRun = whole.firstRun + int(math.Ceil(fraction*float64(whole.endRun-whole.firstRun)))
 	}
 	if !whole.end.IsZero() {
 		l.share.end = whole.start.Add(time.Duration(fraction * float64(whole.end.Sub(whole.start))))
 	}
-	return func() { l.share = whole }
+	return func() { l.share, l.kept = whole, 0 }
 }
 
-// Take counts runs that are expected to last so long in all, or returns ErrLimit if they would not fit.
+// Take counts runs that are expected to last so long in all, or returns study.ErrLimit if they would not fit.
 func (l *Limits) Take(runs int, expected time.Duration) error {
 	if l == nil {
 		return nil
@@ -89,7 +77,7 @@ func (l *Limits) Take(runs int, expected time.Duration) error {
 	tooMany := l.share.endRun > 0 && l.used+runs+kept > l.share.endRun
 	tooLong := !l.share.end.IsZero() && l.now().Add(expected*time.Duration(1+kept)).After(l.share.end)
 	if tooMany || tooLong {
-		return ErrLimit
+		return study.ErrLimit
 	}
 	l.used += runs
 	return nil
@@ -132,25 +120,6 @@ func (l *Limits) room(each time.Duration) float64 {
 	return runs - float64(l.kept)
 }
 
-// cutShort returns why a sweep had to stop, if it was a limit or an interruption and so no error.
-func cutShort(ctx context.Context, err error) (study.Stop, bool) {
-	switch {
-	case errors.Is(err, ErrLimit) || errors.Is(context.Cause(ctx), ErrLimit):
-		return study.Limit, true
-	case ctx.Err() != nil:
-		return study.Interrupted, true
-	}
-	return "", false
-}
-
-// unlessCutShort returns err, unless it only says that the sweep had to stop.
-func unlessCutShort(ctx context.Context, err error) error {
-	if _, cut := cutShort(ctx, err); cut {
-		return nil
-	}
-	return err
-}
-
 // samplesLeft returns how many more samples like those so far fit in the limits.
 func (s *Sweep) samplesLeft(e study.Effort) float64 {
 	runs := 1 + e.RunsAtStart
@@ -161,9 +130,4 @@ func (s *Sweep) samplesLeft(e study.Effort) float64 {
 func (s *Sweep) tight(rec *study.Record) bool {
 	const comfortable = 12 // runs of a setting: enough to decide a clear race, with its checks
 	return s.samplesLeft(rec.Effort)+float64(s.paces.runs-s.runsBeforeRace) < comfortable*float64(len(rec.Points))
-}
-
-// inFirstHalf reports whether a search has left half of the budget and the limits for the race.
-func (s *Sweep) inFirstHalf(e study.Effort) bool {
-	return (e.Budget == 0 || s.elapsed() < e.Budget/2) && s.Limits.spent() < 0.5
 }

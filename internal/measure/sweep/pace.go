@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/sweetspot/sweetspot/internal/judge"
-	"github.com/sweetspot/sweetspot/internal/judge/stats"
+	"github.com/sweetspot/sweetspot/internal/stats"
 	"github.com/sweetspot/sweetspot/internal/study"
 	"github.com/sweetspot/sweetspot/internal/target"
 )

@@ -3,6 +3,7 @@ package sweep
 import (
 	"cmp"
 	"math"
+	"slices"
 	"time"
 
 	"github.com/sweetspot/sweetspot/internal/judge"
@@ -13,15 +14,18 @@ import (
 type Phase string
 
 const (
-	Searching  Phase = "searching"
-	WarmingUp  Phase = "warming up"
-	Racing     Phase = "round"
-	Checking   Phase = "checking the order at"
-	Waiting    Phase = "waiting for other work to pause"
-	Explaining Phase = "profiling"
-	Observing  Phase = "observing"
-	Emulating  Phase = "emulating more cores"
+	Searching Phase = "searching"
+	WarmingUp Phase = "warming up"
+	Racing    Phase = "round"
+	Checking  Phase = "checking the order at"
+	Waiting   Phase = "waiting for other work to pause"
+	Observing Phase = "observing"
 )
+
+// Slow reports whether a phase is a collector's, which says nothing more for seconds at a time.
+func (p Phase) Slow() bool {
+	return !slices.Contains([]Phase{Searching, WarmingUp, Racing, Checking, Waiting, Observing}, p)
+}
 
 // Progress describes a sweep between two runs.
 type Progress struct {

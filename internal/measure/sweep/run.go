@@ -33,7 +33,7 @@ func (t *tries) fail(f *study.Failure) bool {
 	t.failed++
 	t.streak++
 	if f.TimedOut {
-		t.streak++ // waiting for each is dear
+		t.streak++ // waiting for each takes long
 	}
 	limit := laterStreak
 	if t.succeeded == 0 {
@@ -45,10 +45,10 @@ func (t *tries) fail(f *study.Failure) bool {
 // persist runs a setting until it succeeds, or is to be dropped. It passes each
 // failure to failed, and returns the last run.
 func (s *Sweep) persist(
-	ctx context.Context, plan *study.Plan, setting study.Setting, how runner, t *tries, failed func(study.Sample) error,
+	ctx context.Context, plan *study.Plan, r request, t *tries, failed func(study.Sample) error,
 ) (study.Sample, error) {
 	for {
-		sample, err := s.run(ctx, plan, setting, how, s.paces.giveUpAfter(plan.Effort, setting))
+		sample, err := s.run(ctx, plan, r)
 		if err != nil {
 			return sample, err
 		}
@@ -67,13 +67,13 @@ func (s *Sweep) persist(
 
 // succeed returns a run of point i that finished, and records those that did not.
 // It reports false if there is an error, or the setting is dropped or given up.
-func (s *Sweep) succeed(ctx context.Context, rec *study.Record, i int, how runner) (study.Sample, bool, error) {
+func (s *Sweep) succeed(ctx context.Context, rec *study.Record, i int, how target.Run) (study.Sample, bool, error) {
 	p := &rec.Points[i]
 	if p.Failure != nil {
 		return study.Sample{}, false, nil
 	}
 	keep := func(unfinished study.Sample) error { return s.keep(rec, i, unfinished) }
-	sample, err := s.persist(ctx, &rec.Plan, p.Setting, how, &s.points[i].tries, keep)
+	sample, err := s.persist(ctx, &rec.Plan, request{setting: p.Setting, how: how, mayGiveUp: true}, &s.points[i].tries, keep)
 	s.previous = i
 	if err == nil && sample.SlowerThan > 0 {
 		return sample, false, keep(sample)
@@ -81,45 +81,64 @@ func (s *Sweep) succeed(ctx context.Context, rec *study.Record, i int, how runne
 	return sample, err == nil && sample.Failure == nil, err
 }
 
-// A runner is a target's Run, or what stands in for it.
-type runner func(context.Context, study.Setting, time.Duration) (study.Sample, error)
+// A request describes one run.
+type request struct {
+	setting     study.Setting
+	how         target.Run
+	mayGiveUp   bool // end it as a loser if -give-up says so
+	keepRunning bool // do not stop the target afterwards, unless the run fails
+}
 
-// run takes one sample, and ends it as a loser after giveUp unless that is zero.
+// run takes one sample. Every run of the target goes through here.
 // A failure of the setting's own is that sample's outcome, and no error.
-func (s *Sweep) run(
-	ctx context.Context, plan *study.Plan, setting study.Setting, how runner, giveUp time.Duration,
-) (study.Sample, error) {
-	if err := cmp.Or(ctx.Err(), s.Limits.Take(1+plan.Effort.RunsAtStart, s.paces.expected(plan.Effort, setting))); err != nil {
+func (s *Sweep) run(ctx context.Context, plan *study.Plan, r request) (study.Sample, error) {
+	expected := s.paces.expected(plan.Effort, r.setting)
+	if r.keepRunning {
+		expected = s.lastKept
+	}
+	if err := cmp.Or(ctx.Err(), s.Limits.Take(1+plan.Effort.RunsAtStart, expected)); err != nil {
 		return study.Sample{}, err
 	}
-	timeout, before := s.paces.deadline(plan.Effort, setting), s.Now()
-	if giveUp > 0 && (timeout == 0 || giveUp < timeout) {
-		how = givingUp(how, giveUp)
-	}
-	var sample study.Sample
-	err := s.Target.Start(ctx, setting, timeout)
-	if err == nil {
-		sample, err = how(ctx, setting, timeout)
-	}
-	if err := s.Target.Stop(); err != nil {
-		return study.Sample{}, err
-	}
+	before := s.Now()
+	sample, err := s.startAndRun(ctx, plan.Effort, r)
 	if err == nil && sample.SlowerThan == 0 {
 		err = cmp.Or(checkObjective(sample, plan.Objective), s.checkRule(sample, plan.Rule))
 	}
-	took := s.Now().Sub(before)
+	if err != nil || !r.keepRunning {
+		if err := s.Release(); err != nil {
+			return study.Sample{}, err
+		}
+	}
 	// A run that fails as the sweep is interrupted was probably ended by that.
 	if failure, ok := errors.AsType[*study.Failure](err); ok && ctx.Err() == nil {
 		sample = study.Sample{Failure: failure}
 	} else if err != nil {
 		return sample, err
 	}
-	s.paces.add(plan, setting, sample, took)
+	if took := s.Now().Sub(before); r.keepRunning {
+		s.lastKept = took // which says nothing of a run with its own start
+	} else {
+		s.paces.add(plan, r.setting, sample, took)
+	}
 	return sample, nil
 }
 
-// givingUp returns a runner for which taking too long is no failure.
-func givingUp(how runner, after time.Duration) runner {
+func (s *Sweep) startAndRun(ctx context.Context, e study.Effort, r request) (study.Sample, error) {
+	timeout, giveUp := s.paces.deadline(e, r.setting), s.paces.giveUpAfter(e, r.setting)
+	if r.mayGiveUp && giveUp > 0 && (timeout == 0 || giveUp < timeout) {
+		r.how = givingUp(r.how, giveUp)
+	}
+	if !s.running {
+		s.running = true
+		if err := s.Target.Start(ctx, r.setting, timeout); err != nil {
+			return study.Sample{}, err
+		}
+	}
+	return r.how(ctx, r.setting, timeout)
+}
+
+// givingUp returns a run for which taking too long is no failure.
+func givingUp(how target.Run, after time.Duration) target.Run {
 	return func(ctx context.Context, setting study.Setting, _ time.Duration) (study.Sample, error) {
 		sample, err := how(ctx, setting, after)
 		if failure, ok := errors.AsType[*study.Failure](err); ok && failure.TimedOut {

@@ -25,8 +25,9 @@ type Sweep struct {
 	Seed   uint64 // of the order within rounds
 	Now    func() time.Time
 
-	// Observer is the target, if its warm-up runs are to be observed.
-	Observer target.Observer
+	// These are the study's, and may be nil. With Watch, the warm-up runs are watched.
+	Watch target.Watch
+	Probe target.Run
 
 	// These are optional, and are called only between runs.
 	Log        Log
@@ -45,7 +46,9 @@ type Sweep struct {
 	paces   paces
 	outlook outlook
 
-	pilot          *pilot // nil if none was taken
+	searched       map[string]*tries // by a setting's key
+	running        bool              // the target has been started, and not stopped
+	lastKept       time.Duration     // that the latest run took which left it so
 	runsBeforeRace int
 }
 
@@ -72,10 +75,11 @@ type pointState struct {
 // none stands for no point.
 const none = -1
 
-// Run adds samples to rec, and says in it why it stopped. If rec has samples, it
+// Run adds samples to rec for as long as the effort allows, and says in it why it stopped.
+// If rec has samples, it
 // first checks that they are of the same work. Cancelling ctx or reaching
 // a limit is not an error: rec keeps what was measured.
-func (s *Sweep) Run(ctx context.Context, rec *study.Record) error {
+func (s *Sweep) Run(ctx context.Context, rec *study.Record, effort study.Effort) error {
 	s.begin()
 	s.points, s.previous, s.runsBeforeRace = make([]pointState, len(rec.Points)), none, s.paces.runs
 	for i, p := range rec.Points {
@@ -86,12 +90,12 @@ func (s *Sweep) Run(ctx context.Context, rec *study.Record) error {
 	err := s.checkEarlier(ctx, rec)
 	if err == nil {
 		s.questions = judge.Questions(rec.Plan, s.Scope)
-		err = s.rounds(ctx, rec, rec.Effort)
+		err = s.rounds(ctx, rec, effort)
 	}
-	if stop, cut := cutShort(ctx, err); cut && err != nil {
+	if stop, cut := study.CutShort(ctx, err); cut && err != nil {
 		rec.Stopped = stop
 	}
-	return errors.Join(unlessCutShort(ctx, err), s.finishChecks(rec))
+	return errors.Join(study.UnlessCutShort(ctx, err), s.finishChecks(rec))
 }
 
 // Extend follows Run with more rounds, for the given questions alone and with an effort of its own.
@@ -100,7 +104,7 @@ func (s *Sweep) Extend(ctx context.Context, rec *study.Record, questions []judge
 	stopped := rec.Stopped // which describes the plan's own questions
 	err := s.rounds(ctx, rec, more)
 	rec.Stopped = stopped
-	return unlessCutShort(ctx, err)
+	return study.UnlessCutShort(ctx, err)
 }
 
 // Sampled returns the time that has gone on samples which were kept.
@@ -254,15 +258,15 @@ func (s *Sweep) turn(ctx context.Context, rec *study.Record, i, round int) error
 	}
 }
 
-// untimed runs point i once, and keeps only its objective and any observation.
-func (s *Sweep) untimed(ctx context.Context, rec *study.Record, i int, how runner) error {
+// untimed runs point i once, and keeps only its objective and its memory.
+func (s *Sweep) untimed(ctx context.Context, rec *study.Record, i int, how target.Run) error {
 	sample, ok, err := s.succeed(ctx, rec, i, how)
 	if !ok {
 		return err
 	}
 	value, _ := sample.Value(rec.Objective.Unit)
 	kept := study.NewSample(rec.Objective.Unit, value)
-	kept.Untimed, kept.Observation = true, sample.Observation
+	kept.Untimed, kept.PeakTree = true, sample.PeakTree
 	return s.keep(rec, i, kept)
 }
 
@@ -291,7 +295,7 @@ func (s *Sweep) warn(rec *study.Record, w study.Warning) error {
 
 // restart leaves out the samples up to the given round, and says why.
 func (s *Sweep) restart(rec *study.Record, after int, why study.Warning) error {
-	*rec = *rec.After(after)
+	rec.Restart(after)
 	if s.Log != nil {
 		if err := s.Log.Restart(rec, after); err != nil {
 			return err

@@ -25,7 +25,7 @@ func newSweep(k int, effort study.Effort, times func(study.Setting) (float64, er
 
 func run(t *testing.T, s *sweep.Sweep, rec *study.Record) judge.Decision {
 	t.Helper()
-	if err := s.Run(t.Context(), rec); err != nil {
+	if err := s.Run(t.Context(), rec, rec.Effort); err != nil {
 		t.Fatal(err)
 	}
 	return new(judge.SweetSpot).Answer(rec)
@@ -245,58 +245,11 @@ func TestAnInterruptedSweepCanGoOn(t *testing.T) {
 		}
 		return sim.Lookup([]float64{0.2, 0.1, 0.1})(s)
 	})
-	if err := s.Run(ctx, st); err != nil || st.Stopped != study.Interrupted || samples != 4 {
+	if err := s.Run(ctx, st, st.Effort); err != nil || st.Stopped != study.Interrupted || samples != 4 {
 		t.Fatalf("got %v, stopped by %s after %d samples", err, st.Stopped, samples)
 	}
 	if d := run(t, s, st); d.Choice != 1 || !d.Confident {
 		t.Errorf("got %+v", d)
-	}
-}
-
-func TestSearch(t *testing.T) {
-	for _, c := range []struct {
-		name      string
-		cpus      int
-		rate      func(n float64) float64 // zero fails
-		low, high int
-		warning   study.WarningCode
-	}{
-		{"128 cores", 128, func(n float64) float64 { return min(n, 128) }, 120, 128, ""},
-		{"a knee between powers of two", 128, func(n float64) float64 { return min(n, 90) }, 86, 96, ""},
-		{"waits on 2 cores", 2, func(n float64) float64 { return min(n, 300) }, 286, 320, ""},
-		{"a dip before the climb", 16, func(n float64) float64 { return max(1/n, min(n, 32)/8) }, 31, 32, ""},
-		{"a peak", 8, func(n float64) float64 { return min(n, 144/n) }, 12, 12, ""},
-		{"no end", 2, func(n float64) float64 { return n }, 960, 1024, ""},
-		{"a failure", 2, func(n float64) float64 { return n * max(0, math.Copysign(1, 40-n)) }, 39, 40, "search-failed"},
-		{"15 fails", 2, func(n float64) float64 { return n * max(0, math.Copysign(1, 14-n)) }, 14, 14, "search-failed"},
-		{"1 and 2 fail", 2, func(n float64) float64 { return max(0, math.Copysign(1, n-3)) }, 3, 3, ""},
-		{"a step far beyond the CPUs", 2, func(n float64) float64 { return 2.5 + math.Copysign(1.5, n-32) }, 32, 32, ""},
-		{"the same, but runs are dear", 2, func(n float64) float64 { return 0.025 + math.Copysign(0.015, n-32) }, 1, 1, ""},
-		{"flat", 2, func(float64) float64 { return 1 }, 1, 1, ""},
-	} {
-		s, st := newSweep(0, study.Effort{}, func(s study.Setting) (float64, error) {
-			n, _ := strconv.ParseFloat(s[0].Value, 64)
-			if c.rate(n) == 0 {
-				return 0, &study.Failure{Reason: "too many"}
-			}
-			return 0.1 / c.rate(n), nil
-		})
-		st.Machine.CPUs = c.cpus
-		found, err := s.Search(t.Context(), st.Plan)
-		if err != nil {
-			t.Fatalf("%s: %v", c.name, err)
-		}
-		st = study.NewRecord(found.Plan)
-		choice := run(t, s, st).Choice
-		if n, _ := strconv.Atoi(st.Points[choice].Setting[0].Value); n < c.low || n > c.high {
-			t.Errorf("%s: chose %d of %v", c.name, n, st.Axes[0].Values)
-		}
-		if to := st.Axes[0].SearchedTo; c.name == "flat" && (to != 1024 || len(st.Points) != 4) {
-			t.Errorf("a flat curve was searched to %d, and has %d finalists", to, len(st.Points))
-		}
-		if got := append(found.Warnings, study.SavedWarning{})[0].Code(); got != c.warning {
-			t.Errorf("%s: got the warning %q", c.name, got)
-		}
 	}
 }
 

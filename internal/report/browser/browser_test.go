@@ -27,7 +27,7 @@ var shots = flag.String("shots", "", "save screenshots in this folder")
 func inputs(t *testing.T, dir string) map[string]string {
 	const saved = "../../cli/testdata/format1/"
 	files := map[string]string{"sweep": "../../../docs/examples/pigz.jsonl", "grid": saved + "run.json", "cause": saved + "bench.json",
-		"comparison": saved + "base.json", "lab": saved + "lab.json", "threads": "../../explain/testdata/commands/imbalance_make.jsonl"}
+		"comparison": saved + "base.json", "lab": saved + "lab.json", "threads": "../../testdata/commands/imbalance_make.jsonl"}
 	var machines, fifty strings.Builder
 	for procs := 1; procs <= 128; procs *= 2 {
 		n, suffix := float64(procs), strings.TrimSuffix(fmt.Sprint("-", procs), "-1")

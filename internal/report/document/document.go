@@ -4,6 +4,7 @@
 package document
 
 import (
+	"github.com/sweetspot/sweetspot/internal/evidence"
 	"github.com/sweetspot/sweetspot/internal/result"
 	"github.com/sweetspot/sweetspot/internal/study"
 )
@@ -80,11 +81,11 @@ type Fit struct {
 
 // A Limit explains the step from one setting to the next at which more concurrency stopped paying.
 type Limit struct {
-	Cause    result.Cause     `json:"cause"`
+	Cause    evidence.Cause   `json:"cause"`
 	From     study.Setting    `json:"from"`
 	To       study.Setting    `json:"to"`
 	Summary  string           `json:"summary"`
-	Where    []study.Location `json:"where"`
+	Where    []evidence.Frame `json:"where"`
 	Evidence []string         `json:"evidence"`
 	Advice   string           `json:"advice"`
 }
@@ -99,11 +100,24 @@ type Forecast struct {
 
 // A Bottleneck is one thing that limits the speedup.
 type Bottleneck struct {
-	result.Bottleneck
-	Summary  string   `json:"summary"`
-	Effect   string   `json:"effect,omitempty"` // its ceiling and gain
-	Evidence []string `json:"evidence"`
-	Advice   string   `json:"advice"`
+	Cause evidence.Cause `json:"cause"`
+
+	// Share is Demand if there is one, and otherwise Lost. Older reports have only this.
+	Share   float64 `json:"share"`
+	Lost    float64 `json:"lost,omitempty"`    // the share of this machine's core time that it loses
+	Demand  float64 `json:"demand,omitempty"`  // the share of one core's time that more cores cannot divide
+	Ceiling float64 `json:"ceiling,omitempty"` // the speedup that it alone allows
+
+	// Gain is how much faster the forecast's cores would be without it. GainAfter is
+	// the same once those before it are fixed, if they hide it.
+	Gain      float64 `json:"gain,omitempty"`
+	GainAfter float64 `json:"gain_after,omitempty"`
+
+	Where    []evidence.Frame `json:"where"`
+	Summary  string           `json:"summary"`
+	Effect   string           `json:"effect,omitempty"` // its ceiling and gain
+	Evidence []string         `json:"evidence"`
+	Advice   string           `json:"advice"`
 }
 
 // A ForecastChange compares a study's forecast before and after.

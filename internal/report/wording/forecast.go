@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/sweetspot/sweetspot/internal/english"
+	"github.com/sweetspot/sweetspot/internal/evidence"
 	"github.com/sweetspot/sweetspot/internal/quantity"
 	"github.com/sweetspot/sweetspot/internal/report/document"
 	"github.com/sweetspot/sweetspot/internal/result"
@@ -31,9 +32,9 @@ func forecast(s *result.Study) *document.Forecast {
 	doc.Summary += "Forecast " + heading + ": "
 	span := fmt.Sprintf("(%s–%s)", quantity.Rounded(f.Range[0]), quantity.Rounded(f.Range[1]))
 	switch f.Basis {
-	case result.ByOneGoroutine:
+	case evidence.ByOneGoroutine:
 		doc.Summary += "no gain, since one goroutine does all the work."
-	case result.ByContention:
+	case evidence.ByContention:
 		doc.Summary += "no further gain " + span + "."
 		doc.Remarks = []string{fmt.Sprintf("The same work already takes %s the CPU time, and more cores can only add to that.",
 			quantity.Times(f.Check.CPUGrowth))}
@@ -48,13 +49,13 @@ func structureRemarks(s *result.Study) (remarks []string) {
 	f := s.Forecast
 	const nearIdeal = 0.7 // of the cores
 	switch {
-	case f.WorkGrowth > 1 && f.Wide != nil:
+	case f.WorkGrowth > 1 && f.ObservedAt != nil:
 		remarks = append(remarks, fmt.Sprintf("With that many workers it takes %s× the CPU time, which the forecast allows for.",
 			quantity.Rounded(f.WorkGrowth)))
 	case f.WorkGrowth > 1:
 		remarks = append(remarks, fmt.Sprintf("An operation is %s× the work on that many cores, "+
 			"as when every goroutine does b.N of them. The speedup is that of an operation.", quantity.Rounded(f.WorkGrowth)))
-	case f.Dragged:
+	case f.Inflated:
 		remarks = append(remarks, fmt.Sprintf("The same work already takes %s the CPU time here. "+
 			"If that is the code's doing and not this machine's, expect the low end.", quantity.Times(f.Check.CPUGrowth)))
 	case len(s.Bottlenecks) > 0:
@@ -71,13 +72,13 @@ func structureRemarks(s *result.Study) (remarks []string) {
 		remarks = append(remarks, "Here it loses much to idle cores that are slow to wake, as in a virtual machine. "+
 			"On a larger machine of this kind, expect the low end.")
 	}
-	if f.Locked {
+	if f.LockWaits {
 		remarks = append(remarks, "Its threads waited for a lock. One that is held for under a millisecond at a time "+
 			"costs more on many cores than these few can show.")
 	}
 	source := "The forecast comes from emulated cores"
-	if f.Wide != nil {
-		source = "The command was run once more, at " + f.Wide.String() + ". The forecast comes from that run"
+	if f.ObservedAt != nil {
+		source = "The command was run once more, at " + f.ObservedAt.String() + ". The forecast comes from that run"
 	}
 	return append(remarks, source+", and is an upper estimate: "+
 		"it cannot see memory bandwidth, or cache lines that only more cores would fight over. "+checked)

@@ -1,97 +1,87 @@
 package wording
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
 
-	"github.com/sweetspot/sweetspot/internal/explain"
+	"github.com/sweetspot/sweetspot/internal/english"
+	"github.com/sweetspot/sweetspot/internal/evidence"
 	"github.com/sweetspot/sweetspot/internal/quantity"
 	"github.com/sweetspot/sweetspot/internal/report/document"
 	"github.com/sweetspot/sweetspot/internal/result"
-	"github.com/sweetspot/sweetspot/internal/study"
 )
 
-// An account is a limit as it is being worded.
+// An account is a diagnosis as it is being worded.
 type account struct {
-	document.Limit
 	step     result.Step
 	forecast bool // one follows
+
+	reason   string // a clause, which can follow "because"
+	summary  string // in place of that, where the diagnosis is no reason to stop
+	evidence []string
+	advice   string
 }
 
-func (a *account) because(format string, args ...any) {
-	a.Summary = "It stops scaling because " + fmt.Sprintf(format, args...)
-}
+func (a *account) because(format string, args ...any) { a.reason = fmt.Sprintf(format, args...) }
 
 func (a *account) show(format string, args ...any) {
-	a.Evidence = append(a.Evidence, fmt.Sprintf(format, args...))
+	a.evidence = append(a.evidence, fmt.Sprintf(format, args...))
 }
 
 // limit gives the cause, the evidence for it, and what to try.
 func limit(l *result.Limit, forecast bool) *document.Limit {
-	a := account{step: l.Step, forecast: forecast, Limit: document.Limit{
-		Cause: l.Diagnosis.Cause(), From: l.Step.From, To: l.Step.To,
-		Where:    append([]study.Location{}, l.Where...),
-		Evidence: []string{stepSummary(l.Step)},
-	}}
+	a := account{step: l.Step, forecast: forecast, evidence: []string{stepSummary(l.Step)}}
 	if losses := byCause(l.Losses); len(losses) > 1 {
-		a.show("Of the time of %g cores, %s.", l.Step.Cores, list(losses, func(loss result.Loss) string {
-			return quantity.Percent(loss.Share) + " is lost to " + lostTo[loss.Diagnosis.Cause()]
+		a.show("Of the time of %g cores, %s.", l.Step.Cores, list(losses, func(b result.Bottleneck) string {
+			return quantity.Percent(b.Lost) + " is lost to " + lostTo[b.Cause()]
 		}))
 	}
 	a.diagnose(l.Diagnosis)
-	a.Evidence = slices.Concat(a.Evidence, gaps(l.Gaps), l.Missing)
-	return &a.Limit
+	return &document.Limit{
+		Cause: l.Diagnosis.Cause(), From: l.Step.From, To: l.Step.To,
+		Summary:  cmp.Or(a.summary, "It stops scaling because "+a.reason+"."),
+		Where:    append([]evidence.Frame{}, l.Where...),
+		Evidence: slices.Concat(a.evidence, gaps(l.Gaps), l.Missing),
+		Advice:   a.advice,
+	}
 }
 
 // byCause adds up the losses that have the same cause.
-func byCause(losses []result.Loss) []result.Loss {
-	var sums []result.Loss
+func byCause(losses []result.Bottleneck) (sums []result.Bottleneck) {
 	for _, loss := range losses {
-		i := slices.IndexFunc(sums, func(sum result.Loss) bool { return sum.Diagnosis.Cause() == loss.Diagnosis.Cause() })
-		if i < 0 {
+		if i := slices.IndexFunc(sums, func(sum result.Bottleneck) bool { return sum.Cause() == loss.Cause() }); i >= 0 {
+			sums[i].Lost += loss.Lost
+		} else {
 			sums = append(sums, loss)
-			continue
 		}
-		sums[i].Share += loss.Share
 	}
 	return sums
 }
 
 func (a *account) diagnose(diagnosis result.Diagnosis) {
 	switch d := diagnosis.(type) {
-	case explain.Throttled:
-		a.throttled(d)
-	case explain.CoresBusy:
-		a.coresBusy(d)
-	case explain.SharedCores:
-		a.because("all %g cores are busy: %.1f with the server, and %.1f with its load.", d.Cores, d.Server, d.Load)
-		a.Advice = "This says little about the server on more cores, or with its clients elsewhere."
-	case explain.LightLoad:
-		a.because("the load is too light: %s=%s asks for no more than it serves.", d.At.Axis, d.At.Value)
-		a.Advice = fmt.Sprintf("To find what it can carry, give -p %s with no values.", d.At.Axis)
-	case explain.Unchanged:
-		a.unchanged(d)
-	case explain.Contention:
-		a.contention(d)
-	case explain.Waits:
-		a.waits(d)
-	case explain.Collecting:
+	case result.Constrained:
+		a.constrained(d)
+	case result.Collecting:
 		a.collecting(d)
-	case explain.SmallTasks:
+	case result.SmallTasks:
 		a.smallTasks(d)
-	case explain.RunsAlone:
-		a.runsAlone(d)
-	case explain.HeldUp:
-		a.heldUp(d)
-	case explain.SharedLine:
+	case result.SharedLine:
 		a.sharedLine()
-	case explain.MemoryBound:
+	case result.MemoryBound:
 		a.memoryBound(d)
-	case explain.Crowded:
-		a.Summary = "Other work disturbed the runs that would show why it stops scaling."
-		a.Advice = "Measure again when the machine is quiet."
-	case explain.Unexplained:
+	case result.Throttled:
+		a.throttled(d)
+	case result.CoresBusy:
+		a.coresBusy(d)
+	case result.LightLoad:
+		a.because("the load is too light: %s=%s asks for no more than it serves", d.At.Axis, d.At.Value)
+		a.advice = fmt.Sprintf("To find what it can carry, give -p %s with no values.", d.At.Axis)
+	case result.Unchanged:
+		a.unchanged(d)
+	case result.Unexplained:
 		a.unexplained(d)
 	default:
 		panic(fmt.Sprintf("the cause %T has no wording", d))
@@ -113,13 +103,18 @@ func stepSummary(s result.Step) string {
 	return text + "."
 }
 
-func (a *account) unexplained(d explain.Unexplained) {
-	a.Summary = "The evidence does not show why it stops scaling."
+func (a *account) unexplained(d result.Unexplained) {
+	if d.Crowded {
+		a.summary = "Other work disturbed the runs that would show why it stops scaling."
+		a.advice = "Measure again when the machine is quiet."
+		return
+	}
+	a.summary = "The evidence does not show why it stops scaling."
 	a.systemSigns(d.System)
 	if math.IsNaN(a.step.ToBusy) {
 		a.show("There is no reading of its CPU time, so busy cores cannot be told from idle ones.")
 	}
-	if d.Dearer {
+	if d.Inflated {
 		a.show("More CPU time for the same work fits spinning on a lock, shared cache lines or memory bandwidth.")
 	}
 	if d.IdleCores > 0 {
@@ -130,18 +125,18 @@ func (a *account) unexplained(d explain.Unexplained) {
 		a.show("The CPU goes %s to locks, %s to channels and scheduling, %s to the collector and %s to system calls. "+
 			"The lines shown are merely the busiest.", quantity.Percent(d.CPU.Locks), quantity.Percent(d.CPU.Messaging),
 			quantity.Percent(d.CPU.Collector), quantity.Percent(d.CPU.Syscalls))
-		a.Advice = "Keep the profiles with -profiles DIR, and compare them with go tool pprof -diff_base."
+		a.advice = "Keep the profiles with -profiles DIR, and compare them with go tool pprof -diff_base."
 	case d.CanProfile:
-		a.Advice = "Run it again with profiles, which -explain=false or an interruption leaves out."
+		a.advice = "Run it again with profiles, which -explain=false or an interruption leaves out."
 	default:
-		a.Advice = "Profile it at both settings and compare. For Go code, sweetspot bench does that."
+		a.advice = "Profile it at both settings and compare. For Go code, sweetspot bench does that."
 	}
 	if d.Collector != nil {
 		a.show("%s", noSureRemedy(*d.Collector))
 	}
 }
 
-func (a *account) systemSigns(s explain.SystemSigns) {
+func (a *account) systemSigns(s result.SystemSigns) {
 	rate := func(perSecond float64) string { return quantity.Count(math.Round(perSecond)) }
 	if s.Kernel > 0 {
 		a.show("The kernel's share of the CPU time goes from %s to %s.",
@@ -159,4 +154,29 @@ func (a *account) systemSigns(s explain.SystemSigns) {
 	if s.Outside > 0 {
 		a.show("Other processes keep %.1f cores busy meanwhile.", s.Outside)
 	}
+}
+
+// gaps says what the watcher could not see.
+func gaps(g evidence.Gaps) (lines []string) {
+	switch {
+	case g.Blind:
+		lines = append(lines, "Too little of its threads was seen to go by: the run is too short, or its work is done "+
+			"by processes that are hidden or live for a millisecond or less.")
+	case g.Unseen > 0:
+		lines = append(lines, fmt.Sprintf("%s of its CPU time went on threads that came and went between snapshots, "+
+			"or were hidden, so the evidence is thinner.", quantity.Percent(g.Unseen)))
+	}
+	if g.Interval > 0 && !g.Blind {
+		lines = append(lines, fmt.Sprintf("Its threads were looked at only every %s, so the shares are rough.",
+			quantity.Duration(g.Interval)))
+	}
+	if g.Opaque > 0 {
+		lines = append(lines, fmt.Sprintf("The system calls of %s could not be read, as in some containers "+
+			"or after setuid, so less is known of what it waits for.", english.Plural(g.Opaque, "thread")))
+	}
+	if g.Unwatched > 0 {
+		lines = append(lines, fmt.Sprintf("The findings and the memory leave out %s that could not be followed, "+
+			"being hidden or too many.", english.Plural(g.Unwatched, "thread")))
+	}
+	return lines
 }

@@ -78,7 +78,7 @@ func price(s *result.Study, c result.Costs) string {
 // It returns "" for any other study.
 func carries(s *result.Study) string {
 	v := s.Verdict
-	if s.LoadAxis == "" || s.Metric != study.Throughput {
+	if !s.HasLoad() || s.Metric != study.Throughput {
 		return ""
 	}
 	latency := "p99"
@@ -89,12 +89,11 @@ func carries(s *result.Study) string {
 	}
 	p := s.Points.Find(v.SweetSpot)
 	text := fmt.Sprintf("serves %s a second at %s", quantity.Grouped(p.Median), figure(p, latency))
-	server := slices.DeleteFunc(slices.Clone(p.Setting), func(c study.Choice) bool { return s.IsLoad(c.Axis) })
-	load := slices.Concat(p.Setting, s.Fixed, s.By).Get(s.LoadAxis)
+	server, load := s.SplitLoad(p.Setting)
 	if len(server) == 0 {
-		return fmt.Sprintf("the server %s, with %s=%s", text, s.LoadAxis, load)
+		return fmt.Sprintf("the server %s, with %s=%s", text, load.Axis, load.Value)
 	}
-	return fmt.Sprintf("%s %s, with %s=%s", server, text, s.LoadAxis, load)
+	return fmt.Sprintf("%s %s, with %s=%s", server, text, load.Axis, load.Value)
 }
 
 // capital starts a sentence with a clause, unless that starts with a setting.

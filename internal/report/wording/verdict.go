@@ -183,9 +183,9 @@ func remark(s *result.Study, r result.Remark) string {
 	case result.CostsNothing:
 		return "What is required costs nothing: no setting that breaks it does better."
 	case result.CappedByCPUs:
-		return fmt.Sprintf("The gain is capped by the %g CPUs at hand; a larger machine may want more.", r.CPUs)
+		return fmt.Sprintf("The gain is capped by this machine's %g CPUs; a larger machine may want more.", r.CPUs)
 	case result.GainsAtLastCPU:
-		return fmt.Sprintf("It still gains at the last of the %g CPUs at hand, so a larger machine may want more.", r.CPUs)
+		return fmt.Sprintf("It still gains at the last of this machine's %g CPUs, so a larger machine may want more.", r.CPUs)
 	case result.StillGaining:
 		return fmt.Sprintf("It is still gaining at %s=%s, so the best value is at least %[2]s: extend the range.",
 			r.At.Axis, r.At.Value)

@@ -14,7 +14,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/sweetspot/sweetspot/internal/observe/threads"
+	"github.com/sweetspot/sweetspot/internal/collect"
+	"github.com/sweetspot/sweetspot/internal/collect/procfs"
 	"github.com/sweetspot/sweetspot/internal/study"
 	"github.com/sweetspot/sweetspot/internal/target"
 	"github.com/sweetspot/sweetspot/internal/target/proc"
@@ -111,7 +112,8 @@ func (t *Target) hook(ctx context.Context, flag, text string, s study.Setting, t
 // Run measures one run of the command.
 func (t *Target) Run(ctx context.Context, setting study.Setting, timeout time.Duration) (study.Sample, error) {
 	if t.server != nil {
-		return t.runClient(ctx, setting, timeout, 0)
+		sample, _, err := t.runClient(ctx, setting, timeout, 0)
+		return sample, err
 	}
 	spec, err := t.spec(setting, timeout)
 	if err != nil {
@@ -124,19 +126,26 @@ func (t *Target) Run(ctx context.Context, setting study.Setting, timeout time.Du
 	return t.sample(setting, r)
 }
 
-// An observedTarget is one on a platform that shows threads.
-type observedTarget struct{ *Target }
+// Study returns the study of a plan by this target. Its threads are watched by observe, unless that is nil.
+func (t *Target) Study(plan study.Plan, observe procfs.Observer) target.Study {
+	s := target.Study{Plan: plan, Target: t, Preview: t.Preview, Files: t.Files}
+	if procfs.Available && observe != nil {
+		c := procfs.NewCollector(observe)
+		s.Watch, s.Collectors = c.Watch, []collect.Collector{c}
+	}
+	return s
+}
 
-// Observe runs the command once, and follows its threads and processes.
-func (t observedTarget) Observe(
+// observe runs the command once, and follows its threads and processes.
+func (t *Target) observe(
 	ctx context.Context, setting study.Setting, cores int, timeout time.Duration,
-) (study.Sample, error) {
+) (study.Sample, *procfs.Observation, error) {
 	if t.server != nil {
 		return t.runClient(ctx, setting, timeout, cores)
 	}
 	spec, err := t.spec(setting, timeout)
 	if err != nil {
-		return study.Sample{}, err
+		return study.Sample{}, nil, err
 	}
 	// A Go program would otherwise run all its workers on as many threads as this machine has cores.
 	if cores > runtime.GOMAXPROCS(0) && os.Getenv(study.Procs) == "" {
@@ -144,14 +153,14 @@ func (t observedTarget) Observe(
 	}
 	r, recording, err := t.runs.Watch(ctx, spec)
 	if err != nil {
-		return study.Sample{}, err
+		return study.Sample{}, nil, err
 	}
 	sample, err := t.sample(setting, r)
-	if err == nil {
-		recording.PeakMemory = max(recording.PeakMemory, r.Usage.PeakRSS)
-		sample.Observation = threads.Summarise(recording, cores, r.Usage.CPU())
+	if err != nil {
+		return study.Sample{}, nil, err
 	}
-	return sample, err
+	recording.PeakMemory = max(recording.PeakMemory, r.Usage.PeakRSS)
+	return sample, procfs.Summarise(recording, cores, r.Usage.CPU()), nil
 }
 
 // backgroundPatience is how long an idle process must outlive the command to count as a daemon.

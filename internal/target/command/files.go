@@ -22,7 +22,8 @@ func (t *Target) Files() []target.File {
 	var files []target.File
 	seen := map[string]bool{"": true}
 	for _, s := range t.settings {
-		for _, text := range target.ExpandAll(slices.Concat([]string{c.Input, c.Prepare}, c.program(s).Args, c.Server.Args, c.Reads), c.Secrets.Reveal(s)) {
+		texts := slices.Concat([]string{c.Input, c.Prepare}, c.program(s).Args, c.Server.Args, c.Reads)
+		for _, text := range target.ExpandAll(texts, c.Secrets.Reveal(s)) {
 			for _, word := range append(strings.FieldsFunc(text, separatesWords), text) {
 				if !seen[word] && len(files) < mostFiles {
 					seen[word] = true

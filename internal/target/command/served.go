@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/sweetspot/sweetspot/internal/collect/procfs"
 	"github.com/sweetspot/sweetspot/internal/study"
 	"github.com/sweetspot/sweetspot/internal/target/server"
 )
@@ -38,7 +39,7 @@ func (t *Target) startServer(ctx context.Context, s study.Setting, timeout time.
 	spec.Show = t.config.ShowOutput
 	err = t.server.Start(ctx, spec, t.Values(s))
 	for i := 0; i < t.config.Warmups && err == nil; i++ {
-		_, err = t.runClient(ctx, s, timeout, 0)
+		_, _, err = t.runClient(ctx, s, timeout, 0)
 	}
 	return err
 }
@@ -47,25 +48,27 @@ func (t *Target) startServer(ctx context.Context, s study.Setting, timeout time.
 func (t *Target) Stop() error { return t.server.Stop() }
 
 // runClient measures one run of the client, with the server's usage for its own. With some cores, it also observes.
-func (t *Target) runClient(ctx context.Context, s study.Setting, timeout time.Duration, cores int) (study.Sample, error) {
+func (t *Target) runClient(
+	ctx context.Context, s study.Setting, timeout time.Duration, cores int,
+) (study.Sample, *procfs.Observation, error) {
 	spec, err := t.spec(s, timeout)
 	if err != nil {
-		return study.Sample{}, err
+		return study.Sample{}, nil, err
 	}
 	meter := t.server.Meter(cores)
 	meter.Begin()
 	r, err := t.runs.Run(ctx, spec)
 	meter.End()
 	if err != nil {
-		return study.Sample{}, err
+		return study.Sample{}, nil, err
 	}
 	sample, err := t.sample(s, r)
 	if err := t.server.Outcome(err); err != nil {
-		return study.Sample{}, err
+		return study.Sample{}, nil, err
 	}
 	u := meter.Usage(r.Usage.CPU())
 	u.Ops = r.Usage.Ops
 	u.Tree = 0 // what the server held for the client has gone with it
-	sample.Usage, sample.Observation = u, meter.Observation(u)
-	return sample, nil
+	sample.Usage = u
+	return sample, meter.Observation(u), nil
 }

@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/sweetspot/sweetspot/internal/observe/threads"
+	"github.com/sweetspot/sweetspot/internal/collect/procfs"
 	"github.com/sweetspot/sweetspot/internal/study"
 	"github.com/sweetspot/sweetspot/internal/target"
 	"github.com/sweetspot/sweetspot/internal/target/server"
@@ -41,7 +41,7 @@ func (s Suite) LayOut(_ context.Context, w target.Workspace) (target.Layout, err
 	if err := c.Check(s.Axes, s.By); err != nil {
 		return layout, target.Refuse(err)
 	}
-	if s.Template.Forecast > 0 && !threads.Available {
+	if s.Template.Forecast > 0 && !procfs.Available {
 		return layout, target.Refuse(errors.New("-forecast follows a command's threads, which only Linux shows; leave it out"))
 	}
 	plan := s.Template.WithAxes(s.Axes...)
@@ -62,11 +62,7 @@ func (s Suite) LayOut(_ context.Context, w target.Workspace) (target.Layout, err
 			return layout, err
 		}
 		plan.By = workload
-		s := target.Study{Plan: plan, Target: t}
-		if threads.Available {
-			s.Target = observedTarget{t}
-		}
-		layout.Studies = append(layout.Studies, s)
+		layout.Studies = append(layout.Studies, t.Study(plan, t.observe))
 	}
 	return layout, nil
 }

@@ -16,7 +16,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/sweetspot/sweetspot/internal/observe/emulator"
+	"github.com/sweetspot/sweetspot/internal/collect/goruntime/emulator"
 	"github.com/sweetspot/sweetspot/internal/study"
 )
 

@@ -7,6 +7,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/sweetspot/sweetspot/internal/collect"
+	"github.com/sweetspot/sweetspot/internal/collect/goprofile"
+	"github.com/sweetspot/sweetspot/internal/collect/goruntime"
 	"github.com/sweetspot/sweetspot/internal/english"
 	"github.com/sweetspot/sweetspot/internal/ingest/benchtext"
 	"github.com/sweetspot/sweetspot/internal/study"
@@ -28,6 +31,7 @@ func (s *Suite) study(f benchtext.Family, found []Found, t *Target) (target.Stud
 	t.Timeout = s.Template.Effort.Timeout
 	st := target.Study{Target: t, Failures: map[string]*study.Failure{}}
 	st.Notes, st.Warnings = f.Remarks()
+	st.Collectors = []collect.Collector{&goprofile.Collector{Target: t, Duration: profileTime}, goruntime.Collector{Target: t}}
 
 	const manyIterations = 1000 // which people ask for only of fast operations
 	if s.Benchtime.Iterations >= manyIterations && t.mayRunParallel() {
@@ -48,7 +52,7 @@ func (s *Suite) study(f benchtext.Family, found []Found, t *Target) (target.Stud
 			f.Name, n, study.MaxSettings)
 	}
 	plan = plan.WithAxes(axes...)
-	plan.Name, plan.By, plan.Source, plan.ProfileTime = f.Name, t.By, study.Benchmark, profileTime
+	plan.Name, plan.By, plan.Source = f.Name, t.By, study.Benchmark
 	plan.Machine.Go = t.Package.GoVersion
 	plan.Effort.Warmup, plan.Effort.WarmupAsked = max(plan.Effort.Warmup, 1), true // which finds the iteration count
 	for _, setting := range study.Grid(plan.Axes) {

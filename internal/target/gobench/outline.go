@@ -22,20 +22,19 @@ func (s *Suite) outline(pkg *Package, pattern Pattern, prefix string) {
 				plan.Effort.Warmup, plan.Effort.WarmupAsked = max(plan.Effort.Warmup, 1), true
 				args := []string{"go", "test", pkg.ImportPath, "-run", "^$", "-bench", within}
 				t := outlined{args: slices.Concat(args, s.Builder.Flags, s.Runner.Args), by: by}
-				s.studies = append(s.studies, target.Study{Plan: plan, Target: t})
+				s.studies = append(s.studies, target.Study{Plan: plan, Preview: t.preview})
 			}
 		}
 	}
 }
 
-// An outlined target has only the go test command that does what one of its runs would.
+// An outlined study has no target, and only the go test command that does what one of its runs would.
 type outlined struct {
-	target.Target
 	args []string
 	by   study.Setting
 }
 
-func (t outlined) Preview(s study.Setting) target.Preview {
+func (t outlined) preview(s study.Setting) target.Preview {
 	values := slices.Concat(t.by, s)
 	line := command.Quote(target.ExpandAll(t.args, values))
 	return target.Preview{Run: []string{command.Assignments(target.Environ(values), line)}}

@@ -8,26 +8,27 @@ import (
 	"strings"
 	"time"
 
-	"github.com/sweetspot/sweetspot/internal/observe"
+	"github.com/sweetspot/sweetspot/internal/collect/gocode"
+	"github.com/sweetspot/sweetspot/internal/collect/goprofile"
 	"github.com/sweetspot/sweetspot/internal/study"
 )
 
-var profileFlags = map[study.Recording]string{
-	study.CPUProfile:     "-test.cpuprofile=",
-	study.BlockProfile:   "-test.blockprofile=",
-	study.MutexProfile:   "-test.mutexprofile=",
-	study.ExecutionTrace: "-test.trace=",
+var profileFlags = map[goprofile.Kind]string{
+	goprofile.CPUProfile:     "-test.cpuprofile=",
+	goprofile.BlockProfile:   "-test.blockprofile=",
+	goprofile.MutexProfile:   "-test.mutexprofile=",
+	goprofile.ExecutionTrace: "-test.trace=",
 }
 
 // Profile makes an extra run of the new code.
-func (t *Target) Profile(ctx context.Context, s study.Setting, r observe.Request) (observe.Run, error) {
+func (t *Target) Profile(ctx context.Context, s study.Setting, r goprofile.Request) (goprofile.Run, error) {
 	timeout := t.deadline()
 	if t.Base != nil {
 		s = s.With(study.Revision, study.New)
 	}
 	if t.paces[s.Key()] == nil {
 		if _, err := t.calibrate(ctx, s, timeout); err != nil {
-			return observe.Run{}, err
+			return goprofile.Run{}, err
 		}
 	}
 	p := t.paces[s.Key()].lasting(r.Duration)
@@ -36,18 +37,18 @@ func (t *Target) Profile(ctx context.Context, s study.Setting, r observe.Request
 		in.flags = []string{profileFlags[r.Kind] + r.Path}
 	}
 	if r.TracePath != "" {
-		in.flags = append(in.flags, profileFlags[study.ExecutionTrace]+r.TracePath)
+		in.flags = append(in.flags, profileFlags[goprofile.ExecutionTrace]+r.TracePath)
 	}
 	m, u, err := t.once(ctx, s, in)
 	if err != nil {
-		return observe.Run{}, err
+		return goprofile.Run{}, err
 	}
 	perOp, _ := m.reading(study.Time.Unit)
 	if !(perOp > 0) {
 		perOp = p.perOp
 	}
 	setup := p.setupOf(m.iterations)
-	run := observe.Run{Wall: perOp * float64(m.iterations), Crowded: u.Crowded}
+	run := goprofile.Run{Wall: perOp * float64(m.iterations), Crowded: u.Crowded}
 	if p.iterations == 0 { // the recording holds the whole ramp
 		const writing = 0.2 // seconds that ending a profile can take
 		run.Wall = max(run.Wall, min(u.Elapsed-setup.Elapsed-writing, 2*run.Wall))
@@ -67,9 +68,9 @@ func (p pace) lasting(d time.Duration) pace {
 }
 
 // Code says that the package's module is the user's code.
-func (t *Target) Code() observe.Code {
+func (t *Target) Code() gocode.Code {
 	p := t.Package
-	code := observe.Code{Packages: []string{p.ImportPath}}
+	code := gocode.Code{Packages: []string{p.ImportPath}}
 	if p.Module != nil {
 		code.Packages = append(code.Packages, p.Module.Path+"/")
 	}

@@ -9,10 +9,12 @@ import (
 	"strings"
 	"time"
 
+	"github.com/sweetspot/sweetspot/internal/collect/procfs"
 	"github.com/sweetspot/sweetspot/internal/quantity"
 	"github.com/sweetspot/sweetspot/internal/study"
 	"github.com/sweetspot/sweetspot/internal/target"
 	"github.com/sweetspot/sweetspot/internal/target/command"
+	"github.com/sweetspot/sweetspot/internal/target/server"
 	"github.com/sweetspot/sweetspot/internal/target/traffic"
 )
 
@@ -54,7 +56,7 @@ func (t *Target) generator(s study.Setting) (*traffic.Generator, error) {
 
 // Run takes one sample.
 func (t *Target) Run(ctx context.Context, s study.Setting, _ time.Duration) (study.Sample, error) {
-	return t.sample(ctx, s, t.config.Duration, 0)
+	return t.sample(ctx, s, t.config.Duration, t.Server().Meter(0))
 }
 
 // Probe takes a sample that is as short as will show the throughput roughly.
@@ -64,19 +66,23 @@ func (t *Target) Probe(ctx context.Context, s study.Setting, _ time.Duration) (s
 	if t.latency > 0 {
 		length = min(length, max(shortest, answers*t.latency))
 	}
-	return t.sample(ctx, s, length, 0)
+	return t.sample(ctx, s, length, t.Server().Meter(0))
 }
 
-// An observedTarget is one whose server is ours, on a platform that shows threads.
-type observedTarget struct{ *Target }
-
-// Observe takes a sample, and follows the server's threads meanwhile.
-func (t observedTarget) Observe(ctx context.Context, s study.Setting, cores int, _ time.Duration) (study.Sample, error) {
-	return t.sample(ctx, s, t.config.Duration, cores)
+// observe takes a sample, and follows the server's threads meanwhile.
+func (t *Target) observe(
+	ctx context.Context, s study.Setting, cores int, _ time.Duration,
+) (study.Sample, *procfs.Observation, error) {
+	meter := t.Server().Meter(cores)
+	sample, err := t.sample(ctx, s, t.config.Duration, meter)
+	if err != nil {
+		return study.Sample{}, nil, err
+	}
+	return sample, meter.Observation(sample.Usage), nil
 }
 
-// sample applies a setting's load for so long. With some cores, it also observes.
-func (t *Target) sample(ctx context.Context, s study.Setting, length time.Duration, cores int) (study.Sample, error) {
+// sample applies a setting's load for so long.
+func (t *Target) sample(ctx context.Context, s study.Setting, length time.Duration, meter *server.Meter) (study.Sample, error) {
 	g, err := t.generator(s)
 	if err != nil {
 		return study.Sample{}, err
@@ -85,7 +91,6 @@ func (t *Target) sample(ctx context.Context, s study.Setting, length time.Durati
 	if t.backlog {
 		drain(ctx, g)
 	}
-	meter := t.Server().Meter(cores)
 	load := loadOf(t.Values(s))
 	load.Warm, load.Duration, load.Meter = t.warmUp(s), length, meter
 	load.Patience = min(max(t.config.Duration, time.Second), 10*time.Second)
@@ -106,7 +111,7 @@ func (t *Target) sample(ctx context.Context, s study.Setting, length time.Durati
 	u.Ops = r.Throughput * u.Wall
 	l := u.Load
 	l.Local, l.Errors, l.Late, l.Stalled, l.Longest = g.Local(), r.Errors, r.Late, r.Stalled(), r.Latency(1)
-	return study.Sample{Readings: readings(r), Usage: u, Observation: meter.Observation(u)}, nil
+	return study.Sample{Readings: readings(r), Usage: u}, nil
 }
 
 // drain waits for a server to work off its queue: until one request takes about as long as the one before.

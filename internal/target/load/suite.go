@@ -9,7 +9,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/sweetspot/sweetspot/internal/observe/threads"
+	"github.com/sweetspot/sweetspot/internal/collect/procfs"
 	"github.com/sweetspot/sweetspot/internal/study"
 	"github.com/sweetspot/sweetspot/internal/target"
 	"github.com/sweetspot/sweetspot/internal/target/command"
@@ -45,10 +45,12 @@ func (s Suite) LayOut(_ context.Context, w target.Workspace) (target.Layout, err
 		}
 		plan.By = workload
 		t := &Target{Target: inner, config: s.Config, warmth: warmth{}}
-		st := target.Study{Plan: plan, Target: t}
-		if threads.Available && config.HasServer() {
-			st.Target = observedTarget{t}
+		var observe procfs.Observer
+		if config.HasServer() {
+			observe = t.observe
 		}
+		st := inner.Study(plan, observe)
+		st.Target, st.Probe, st.Preview = t, t.Probe, t.Preview
 		layout.Studies = append(layout.Studies, st)
 	}
 	return layout, nil
@@ -57,13 +59,13 @@ func (s Suite) LayOut(_ context.Context, w target.Workspace) (target.Layout, err
 // plan puts the load's axes last, and searches for the clients if nothing sets the load.
 func (s Suite) plan() study.Plan {
 	plan := s.Template
-	plan.LoadAxis = study.Clients
+	load := study.Clients
 	has := func(name string) bool {
 		return slices.ContainsFunc(slices.Concat(s.Axes, s.By), func(a study.Axis) bool { return a.Name == name })
 	}
 	axes := slices.Clone(s.Axes)
 	if has(study.Rate) {
-		plan.LoadAxis = study.Rate
+		load = study.Rate
 	} else if !has(study.Clients) {
 		axes = append(axes, study.Axis{Name: study.Clients})
 	}
@@ -73,7 +75,7 @@ func (s Suite) plan() study.Plan {
 	plan.Name, plan.Source, plan.Objective = cmp.Or(plan.Name, s.Config.title()), study.Command, study.Throughput
 	plan.Rule = plan.Rule.ForLoad()
 	plan.Effort.Isolated = s.Config.Command.HasServer()
-	return plan.WithAxes(axes...)
+	return plan.WithAxes(axes...).UnderLoad(load)
 }
 
 // check returns the configuration of the scripts and the server, if all is in order.
@@ -89,7 +91,7 @@ func (s Suite) check(plan study.Plan) (command.Config, error) {
 			return config, err
 		}
 		example = example.With(a.Name, append(slices.Clone(a.Values), "1")[0])
-		if plan.IsLoad(a.Name) {
+		if study.SetsLoad(a.Name) {
 			config.Also = append(config.Also, "{"+a.Name+"}") // the load uses it
 		}
 	}
@@ -109,7 +111,7 @@ func (s Suite) checkAxis(plan study.Plan, a study.Axis) error {
 	c := s.Config.Command
 	limitsServer := a.Name == study.Cores || target.InEnvironment(a.Name)
 	used := target.Mentions(strings.Join(append(s.Config.texts(), c.Prepare, c.Setup), "\n"), a.Name)
-	searched := plan.IsLoad(a.Name) && len(a.Values) == 0
+	searched := study.SetsLoad(a.Name) && len(a.Values) == 0
 	switch {
 	case limitsServer && !used && !c.HasServer():
 		return fmt.Errorf("%s cannot reach a server that is already running; give the server's command after --", a.Name)
@@ -136,7 +138,7 @@ func (s Suite) checkAxis(plan study.Plan, a study.Axis) error {
 // checkRequirements tries them on a sample like those to come.
 func (s Suite) checkRequirements(rule study.Rule) error {
 	sample := study.Sample{Readings: readings(new(traffic.Result))}
-	if s.Config.Command.HasServer() && threads.Available {
+	if s.Config.Command.HasServer() && procfs.Available {
 		sample.Usage = &study.Usage{User: 1, PeakRSS: 1}
 	} else if rule.MaxMemory > 0 {
 		return errors.New("a server's memory is known only on Linux, and if its command is given after --; " +

@@ -10,8 +10,8 @@ import (
 // warmth remembers how long each setting of the server has taken to reach its speed.
 type warmth map[string][]time.Duration
 
-// longLook is for how long a server's first start is watched. One that is slow for longer needs -warm.
-const longLook = 2750 * time.Millisecond
+// firstWarmUp is for how long a server's first start is watched. One that is slow for longer needs -warm.
+const firstWarmUp = 2750 * time.Millisecond
 
 func serverKey(s study.Setting) string { return s.Without(study.Clients).Without(study.Rate).Key() }
 
@@ -23,7 +23,7 @@ func (w warmth) learn(s study.Setting, settled time.Duration) {
 func (w warmth) needed(s study.Setting) time.Duration {
 	seen := slices.Sorted(slices.Values(w[serverKey(s)]))
 	if len(seen) == 0 {
-		return longLook
+		return firstWarmUp
 	}
 	return seen[len(seen)/2]
 }

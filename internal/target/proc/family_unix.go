@@ -13,7 +13,7 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/sweetspot/sweetspot/internal/observe/machine"
+	"github.com/sweetspot/sweetspot/internal/machine"
 )
 
 // A family is a process with its descendants.

@@ -14,7 +14,7 @@ import (
 	"time"
 
 	"github.com/sweetspot/sweetspot/internal/interrupt"
-	"github.com/sweetspot/sweetspot/internal/observe/machine"
+	"github.com/sweetspot/sweetspot/internal/machine"
 )
 
 const (

@@ -3,8 +3,8 @@ package server
 import (
 	"time"
 
-	"github.com/sweetspot/sweetspot/internal/observe/machine"
-	"github.com/sweetspot/sweetspot/internal/observe/threads"
+	"github.com/sweetspot/sweetspot/internal/collect/procfs"
+	"github.com/sweetspot/sweetspot/internal/machine"
 	"github.com/sweetspot/sweetspot/internal/study"
 )
 
@@ -14,8 +14,8 @@ type Meter struct {
 	cpus          int // that the server may use
 	cores         int // for which its threads are followed; zero if they are not
 	before, after reading
-	stopWatching  func() *threads.Recording
-	recording     *threads.Recording
+	stopWatching  func() *procfs.Recording
+	recording     *procfs.Recording
 }
 
 type reading struct {
@@ -48,7 +48,7 @@ func (m *Meter) read() reading {
 func (m *Meter) Begin() {
 	m.before = m.read()
 	if m.cores > 0 {
-		m.stopWatching = threads.WatchServer(m.root)
+		m.stopWatching = procfs.WatchServer(m.root)
 	}
 }
 
@@ -79,10 +79,10 @@ func (m *Meter) Usage(clientCPU float64) *study.Usage {
 }
 
 // Observation returns what the server's threads did, given its usage, or nil if they were not followed.
-func (m *Meter) Observation(u *study.Usage) *study.Observation {
+func (m *Meter) Observation(u *study.Usage) *procfs.Observation {
 	if m.recording == nil {
 		return nil
 	}
 	m.recording.CPUs = m.cpus
-	return threads.Summarise(m.recording, m.cores, u.CPU())
+	return procfs.Summarise(m.recording, m.cores, u.CPU())
 }

@@ -5,6 +5,7 @@ import (
 	"math"
 	"math/rand/v2"
 
+	"github.com/sweetspot/sweetspot/internal/conclude"
 	"github.com/sweetspot/sweetspot/internal/judge"
 	"github.com/sweetspot/sweetspot/internal/measure/sweep"
 	"github.com/sweetspot/sweetspot/internal/study"
@@ -33,10 +34,10 @@ func (c Change) PassesInterleaved(seed uint64) (bool, error) {
 	plan.Kind, plan.Gates, plan.Effort.Warmup = study.Versus, gates, 1
 	t, rec := NewTarget(seed, c.Noise, c.time), study.NewRecord(plan)
 	s := sweep.Sweep{Target: t, Now: t.Now, Seed: seed, Scope: judge.ScopeOf([]study.Plan{plan})}
-	if err := s.Run(context.Background(), rec); err != nil {
+	if err := s.Run(context.Background(), rec, rec.Effort); err != nil {
 		return false, err
 	}
-	return judge.Conclude([]*study.Record{rec}, gates).Gates[0].Passes(), nil
+	return conclude.All([]*study.Record{rec}, gates).Gates[0].Passes(), nil
 }
 
 // PassesFromFiles compares two files with ten samples of each setting, on a machine that does not drift.
@@ -54,7 +55,7 @@ func (c Change) PassesFromFiles(seed uint64) (bool, error) {
 		}
 		return []*study.Record{rec}
 	}
-	r, err := judge.Compare(file(study.Old), file(study.New), nil, gates)
+	r, err := conclude.Compare(file(study.Old), file(study.New), nil, gates)
 	return err == nil && r.Gates[0].Passes(), err
 }
 

@@ -105,18 +105,14 @@ const LatencyLimit = 0.05
 func TuneServer(model Model, workers []string, noise float64, seed uint64) (*study.Record, judge.Decision, error) {
 	rng := rand.New(rand.NewPCG(seed, 0x5e7e))
 	t := &Server{model: model, noise: noise, rng: rng, phase: rng.Float64()}
-	plan := study.Plan{Name: "simulated", Objective: study.Throughput, Rule: study.DefaultRule, LoadAxis: study.Clients}
+	plan := study.Plan{Name: "simulated", Objective: study.Throughput, Rule: study.DefaultRule}
 	plan.Rule.Requirements = []study.Requirement{{Metric: "p99", Relation: "<", Limit: "50ms"}}
 	plan.Rule, plan.Effort.Isolated = plan.Rule.ForLoad(), true
-	plan = plan.WithAxes(study.Axis{Name: "workers", Values: workers}, study.Axis{Name: study.Clients})
+	plan = plan.WithAxes(study.Axis{Name: "workers", Values: workers}, study.Axis{Name: study.Clients}).UnderLoad(study.Clients)
 
-	s := sweep.Sweep{Target: t, Now: t.Now, Seed: seed}
-	found, err := s.Search(context.Background(), plan)
+	rec, err := Search(&sweep.Sweep{Target: t, Probe: t.Probe, Now: t.Now, Seed: seed}, plan)
 	if err != nil {
 		return nil, judge.Decision{}, err
 	}
-	rec := study.NewRecord(found.Plan)
-	rec.Probes = found.Probes
-	err = s.Run(context.Background(), rec)
-	return rec, new(judge.SweetSpot).Answer(rec), err
+	return rec, new(judge.SweetSpot).Answer(rec), nil
 }

@@ -116,7 +116,7 @@ func (tally *Tally) sweep(t *Target, truth []float64, seed uint64) error {
 	plan.Effort.Warmup = 1
 	rec := study.NewRecord(plan)
 	s := sweep.Sweep{Target: t, Now: t.Now, Seed: seed, Neighbours: &sweep.Neighbours{Busy: t.Busy}}
-	if err := s.Run(context.Background(), rec); err != nil {
+	if err := s.Run(context.Background(), rec, rec.Effort); err != nil {
 		return err
 	}
 	d := new(judge.SweetSpot).Answer(rec)
@@ -155,6 +155,6 @@ func TimeLeft(curve Curve, effort study.Effort, seed uint64) (promised, took tim
 			promised, promisedAt = p.Left, t.Elapsed
 		}
 	}
-	err = s.Run(context.Background(), study.NewRecord(plan))
+	err = s.Run(context.Background(), study.NewRecord(plan), plan.Effort)
 	return promised, t.Elapsed - promisedAt, err
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/sweetspot/sweetspot/internal/judge"
 	"github.com/sweetspot/sweetspot/internal/measure/sweep"
 	"github.com/sweetspot/sweetspot/internal/quantity"
+	"github.com/sweetspot/sweetspot/internal/search"
 	"github.com/sweetspot/sweetspot/internal/study"
 )
 
@@ -103,14 +104,15 @@ func (s Surface) Plan(runs int) study.Plan {
 	return plan.WithAxes(s.Axes...)
 }
 
-// Search explores a plan and races its finalists, as a live command does.
+// Search chooses among a plan's settings and races the finalists, as a live command does.
 func Search(s *sweep.Sweep, plan study.Plan) (*study.Record, error) {
 	s.Limits = sweep.NewLimits(plan.Effort, s.Now)
-	rec := study.NewRecord(sweep.WithLadders(plan))
-	if err := s.Explore(context.Background(), rec); err != nil || len(rec.Points) == 0 {
+	found, err := search.Choose(context.Background(), search.Task{Plan: plan, Runner: s})
+	rec := found.Record
+	if err != nil || len(rec.Points) == 0 {
 		return rec, err
 	}
-	return rec, s.Run(context.Background(), rec)
+	return rec, s.Run(context.Background(), rec, rec.Effort)
 }
 
 // Searches runs n seeded searches of a terrain. A confident answer is wrong if another finalist beats it by the tolerance.

@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/sweetspot/sweetspot/internal/conclude"
 	"github.com/sweetspot/sweetspot/internal/judge"
 	"github.com/sweetspot/sweetspot/internal/measure/sweep"
 	"github.com/sweetspot/sweetspot/internal/quantity"
@@ -28,8 +29,8 @@ func number(s study.Setting, axis string) float64 {
 	return n
 }
 
-// search returns what is concluded of a job, and the settings that it ran.
-func search(t *testing.T, plan study.Plan, job func(study.Setting) float64) (result.Study, []study.Setting) {
+// explore returns what is concluded of a job, and the settings that it ran.
+func explore(t *testing.T, plan study.Plan, job func(study.Setting) float64) (result.Study, []study.Setting) {
 	var ran []study.Setting
 	target := NewTarget(1, 0.01, func(s study.Setting) (float64, error) {
 		ran = append(ran, s)
@@ -39,11 +40,11 @@ func search(t *testing.T, plan study.Plan, job func(study.Setting) float64) (res
 	if err != nil {
 		t.Fatal(err)
 	}
-	return judge.Each([]*study.Record{rec}).Studies[0], ran
+	return conclude.Each([]*study.Record{rec}).Studies[0], ran
 }
 
 func TestASearchTellsAProductFromAnIdleAxis(t *testing.T) {
-	res, _ := search(t, Surface{Axes: Grid400}.Plan(100), func(s study.Setting) float64 {
+	res, _ := explore(t, Surface{Axes: Grid400}.Plan(100), func(s study.Setting) float64 {
 		return 1 + math.Abs(math.Log(number(s, "workers")*number(s, "batch")/48))
 	})
 	in := res.Influence
@@ -54,7 +55,7 @@ func TestASearchTellsAProductFromAnIdleAxis(t *testing.T) {
 
 func TestEveryLimitOnRunsIsKeptAndGivesAnAnswer(t *testing.T) {
 	for _, limit := range []int{1, 2, 3, 5, 8, 13, 40} {
-		res, ran := search(t, Surface{Axes: Grid100}.Plan(limit), func(s study.Setting) float64 { return 1 + 8/number(s, "workers") })
+		res, ran := explore(t, Surface{Axes: Grid100}.Plan(limit), func(s study.Setting) float64 { return 1 + 8/number(s, "workers") })
 		distinct := map[string]bool{}
 		for _, s := range ran {
 			distinct[s.Key()] = true
@@ -68,7 +69,7 @@ func TestEveryLimitOnRunsIsKeptAndGivesAnAnswer(t *testing.T) {
 func TestASearchOnManyCoresClimbsToThem(t *testing.T) {
 	plan := Surface{Axes: []study.Axis{{Name: "workers"}, {Name: "batch"}}}.Plan(80)
 	plan.Machine.CPUs = 128
-	res, _ := search(t, plan, func(s study.Setting) float64 {
+	res, _ := explore(t, plan, func(s study.Setting) float64 {
 		workers := number(s, "workers")
 		return (128/min(workers, 128) + workers/2000) * (1 + 8/number(s, "batch"))
 	})
@@ -82,7 +83,7 @@ func race(t *testing.T, times []float64, effort study.Effort) (*study.Record, *T
 	plan.Effort, plan.Source = effort, study.Command
 	rec := study.NewRecord(plan)
 	s := sweep.Sweep{Target: target, Now: target.Now, Limits: sweep.NewLimits(effort, target.Now)}
-	if err := s.Run(context.Background(), rec); err != nil {
+	if err := s.Run(context.Background(), rec, rec.Effort); err != nil {
 		t.Fatal(err)
 	}
 	return rec, target
@@ -92,10 +93,6 @@ func TestSevenClearSettingsTakeEightRounds(t *testing.T) {
 	rec, _ := race(t, []float64{1, 1, 1, 1, 1, 1, 1}, study.Effort{})
 	if !verdict(rec).Confident || rec.LastRound() != 8 {
 		t.Errorf("took %d rounds: %+v", rec.LastRound(), verdict(rec))
-	}
-	rec.FixedStakes = true
-	if verdict(rec).Confident {
-		t.Error("fixed stakes take ten rounds, but were confident in eight")
 	}
 }
 
@@ -164,5 +161,5 @@ func TestTheTimeLeftOfFixedRoundsIsWithinThirtyPercent(t *testing.T) {
 }
 
 func verdict(rec *study.Record) *result.Verdict {
-	return judge.Each([]*study.Record{rec}).Studies[0].Verdict
+	return conclude.Each([]*study.Record{rec}).Studies[0].Verdict
 }

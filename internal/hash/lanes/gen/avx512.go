@@ -15,9 +15,9 @@ const (
 	majority   = 0xe8
 )
 
-// A roomy is an AVX-512 kernel, in which each vector holds one word of every stream.
+// An avx512Kernel is one in which each vector holds one word of every stream.
 // With 32 registers, the state and the schedule never leave them.
-type roomy struct {
+type avx512Kernel struct {
 	tables
 	lanes int
 	v     [8]reg.Register  // a to h
@@ -25,8 +25,8 @@ type roomy struct {
 	free  []reg.Register
 }
 
-func newRoomy(t tables, lanes int) *roomy {
-	k := &roomy{tables: t, lanes: lanes}
+func newAVX512Kernel(t tables, lanes int) *avx512Kernel {
+	k := &avx512Kernel{tables: t, lanes: lanes}
 	width := map[int]reg.Spec{8: reg.S256, 16: reg.S512}[lanes]
 	for i := range reg.Index(32) {
 		k.free = append(k.free, reg.Vector.Lookup(i, width))
@@ -37,13 +37,13 @@ func newRoomy(t tables, lanes int) *roomy {
 	return k
 }
 
-func (k *roomy) take() reg.Register {
+func (k *avx512Kernel) take() reg.Register {
 	r := k.free[0]
 	k.free = k.free[1:]
 	return r
 }
 
-func (k *roomy) release(registers ...reg.Register) { k.free = append(k.free, registers...) }
+func (k *avx512Kernel) release(registers ...reg.Register) { k.free = append(k.free, registers...) }
 
 // avx512 writes the kernel of 8 or 16 lanes. The narrower has a third port to run on, so it is the quicker when half would be empty.
 func avx512(t tables, lanes int) {
@@ -51,7 +51,7 @@ func avx512(t tables, lanes int) {
 	build.TEXT(name, build.NOSPLIT, vectorSignature)
 	build.Pragma("noescape")
 	build.Doc(fmt.Sprintf("%s hashes one or more blocks of each of %d streams. state[w][i] is word w of stream i.", name, lanes))
-	k := newRoomy(t, lanes)
+	k := newAVX512Kernel(t, lanes)
 	state, data, blocks := pointer("state"), pointer("data"), pointer("blocks")
 	offset := build.GP64()
 	build.XORQ(offset, offset)
@@ -80,7 +80,7 @@ func avx512(t tables, lanes int) {
 
 // transpose reads a block of each stream into the schedule. Each row is gathered by loads, a quarter of
 // a block from every fourth stream, which leaves the one port that shuffles only 4×4 squares to turn.
-func (k *roomy) transpose(data, offset reg.Register) {
+func (k *avx512Kernel) transpose(data, offset reg.Register) {
 	for i := range k.w {
 		k.w[i] = k.take()
 	}
@@ -115,7 +115,7 @@ func (k *roomy) transpose(data, offset reg.Register) {
 }
 
 // addMixed adds to sum the xor of x rotated right twice, and x moved right by last.
-func (k *roomy) addMixed(sum, x reg.Register, r1, r2 int, last func(...operand.Op), r3 int) {
+func (k *avx512Kernel) addMixed(sum, x reg.Register, r1, r2 int, last func(...operand.Op), r3 int) {
 	first, second, third := k.take(), k.take(), k.take()
 	build.VPRORD(imm(r1), x, first)
 	build.VPRORD(imm(r2), x, second)
@@ -126,7 +126,7 @@ func (k *roomy) addMixed(sum, x reg.Register, r1, r2 int, last func(...operand.O
 }
 
 // addLogic adds to sum a bitwise function of x, y and z.
-func (k *roomy) addLogic(sum reg.Register, table int, x, y, z reg.Register) {
+func (k *avx512Kernel) addLogic(sum reg.Register, table int, x, y, z reg.Register) {
 	result := k.take()
 	build.VMOVDQA32(x, result)
 	build.VPTERNLOGD(imm(table), z, y, result)
@@ -134,7 +134,7 @@ func (k *roomy) addLogic(sum reg.Register, table int, x, y, z reg.Register) {
 	k.release(result)
 }
 
-func (k *roomy) round(t int) {
+func (k *avx512Kernel) round(t int) {
 	a, b, c, d, e, f, g, h := k.v[0], k.v[1], k.v[2], k.v[3], k.v[4], k.v[5], k.v[6], k.v[7]
 	build.VPADDD_BCST(k.k.Offset(4*t), h, h)
 	build.VPADDD(k.w[t%16], h, h)
@@ -147,7 +147,7 @@ func (k *roomy) round(t int) {
 }
 
 // schedule computes word t, in the place of word t-16.
-func (k *roomy) schedule(t int) {
+func (k *avx512Kernel) schedule(t int) {
 	word := k.w[t%16]
 	k.addMixed(word, k.w[(t-15)%16], 7, 18, build.VPSRLD, 3)
 	build.VPADDD(k.w[(t-7)%16], word, word)

@@ -1,0 +1,173 @@
+package procfs
+
+import (
+	"context"
+	"errors"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/sweetspot/sweetspot/internal/collect"
+	"github.com/sweetspot/sweetspot/internal/evidence"
+	"github.com/sweetspot/sweetspot/internal/result"
+	"github.com/sweetspot/sweetspot/internal/stats"
+	"github.com/sweetspot/sweetspot/internal/study"
+)
+
+// A Collector makes a study's evidence from its warm-up runs, and at most two more.
+type Collector struct {
+	observe Observer
+	latest  map[string]*Observation // by a setting's key
+}
+
+// An Observer takes a sample, and says what would leave so many cores idle. It gives no observation of a run that is too short.
+type Observer func(ctx context.Context, s study.Setting, cores int, timeout time.Duration) (study.Sample, *Observation, error)
+
+// NewCollector returns one for a target that can follow the threads of its runs.
+func NewCollector(observe Observer) *Collector {
+	return &Collector{observe: observe, latest: map[string]*Observation{}}
+}
+
+// Watch is the study's: it takes a sample, and keeps what was seen of it.
+func (c *Collector) Watch(ctx context.Context, s study.Setting, cores int, timeout time.Duration) (study.Sample, error) {
+	sample, o, err := c.observe(ctx, s, cores, timeout)
+	if err == nil && o != nil {
+		c.latest[s.Key()], sample.PeakTree = o, o.PeakTree
+	}
+	return sample, err
+}
+
+// Reserve asks for the forecast's run. The others are only nice to have.
+func (*Collector) Reserve(plan study.Plan) collect.Reserve {
+	if plan.Forecast > 0 {
+		return collect.Reserve{Runs: 1}
+	}
+	return collect.Reserve{}
+}
+
+func (*Collector) OneWorker(context.Context, *collect.Job, study.Setting) bool { return false }
+
+// A collection is one call of Collect.
+type collection struct {
+	*Collector
+	*collect.Job
+	spare int // runs that may yet be taken only to be watched
+}
+
+func (c *Collector) Collect(ctx context.Context, job *collect.Job) error {
+	const spareRuns = 2 // the forecast's among them. A job may take hours
+	rec, res := job.Record, job.Result
+	n := &collection{c, job, spareRuns - c.Reserve(rec.Plan).Runs}
+	if res.Knee != nil {
+		if err := n.atKnee(ctx, *res.Knee); err != nil {
+			return err
+		}
+	} else if v := res.Verdict; v != nil && v.SweetSpot != nil {
+		n.keep(rec.Find(v.SweetSpot).Setting) // for its timeline
+	}
+	wide, ok := planWideRun(rec, res)
+	if !ok {
+		return nil
+	}
+	var err error
+	wide.Observation, wide.Missing, err = n.run(ctx, wide.Setting, wide.Cores)
+	job.Evidence.Scaling = wide.Convert(rec)
+	return err
+}
+
+// atKnee keeps a typical run of the knee's larger setting, and the count of threads at each of the others.
+func (n *collection) atKnee(ctx context.Context, knee result.Knee) error {
+	first, to := &n.Record.Points[knee.Line[0]], &n.Record.Points[knee.To]
+	const tooShort = 0.03 // seconds, for enough snapshots
+	if elapsed(to) < tooShort {
+		n.spare = 0
+	}
+	// The larger setting gets the first spare run, and a second only if the smallest needs none.
+	for tries := 0; n.spare > 0 && oddness(to, n.of(to)) > typical && (tries == 0 || n.of(first) != nil); tries++ {
+		if err := n.again(ctx, to); err != nil {
+			return err
+		}
+	}
+	if n.of(first) == nil && n.spare > 0 {
+		if err := n.again(ctx, first); err != nil {
+			return err
+		}
+	}
+	for _, i := range knee.Line {
+		if p := &n.Record.Points[i]; i != knee.To && n.of(p) != nil {
+			counted := study.Profile{Setting: p.Setting, Profile: evidence.Profile{Census: &n.of(p).Census}}
+			n.Evidence.Profiles = append(n.Evidence.Profiles, counted)
+		}
+	}
+	n.keep(to.Setting)
+	return nil
+}
+
+func (c *Collector) of(p *study.Point) *Observation { return c.latest[p.Setting.Key()] }
+
+// keep adds all that was seen of a setting to the evidence.
+func (n *collection) keep(s study.Setting) {
+	if o := n.latest[s.Key()]; o != nil {
+		n.Evidence.Profiles = append(n.Evidence.Profiles, study.Profile{Setting: s, Profile: o.Profile()})
+	}
+}
+
+// typical is the most oddness for which a run is taken to be like the timed ones. Runs differ by less on a quiet machine.
+const typical = 1.2
+
+// oddness returns how many times longer or shorter a watched run was than its point's timed ones.
+// The first run of all has cold caches, so one that read from disk is never taken on trust.
+func oddness(p *study.Point, o *Observation) float64 {
+	if o == nil {
+		return math.Inf(1)
+	}
+	const startAndEnd = 0.01 // seconds, which a watcher sees and a timer does not
+	timed, watched := elapsed(p)+startAndEnd, o.Wall+startAndEnd
+	odd := max(timed/watched, watched/timed)
+
+	readsDisk := slices.ContainsFunc(p.Usage, func(u study.Usage) bool { return u.DiskBytes > 0 })
+	const nameable = evidence.Noticeable / 2 // the least share of a run that is reported
+	cold := func(s evidence.Stall) bool { return s.Wait == evidence.ForDiskRead && s.Seconds > nameable*watched }
+	if !readsDisk && slices.ContainsFunc(o.Stalls, cold) {
+		odd *= typical
+	}
+	return odd
+}
+
+// elapsed returns how long a point's timed runs took, whatever they are judged by.
+func elapsed(p *study.Point) float64 {
+	var times []float64
+	for _, u := range p.Usage {
+		times = append(times, u.Elapsed)
+	}
+	return stats.Median(times)
+}
+
+// again watches a point once more, and keeps whichever run was the more typical.
+func (n *collection) again(ctx context.Context, p *study.Point) error {
+	n.spare--
+	earlier := n.of(p)
+	fresh, missing, err := n.run(ctx, p.Setting, n.Record.CoresWanted(p.Setting))
+	if oddness(p, fresh) >= oddness(p, earlier) {
+		n.latest[p.Setting.Key()] = earlier
+	}
+	if n.of(p) == nil && err == nil {
+		n.spare, n.Evidence.Missing = 0, []string{"Its threads were not seen: " + missing + "."}
+	}
+	return err
+}
+
+// run watches a setting, or says why that gave nothing.
+func (n *collection) run(ctx context.Context, s study.Setting, cores int) (_ *Observation, missing string, _ error) {
+	delete(n.latest, s.Key())
+	sample, err := n.Job.Watch(ctx, s, cores)
+	switch {
+	case errors.Is(err, study.ErrLimit):
+		return nil, "-max-runs or -max-time left no room for a run at " + s.String(), nil
+	case sample.Failure != nil:
+		return nil, "the run at " + s.String() + " failed (" + sample.Failure.Reason + ")", nil
+	case n.latest[s.Key()] == nil:
+		return nil, "the run at " + s.String() + " was too short, or /proc does not show it", err
+	}
+	return n.latest[s.Key()], "", nil
+}

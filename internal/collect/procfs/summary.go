@@ -1,0 +1,114 @@
+package procfs
+
+import (
+	"slices"
+
+	"github.com/sweetspot/sweetspot/internal/evidence"
+)
+
+// Summarise says what kept a machine of so many cores from being busy, in a run
+// that used the given CPU time. It returns nil if no thread was seen.
+func Summarise(r *Recording, cores int, cpu float64) *Observation {
+	if len(r.Threads) == 0 {
+		return nil
+	}
+	h := newHistory(r, cores)
+	o := &Observation{
+		Wall: h.time(len(r.Snapshots)), Cores: cores, PeakTree: r.PeakMemory,
+		Census: h.census(), Timeline: h.timeline(), Gaps: h.gaps(cpu),
+	}
+	if o.Gaps.Blind {
+		return o
+	}
+	work := h.work(cpu)
+	h.evenTails(work)
+	o.Work = make([]float64, cores)
+	for at := range h.Snapshots {
+		seen, could := min(h.runnable[at]+h.ahead[at], cores), min(h.couldRun(at), cores)
+		if could == 0 {
+			o.Idle += h.lengths[at]
+			continue
+		}
+		o.Work[could-1] += work[at]
+		o.Convoys += work[at]/float64(seen) - work[at]/float64(could)
+	}
+	o.Longest, o.Waited = h.ownTimes()
+	o.Stalls = h.stalls(work)
+	return o
+}
+
+// possible returns the CPU time that each snapshot allowed, and its sum.
+func (h *history) possible() (each []float64, all float64) {
+	each = make([]float64, len(h.Snapshots))
+	for at := range each {
+		each[at] = h.lengths[at] * float64(min(h.runnable[at], h.CPUs))
+		all += each[at]
+	}
+	return each, all
+}
+
+// work divides the run's CPU time among the snapshots. It goes by how many threads could run, and not by
+// their own counts, which lag by a tick of the kernel's and lack the processes that came and went unseen.
+func (h *history) work(cpu float64) []float64 {
+	each, all := h.possible()
+	for at := range each {
+		if each[at] > 0 {
+			each[at] *= cpu / all
+		}
+	}
+	return each
+}
+
+func (h *history) gaps(cpu float64) evidence.Gaps {
+	const (
+		fewestSnapshots = 10
+		enoughSnapshots = 50
+		slack           = 0.02 // seconds, for the start and the end of the command
+	)
+	g := evidence.Gaps{Opaque: h.Opaque, Unwatched: h.Unwatched}
+	if unseen := cpu - h.seen; unseen > slack+0.2*cpu {
+		g.Unseen = unseen / cpu
+	}
+	if len(h.Snapshots) < enoughSnapshots {
+		g.Interval = h.time(len(h.Snapshots)) / float64(len(h.Snapshots))
+	}
+	_, possible := h.possible()
+	g.Blind = len(h.Snapshots) < fewestSnapshots || cpu > slack+1.3*possible
+	return g
+}
+
+func (h *history) census() (c evidence.Census) {
+	h.replay(func(_ int, now *moment) {
+		working := 0
+		for _, t := range now.alive {
+			if !h.threads[t].background {
+				working++
+				c.Multiplexed = c.Multiplexed || h.isGo(t)
+			}
+		}
+		c.Most, c.Working = max(c.Most, len(now.alive)), max(c.Working, working)
+	})
+	c.OnDemand = slices.ContainsFunc(h.processes, func(f processHistory) bool { return f.feeds })
+	return c
+}
+
+// ownTimes returns the most that any thread took for its work and its waits for the world outside, and all those waits.
+// It leaves out the waits of threads that direct others, which may only poll until those have ended.
+func (h *history) ownTimes() (longest, waited float64) {
+	waits := make([]float64, len(h.threads))
+	h.replay(func(at int, now *moment) {
+		for _, t := range now.alive {
+			if now.states[t].outside() && !h.threads[t].background {
+				waits[t] += h.lengths[at]
+			}
+		}
+	})
+	for t, l := range h.threads {
+		f := &h.processes[l.Process]
+		if len(f.children) > 0 || l.main && len(f.threads) > 1 && 2*l.work < f.work {
+			waits[t] = 0
+		}
+		longest, waited = max(longest, l.work+waits[t]), waited+waits[t]
+	}
+	return longest, waited
+}

@@ -1,0 +1,115 @@
+package evidence
+
+import (
+	"cmp"
+	"slices"
+)
+
+// A Constraint is something that holds workers up: what a stall and a resource have in common.
+// A collector gives the figures that it can see, and leaves the others zero.
+type Constraint struct {
+	Cause   Cause   `json:"cause"`
+	Runtime Runtime `json:"runtime,omitempty"` // of the workers
+
+	Frames   []Frame   `json:"frames,omitempty"`   // the likeliest first
+	Culprits []Culprit `json:"culprits,omitempty"` // the costliest first; none if workers have no names
+
+	// Seconds is for how long it held the others up, of the Run.
+	Seconds float64 `json:"seconds,omitempty"`
+	Run     Span    `json:"run,omitzero"`
+	// Work is the share of one core's time that goes on it, or inside it.
+	Work float64 `json:"work,omitempty"`
+
+	Wait    Wait  `json:"wait,omitempty"`
+	Places  int   `json:"places,omitempty"`  // workers that it admits at once
+	Stage   bool  `json:"stage,omitempty"`   // it is serial, and the others work meanwhile
+	Uneven  bool  `json:"uneven,omitempty"`  // one of its tasks outlasts the others
+	Channel bool  `json:"channel,omitempty"` // it is a channel that serves as a lock or a semaphore
+	Asleep  bool  `json:"asleep,omitempty"`  // its holder mostly sleeps, or does I/O
+	Inside  *Spot `json:"inside,omitempty"`  // where its holder spends the most
+}
+
+// A Span is the length of an untimed run.
+type Span struct {
+	Wall float64 `json:"wall"` // as it really took
+	Time float64 `json:"time"` // on the cores in question, which may be more than there are
+}
+
+// Where returns the places to look at: the lines if they are known, and otherwise the processes.
+func (c Constraint) Where() []Frame {
+	if c.Frames != nil {
+		return c.Frames
+	}
+	var frames []Frame
+	for _, culprit := range c.Culprits {
+		f := Frame{Process: cmp.Or(culprit.Command, culprit.Program), Thread: culprit.Thread}
+		if !slices.Contains(frames, f) {
+			frames = append(frames, f)
+		}
+	}
+	return frames
+}
+
+// Valid reports whether a constraint can be reported. A damaged file, or a later release, may hold one that cannot.
+func (c Constraint) Valid() bool {
+	known := slices.Contains([]Cause{Lock, Serial, Imbalance, Producer, Waiting, GC}, c.Cause)
+	return known && (c.Work > 0 || c.Run.Time > 0 && c.Run.Wall > 0)
+}
+
+// A Stall is all the time in which cores of this machine were idle for one reason.
+type Stall struct {
+	Constraint
+	Lost float64 `json:"lost"` // core-seconds
+
+	// Waiters is how many workers waited for it, on average, whether a core was idle or not.
+	Waiters float64 `json:"waiters,omitempty"`
+	// Blocked says that the kernel showed the workers as blocked, which outside load cannot bring about.
+	Blocked bool `json:"blocked,omitempty"`
+}
+
+// A Resource is a constraint on a larger machine.
+type Resource struct {
+	Constraint
+	// Demand is the share of one core's time that more cores cannot divide.
+	Demand float64 `json:"demand"`
+
+	// Gain is how much faster that machine would be without it, or zero if there is no bound to that.
+	Gain float64 `json:"gain,omitempty"`
+	// GainAfter is the same once the resources before it are gone, if they hide it.
+	GainAfter float64 `json:"gain_after,omitempty"`
+}
+
+// WorthFixing is the least gain for which something is a bottleneck. Projections differ by half as much by chance.
+const WorthFixing = 1.15
+
+// A Spot is a line at which some of the time inside a constraint goes.
+type Spot struct {
+	Frame
+	Share  float64 `json:"share"`
+	Calls  string  `json:"calls,omitempty"` // the function in which most of it goes, if the line calls one
+	Asleep bool    `json:"asleep,omitempty"`
+
+	// From is the outermost of the user's lines that lead to it, if that is another.
+	From Frame `json:"from,omitzero"`
+}
+
+// A Culprit is a thread, a task or some threads of one process that kept cores idle.
+type Culprit struct {
+	Command string  `json:"command,omitempty"` // shortened and masked; kept only if a finding names it
+	Program string  `json:"program"`           // that did the work, which the command may have started
+	Thread  string  `json:"thread,omitempty"`  // if the process has several
+	Runtime Runtime `json:"runtime,omitempty"`
+
+	Threads int     `json:"threads"`         // that it stands for
+	Width   float64 `json:"width,omitempty"` // threads that could run meanwhile, on average
+
+	Seconds float64 `json:"seconds"` // its part of the constraint's
+	Work    float64 `json:"work"`    // the CPU time of its whole task
+
+	// From and To bound its part, and Start is when its task began, all as they were in the real run.
+	Start float64 `json:"start"`
+	From  float64 `json:"from"`
+	To    float64 `json:"to"`
+	// Episodes counts the separate times that it held the cores up.
+	Episodes int `json:"spells"`
+}

@@ -1,0 +1,106 @@
+package forecast
+
+import (
+	"slices"
+
+	"github.com/sweetspot/sweetspot/internal/diagnose"
+	"github.com/sweetspot/sweetspot/internal/evidence"
+	"github.com/sweetspot/sweetspot/internal/result"
+	"github.com/sweetspot/sweetspot/internal/stats"
+	"github.com/sweetspot/sweetspot/internal/study"
+)
+
+// A host is what a workload really gained from this machine's cores.
+type host struct {
+	cores   int
+	speedup float64
+	noise   result.Interval // within which the true speedup lies
+	diagnose.Inflation
+}
+
+// pointOf returns the position of a setting, or -1 if it is none or the record lacks it.
+func pointOf(rec *study.Record, s study.Setting) int {
+	if len(s) == 0 {
+		return -1
+	}
+	return rec.Index(s)
+}
+
+// measureHost returns nil if the workload was not timed on one core and on more, side by side.
+func measureHost(rec *study.Record, res *result.Study, s *study.Scaling) *host {
+	one, all := pointOf(rec, s.One), pointOf(rec, s.All)
+	if one < 0 || all < 0 {
+		return hostOfTrials(s.Trials, rec.Rule.Confidence)
+	}
+	h := newHost(s.HostCores, rec.Speedups(one, all), rec.Rule.Confidence)
+	if h != nil {
+		h.Inflation = diagnose.InflationBetween(rec, res, one, all, h.noise[1])
+	}
+	return h
+}
+
+func hostOfTrials(trials []evidence.Trial, confidence float64) *host {
+	var speedups, growths []float64
+	cores := 0
+	for _, t := range trials {
+		cores, speedups = t.Cores, append(speedups, t.One/t.All)
+		if t.CPUGrowth > 0 {
+			growths = append(growths, t.CPUGrowth)
+		}
+	}
+	h := newHost(cores, speedups, confidence)
+	if h != nil && len(growths) > 0 {
+		growth := stats.Median(growths)
+		h.Inflation = diagnose.Inflation{Growth: growth, Working: growth, Clear: slices.Min(growths) >= result.ClearInflation}
+	}
+	return h
+}
+
+func newHost(cores int, speedups []float64, confidence float64) *host {
+	speedups = slices.DeleteFunc(speedups, func(speedup float64) bool { return !study.Usable(speedup) })
+	if len(speedups) == 0 || cores < 2 {
+		return nil
+	}
+	h := &host{cores: cores, speedup: stats.Median(speedups), Inflation: diagnose.Inflation{Growth: 1, Working: 1}}
+	h.noise = result.Interval{slices.Min(speedups), slices.Max(speedups)}
+	if ci := stats.MedianInterval(speedups, confidence); ci != nil {
+		h.noise = *ci
+	}
+	return h
+}
+
+func (h *host) misses(predicted float64) bool {
+	return predicted > mostMiss*h.noise[1] || predicted < h.noise[0]/mostMiss
+}
+
+// check predicts this machine's cores from the first projection that does not promise too much, or else the last.
+// It also returns the factor that CPU inflation took off that projection.
+func (h *host) check(projections []evidence.HostProjection) (c *result.Check, slowdown float64) {
+	for _, p := range projections {
+		c = &result.Check{
+			Cores: h.cores, Predicted: h.predict(p), Measured: h.speedup,
+			CPUGrowth: h.Growth, SlowWakes: p.SlowWakes,
+		}
+		slowdown = max(1, p.Speedup/c.Predicted)
+		if !h.misses(c.Predicted) || c.Predicted <= h.speedup {
+			break
+		}
+	}
+	return c, slowdown
+}
+
+// predict returns the speedup that this machine's cores should give. A projection cannot see cores
+// slow each other down, so it is told how much CPU time the work took. It still has to find how many are busy.
+func (h *host) predict(p evidence.HostProjection) float64 {
+	// Work that takes longer stretches the time on a core. Spinning only fills the cores that were idle.
+	stretch := max(h.Working/p.WorkGrowth, min(1, h.Growth))
+	stretched := p.Speedup / (1 + p.OnCPU*(stretch-1))
+	filled := float64(h.cores) / min(1, p.BusyOnOne) / h.Growth
+	return min(stretched, filled)
+}
+
+// ifInflationGrows returns the speedup if each further core adds as much to the cost of an operation as this machine's did.
+func (h *host) ifInflationGrows(cores int) float64 {
+	perCore := max(0, h.Growth-1) / float64(h.cores-1)
+	return float64(cores) / (1 + perCore*float64(cores-1))
+}
