@@ -57,7 +57,7 @@ type collection struct {
 func (c *Collector) Collect(ctx context.Context, job *collect.Job) error {
 	const spareRuns = 2 // the forecast's among them. A job may take hours
 	rec, res := job.Record, job.Result
-	n := &collection{c, job, spareRuns - c.Reserve(rec.Plan).Runs}
+	n := &collection{Collector: c, Job: job, spare: spareRuns - c.Reserve(rec.Plan).Runs}
 	if res.Knee != nil {
 		if err := n.atKnee(ctx, *res.Knee); err != nil {
 			return err
@@ -83,9 +83,12 @@ func (n *collection) atKnee(ctx context.Context, knee result.Knee) error {
 		n.spare = 0
 	}
 	// The larger setting gets the first spare run, and a second only if the smallest needs none.
-	for tries := 0; n.spare > 0 && oddness(to, n.of(to)) > typical && (tries == 0 || n.of(first) != nil); tries++ {
+	for n.spare > 0 && oddness(to, n.of(to)) > typical {
 		if err := n.again(ctx, to); err != nil {
 			return err
+		}
+		if n.of(first) == nil {
+			break
 		}
 	}
 	if n.of(first) == nil && n.spare > 0 {

@@ -9,23 +9,26 @@ func (h *history) findConvoys() {
 	if h.cores <= h.CPUs {
 		return
 	}
-	// Running sums, over the looks at which this machine's cores are oversubscribed.
-	waiters, wanting := make([]int, len(h.Snapshots)+1), make([]int, len(h.Snapshots)+1)
+	// Running sums over the snapshots at which this machine's cores are oversubscribed:
+	// of the threads that wait for a mutex, and of all that want a core.
+	waiters := make([]int, len(h.Snapshots)+1)
+	wanting := make([]int, len(h.Snapshots)+1)
 	h.replay(func(at int, now *moment) {
-		waiters[at+1], wanting[at+1] = waiters[at], wanting[at]
+		queued := 0
 		for _, t := range now.alive {
 			if now.states[t] == OnMutex && !h.threads[t].background {
-				waiters[at+1]++
+				queued++
 			}
 		}
-		if all := h.runnable[at] + waiters[at+1] - waiters[at]; all > h.CPUs {
+		waiters[at+1], wanting[at+1] = waiters[at], wanting[at]
+		if all := h.runnable[at] + queued; all > h.CPUs {
+			waiters[at+1] += queued
 			wanting[at+1] += all
-		} else {
-			waiters[at+1] = waiters[at]
 		}
 	})
 	// pigz, which scales well, has a fifth of its threads in convoys. A lock that is held for 15% of the work has over half.
 	const fewest = 0.4
+	// The share is taken over a quarter of the run, which outlasts a convoy and still tells phases apart.
 	reach := max(20, len(h.Snapshots)/8)
 	for at := range h.Snapshots {
 		from, to := max(0, at-reach), min(len(h.Snapshots), at+reach)

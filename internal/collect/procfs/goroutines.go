@@ -14,7 +14,10 @@ func (h *history) isGo(thread int) bool {
 // goRunsUndisturbed reports whether, around a snapshot, one goroutine had its process to itself.
 // Where other threads are woken meanwhile, a lock, a producer and the collector all look alike.
 func (h *history) goRunsUndisturbed(thread, at int) bool {
-	const reach, seldom = 10, 0.3 // snapshots either side, and a share of those
+	const (
+		reach  = 10  // snapshots either side, which span two of the scheduler's 10 ms time slices
+		seldom = 0.3 // of those. Even a lone goroutine is preempted, and moves between threads
+	)
 	process := h.Threads[thread].Process
 	threads := h.processes[process].threads
 	snapshots := h.Snapshots[max(0, at-reach):min(len(h.Snapshots), at+reach)]

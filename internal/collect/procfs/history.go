@@ -25,10 +25,10 @@ type history struct {
 // A threadHistory is what one thread did. Positions are those of snapshots.
 type threadHistory struct {
 	Thread
-	born, ended int // it is alive from the one until before the other
-	work        float64
-	bursts      []burst
-	kind        string // its name without any number
+	lifespan
+	work   float64
+	bursts []burst
+	kind   string // its name without any number
 
 	main       bool // the thread that runs its process's own code from the start
 	background bool // the program's work does not depend on it
@@ -36,31 +36,45 @@ type threadHistory struct {
 }
 
 // A burst is a stretch of snapshots in which a thread could nearly always run.
-type burst struct{ from, to, busy int }
+type burst struct {
+	from, to int
+	busy     int // snapshots in which it could
+}
+
+func (b burst) length() int { return b.to - b.from }
+
+// A lifespan is from the snapshot at which something was first seen, until before the one at which it had ended.
+type lifespan struct{ born, ended int }
+
+func (s lifespan) lifetime() int { return s.ended - s.born }
 
 // A processHistory is what one process did.
 type processHistory struct {
 	threads, children []int
-	born, ended       int
-	work              float64 // with that of its descendants
-	onPipe            int     // snapshots, of its thread with the most
-	feeds             bool    // it is in a stage of a pipeline whose next stage is starved
+	lifespan
+	work   float64 // with that of its descendants
+	onPipe int     // snapshots, of its thread with the most
+	feeds  bool    // it is in a stage of a pipeline whose next stage is starved
 }
 
 func newHistory(r *Recording, cores int) *history {
+	snapshots := len(r.Snapshots)
 	h := &history{
-		Recording: r, cores: cores, lengths: make([]float64, len(r.Snapshots)),
-		runnable: make([]int, len(r.Snapshots)), inConvoy: make([]int, len(r.Snapshots)), ahead: make([]int, len(r.Snapshots)),
-		threads: make([]threadHistory, len(r.Threads)), processes: make([]processHistory, len(r.Processes)),
+		Recording: r,
+		cores:     cores,
+		lengths:   make([]float64, snapshots),
+		runnable:  make([]int, snapshots),
+		inConvoy:  make([]int, snapshots),
+		ahead:     make([]int, snapshots),
+		threads:   make([]threadHistory, len(r.Threads)),
+		processes: make([]processHistory, len(r.Processes)),
 	}
 	for i, t := range r.Threads {
-		h.threads[i] = threadHistory{Thread: t, born: len(r.Snapshots), ended: len(r.Snapshots), kind: kindOf(t.Name)}
+		h.threads[i] = threadHistory{Thread: t, lifespan: lifespan{snapshots, snapshots}, kind: kindOf(t.Name)}
 	}
-	before := 0.0
 	h.replay(func(at int, now *moment) {
-		h.lengths[at], before = r.Snapshots[at].At-before, r.Snapshots[at].At
-		if len(now.alive) == 0 { // the command has not begun, or has ended
-			h.lengths[at] = 0
+		if len(now.alive) > 0 { // or else the command has not begun, or has ended
+			h.lengths[at] = h.time(at+1) - h.time(at)
 		}
 		for _, c := range r.Snapshots[at].Changes {
 			h.threads[c.Thread].note(at, c)
@@ -108,7 +122,8 @@ func (h *history) replay(visit func(at int, now *moment)) {
 }
 
 func (l *threadHistory) note(at int, c Change) {
-	l.born, l.work = min(l.born, at), l.work+float64(c.Ran)
+	l.born = min(l.born, at)
+	l.work += float64(c.Ran)
 	if c.State == Absent {
 		l.ended = at
 	}
@@ -116,10 +131,12 @@ func (l *threadHistory) note(at int, c Change) {
 
 // run adds a snapshot to the latest burst, unless that would make it less than steady.
 func (l *threadHistory) run(at int) {
-	const steady = 0.85
+	const steady = 0.85 // of its snapshots. A busy stage of a pipeline still blocks briefly on its pipe
 	if n := len(l.bursts); n > 0 {
-		if b := &l.bursts[n-1]; b.to == at || float64(b.busy+1) >= steady*float64(at+1-b.from) {
-			b.to, b.busy = at+1, b.busy+1
+		b := &l.bursts[n-1]
+		longer := burst{b.from, at + 1, b.busy + 1}
+		if b.to == at || float64(longer.busy) >= steady*float64(longer.length()) {
+			*b = longer
 			return
 		}
 	}
@@ -139,13 +156,15 @@ func (h *history) gatherProcesses() {
 	for t, l := range h.threads {
 		f := &h.processes[l.Process]
 		f.threads = append(f.threads, t)
-		f.work, f.onPipe = f.work+l.work, max(f.onPipe, l.onPipe)
-		f.born, f.ended = min(f.born, l.born), max(f.ended, l.ended)
+		f.work += l.work
+		f.onPipe = max(f.onPipe, l.onPipe)
+		f.lifespan = lifespan{min(f.born, l.born), max(f.ended, l.ended)}
 	}
 	for i, p := range slices.Backward(h.Processes) {
 		if p.Parent != noParent {
 			parent := &h.processes[p.Parent]
-			parent.children, parent.work = append(parent.children, i), parent.work+h.processes[i].work
+			parent.children = append(parent.children, i)
+			parent.work += h.processes[i].work
 		}
 	}
 }
@@ -160,18 +179,23 @@ func (h *history) markRoles() {
 			l := &h.threads[t]
 			// Java's launcher only waits for its second thread, and Go runs any goroutine on any.
 			l.main = position == 0 || position == 1 && runtime == evidence.JVM || runtime == evidence.GoRuntime
-			const slight = 0.1 // of an even share of the work
-			lingers := 2*(l.ended-l.born) > len(h.Snapshots) && l.work < slight*h.seen/float64(max(h.cores, h.CPUs))
 			service := runtime == evidence.JVM && jvmService.MatchString(l.Name) ||
 				runtime == evidence.GoRuntime && position == goMonitor
-			l.background = service || lingers && !h.isWorkerLike(t)
+			l.background = service || h.onlyLingers(l)
 		}
 	}
 }
 
-// isWorkerLike reports whether a thread with little work still did an even share of it, among very many.
-func (h *history) isWorkerLike(t int) bool {
-	return h.threads[t].work >= 0.5*h.seen/float64(len(h.threads))
+// onlyLingers reports whether a thread lives for most of the run and does next to nothing, as a timer or a logger does.
+func (h *history) onlyLingers(l *threadHistory) bool {
+	const (
+		ofACore   = 0.1 // of the work that one core would get
+		ofAThread = 0.5 // of the work that one thread would get, since each of hundreds of workers does little
+	)
+	perCore := h.seen / float64(max(h.cores, h.CPUs))
+	perThread := h.seen / float64(len(h.threads))
+	lasts := l.lifetime() > len(h.Snapshots)/2
+	return lasts && l.work < min(ofACore*perCore, ofAThread*perThread)
 }
 
 // kindOf returns a name without its numbers, which is the same for all the threads of a pool.
@@ -190,44 +214,4 @@ func (h *history) time(at int) float64 {
 		return 0
 	}
 	return h.Snapshots[at-1].At
-}
-
-// descends reports whether a process is another, or was started by it.
-func (h *history) descends(process, from int) bool {
-	for process > from {
-		process = h.Processes[process].Parent
-	}
-	return process == from
-}
-
-// task returns the outermost process that only wraps the given one, as a compiler's driver or a shell does.
-func (h *history) task(process int) int {
-	const mostSteps, mostOfIt = 4, 0.6
-	for {
-		parent := h.Processes[process].Parent
-		if parent == noParent || h.Processes[parent].Parent == noParent {
-			return process
-		}
-		own, outer := h.processes[process], h.processes[parent]
-		sideBySide := func(step int) bool { return len(h.overlapping(step)) > 0 }
-		if len(outer.children) > mostSteps || slices.ContainsFunc(outer.children, sideBySide) ||
-			float64(own.ended-own.born) < mostOfIt*float64(outer.ended-outer.born) {
-			return process
-		}
-		process = parent
-	}
-}
-
-// overlapping returns the siblings of a process that were alive at the same time.
-func (h *history) overlapping(process int) (siblings []int) {
-	parent, own := h.Processes[process].Parent, h.processes[process]
-	if parent == noParent {
-		return nil
-	}
-	for _, other := range h.processes[parent].children {
-		if f := &h.processes[other]; other != process && max(f.born, own.born) < min(f.ended, own.ended) {
-			siblings = append(siblings, other)
-		}
-	}
-	return siblings
 }

@@ -2,6 +2,7 @@ package procfs
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 
 	"github.com/sweetspot/sweetspot/internal/evidence"
@@ -10,37 +11,36 @@ import (
 // This file tells threads that take turns at a lock from a pool that is merely idle.
 // Both wait on a futex. But each waiter for a lock also has its time of running while the others wait.
 
-// A lockTally is what the threads of one process did while cores were idle.
+// A lockTally is what the threads of one process did while cores were idle. Times are seconds, by thread.
 type lockTally struct {
-	alone     map[int]float64 // seconds for which each was charged, as it could run
-	parked    map[int]float64 // seconds for which each waited on a futex, while another was charged
-	onMutex   float64
-	timed     map[int]float64 // the part of that waiting which had a deadline
-	charged   float64         // seconds in all
-	width     float64         // the same, weighted by the threads that could run
-	handovers int             // from one that was charged to another
-	last      int
+	alone  map[int]float64 // for which each was charged, as it could run
+	parked map[int]float64 // for which each waited on a futex, while another was charged
+	timed  map[int]float64 // the part of that waiting which had a deadline
+
+	width     float64 // the time charged, weighted by the threads that could run
+	handovers int     // from one thread that was charged to another
+	last      int     // the thread that was charged last
 }
 
-// contenders returns the threads that take turns, each with the kind of its charges.
-func (h *history) contenders(all []charge, running []*charge) map[int]evidence.Cause {
-	lockTallies := h.lockTallies(running)
-	for _, c := range all {
-		if r := lockTallies[h.threads[c.thread].Process]; r != nil && c.cause == evidence.Lock {
-			r.onMutex += c.seconds
-			r.alone[c.thread] += c.seconds
-			r.parked[c.thread] += c.seconds
-		}
+// total adds up the times of some threads.
+func total(times map[int]float64, threads []int) (sum float64) {
+	for _, t := range threads {
+		sum += times[t]
 	}
+	return sum
+}
+
+// contenders returns the threads that take turns, each with the cause of its charges.
+func (h *history) contenders(running []*charge) map[int]evidence.Cause {
 	contenders := map[int]evidence.Cause{}
-	for _, r := range lockTallies {
-		threads := h.contendersOf(r)
+	for _, tally := range h.lockTallies(running) {
+		threads := h.contendersOf(tally)
 		if len(threads) < 2 {
 			continue
 		}
-		kind := h.causeOfTurns(r, threads)
+		cause := h.causeOfTurns(tally, threads)
 		for _, t := range threads {
-			contenders[t] = kind
+			contenders[t] = cause
 		}
 	}
 	return contenders
@@ -48,7 +48,7 @@ func (h *history) contenders(all []charge, running []*charge) map[int]evidence.C
 
 // lockTallies returns one for each process that was charged.
 func (h *history) lockTallies(running []*charge) map[int]*lockTally {
-	lockTallies := map[int]*lockTally{}
+	tallies := map[int]*lockTally{}
 	h.replay(func(at int, now *moment) {
 		if len(running) == 0 || running[0].at != at {
 			return
@@ -59,92 +59,84 @@ func (h *history) lockTallies(running []*charge) map[int]*lockTally {
 		if l.background || h.isGo(c.thread) {
 			return
 		}
-		r := lockTallies[l.Process]
-		if r == nil {
-			r = &lockTally{alone: map[int]float64{}, parked: map[int]float64{}, timed: map[int]float64{}, last: c.thread}
-			lockTallies[l.Process] = r
+		tally := tallies[l.Process]
+		if tally == nil {
+			tally = &lockTally{alone: map[int]float64{}, parked: map[int]float64{}, timed: map[int]float64{}, last: c.thread}
+			tallies[l.Process] = tally
 		}
-		r.alone[c.thread] += c.seconds
-		r.charged, r.width = r.charged+c.seconds, r.width+c.seconds*float64(h.couldRun(at))
-		if c.thread != r.last && now.states[r.last].parked() {
-			r.handovers++
+		tally.alone[c.thread] += c.seconds
+		tally.width += c.seconds * float64(h.couldRun(at))
+		if c.thread != tally.last && now.states[tally.last].parked() {
+			tally.handovers++
 		}
-		r.last = c.thread
+		tally.last = c.thread
 		for _, t := range now.alive {
 			if other := &h.threads[t]; other.Process == l.Process && !other.background && now.states[t].parked() {
-				r.parked[t] += c.seconds
+				tally.parked[t] += c.seconds
 				if now.states[t] == OnTimedFutex {
-					r.timed[t] += c.seconds
+					tally.timed[t] += c.seconds
 				}
 			}
 		}
 	})
-	return lockTallies
+	return tallies
 }
 
-// contendersOf returns the largest threads of a lockTally that ran alone for times that are alike, and waited for each other.
-func (h *history) contendersOf(r *lockTally) []int {
+// threads returns those that were charged, the longest first.
+func (t *lockTally) threads() []int {
+	return slices.SortedFunc(maps.Keys(t.alone), func(a, b int) int {
+		return cmp.Or(cmp.Compare(t.alone[b], t.alone[a]), a-b)
+	})
+}
+
+// contendersOf returns the threads of a tally that each ran alone for a time, and waited for each other.
+func (h *history) contendersOf(tally *lockTally) []int {
 	const (
-		alike        = 5 // times
-		fewHandovers = 4
+		dominant     = 0.75 // of the time alone. Of two threads that share a lock, each has about half
+		fewHandovers = 4    // which a program's phases alone can make
+		leastParked  = 0.25 // of their time alone. Two threads that take strict turns are parked for all of it
 	)
-	var threads []int
-	for t := range r.alone {
-		threads = append(threads, t)
-	}
-	slices.SortFunc(threads, func(a, b int) int { return cmp.Or(cmp.Compare(r.alone[b], r.alone[a]), a-b) })
-	// A thread that is alone for far longer than all the rest is what they wait for.
-	all := 0.0
-	for _, t := range threads {
-		all += r.alone[t]
-	}
-	if len(threads) > 0 && r.alone[threads[0]] > 0.75*all {
+	threads := tally.threads()
+	// A thread that is alone for far longer than all the rest is what they wait for, as a producer is.
+	if tally.alone[threads[0]] > dominant*total(tally.alone, threads) {
 		threads = threads[1:]
 	}
 	if len(threads) < 2 {
 		return nil
 	}
-	// An unfair lock can let each thread finish before the next begins. So can two phases, which have unlike threads.
-	second := threads[1]
-	threads = slices.DeleteFunc(threads, func(t int) bool {
-		l := &h.threads[t]
-		unlike := l.main || l.kind != h.threads[second].kind
-		neverWaits := r.parked[t] < r.alone[t]/alike && (l.main || r.handovers >= fewHandovers && r.onMutex == 0)
-		return r.handovers < fewHandovers && r.onMutex == 0 && unlike || neverWaits
-	})
-	alone, parked := 0.0, 0.0
-	for _, t := range threads {
-		alone, parked = alone+r.alone[t], parked+r.parked[t]
+	// An unfair lock can let each thread finish before the next begins. So can two phases, but their threads are unlike.
+	if tally.handovers < fewHandovers {
+		kind := h.threads[threads[1]].kind
+		threads = slices.DeleteFunc(threads, func(t int) bool { return h.threads[t].main || h.threads[t].kind != kind })
 	}
-	if parked < alone/4 {
+	if total(tally.parked, threads) < leastParked*total(tally.alone, threads) {
 		return nil
 	}
 	return threads
 }
 
-// causeOfTurns tells a lock from a pool that is given too little at a time, and from
-// a barrier at which a different thread is last each time. A barrier lets all its threads go at once, and has no deadline.
-func (h *history) causeOfTurns(r *lockTally, threads []int) evidence.Cause {
-	const often = 0.2
-	var all, some, alone, timed float64
+// causeOfTurns tells a lock from a pool that is given too little at a time, and from a barrier at which
+// a different thread is last each time. A barrier lets all its threads go at once, and has no deadline.
+func (h *history) causeOfTurns(tally *lockTally, threads []int) evidence.Cause {
+	const (
+		often   = 0.2 // of the time: well above the moments in which a lock's waiters wake, only to wait again
+		several = 1.5 // threads at once, on average. A lock that is the limit leaves room for about one
+	)
+	if tally.width >= several*total(tally.alone, tally.threads()) && h.hasFeeder(threads) {
+		return evidence.Imbalance
+	}
+	var allRun, someRun float64
 	for at, runnable := range h.runnable {
 		if runnable >= len(threads) {
-			all += h.lengths[at]
+			allRun += h.lengths[at]
 		}
 		if runnable > 0 {
-			some += h.lengths[at]
+			someRun += h.lengths[at]
 		}
 	}
-	for _, t := range threads {
-		alone, timed = alone+r.alone[t], timed+r.timed[t]
-	}
-	const several = 1.5 // threads, on average
+	hasDeadline := total(tally.timed, threads) >= often*total(tally.alone, threads) // as CPython's lock does
 	switch {
-	case r.onMutex >= often*alone:
-		return evidence.Lock
-	case r.width >= several*r.charged && h.hasFeeder(threads):
-		return evidence.Imbalance
-	case timed >= often*alone, all < often*some:
+	case hasDeadline, allRun < often*someRun:
 		return evidence.Lock
 	case len(threads) > 2:
 		return evidence.Imbalance
@@ -154,7 +146,7 @@ func (h *history) causeOfTurns(r *lockTally, threads []int) evidence.Cause {
 
 // hasFeeder reports whether the main thread takes no turns but is woken again and again, as one that hands out work is.
 func (h *history) hasFeeder(contenders []int) bool {
-	const often = 4
+	const often = 4 // bursts. One that only starts and joins its workers has two or three
 	return slices.ContainsFunc(h.processes[h.threads[contenders[0]].Process].threads, func(t int) bool {
 		l := &h.threads[t]
 		return l.main && len(l.bursts) >= often && !slices.Contains(contenders, t)

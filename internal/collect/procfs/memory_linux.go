@@ -23,9 +23,9 @@ type footprint struct {
 }
 
 const (
-	estimateEvery = 10 * time.Millisecond
-	estimateShare = 0.005 // of a core
-	readingShare  = 0.03  // of a core, which only a tree of several large processes takes
+	estimateEvery = 10 * time.Millisecond // in which a process can touch some tens of MiB
+	estimateShare = 0.005                 // of a core, which the snapshots leave of the 5% allowed
+	readingShare  = 0.03                  // of a core, which only a tree of several large processes takes
 )
 
 func (g *memoryGauge) update(w *watcher, now time.Duration) {
@@ -40,7 +40,8 @@ func (g *memoryGauge) update(w *watcher, now time.Duration) {
 	var largest *process
 	var all int64
 	for p, size := range sizes {
-		if all += size.resident; size.resident > sizes[largest].resident {
+		all += size.resident
+		if size.resident > sizes[largest].resident {
 			largest = p
 		}
 	}

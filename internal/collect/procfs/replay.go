@@ -58,8 +58,9 @@ func (r replay) waitedForLock() bool {
 // resources returns the stalls that are worth fixing. Without one, its work would fill the idle cores.
 func (r replay) resources() (found []evidence.Resource) {
 	cores := float64(r.Cores)
-	whole, least := r.seconds(r.Cores), r.pace*r.CPU()/cores
-	left := whole // with those before it fixed
+	whole := r.seconds(r.Cores)
+	least := r.pace * r.CPU() / cores // with every core busy
+	left := whole                     // with those before it fixed
 	for _, s := range r.stalls() {
 		pace := r.pace
 		if s.Cause == evidence.Waiting {

@@ -8,101 +8,130 @@ import (
 
 // This file says why a thread ran while cores were idle, by what the others did meanwhile.
 
-// assignRoles gives a kind to the charges of threads that could run. It leaves it empty where the signs disagree.
+// nearlyAll of a thread's time or work leaves room for its process to start up and to end.
+const nearlyAll = 0.8
+
+// assignRoles gives a cause to the charges of threads that could run. It leaves that empty where the signs disagree.
 func (h *history) assignRoles(charges []charge) {
-	type episode struct{ thread, burst int }
 	var running []*charge
 	for i := range charges {
 		if charges[i].cause == "" {
 			running = append(running, &charges[i])
 		}
 	}
-	contenders := h.contenders(charges, running)
+	type episode struct{ thread, burst int }
 	episodes := map[episode][]*charge{}
+	contenders := h.contenders(running)
 	for _, c := range running {
-		if kind, takes := contenders[c.thread]; takes && h.hasCompany(c.thread, c.at, contenders) {
-			c.cause = kind
+		if cause, contends := contenders[c.thread]; contends && h.hasCompany(c.thread, c.at, contenders) {
+			c.cause = cause
 			continue
 		}
 		if h.isGo(c.thread) && !h.goRunsUndisturbed(c.thread, c.at) {
 			continue
 		}
-		s := episode{c.thread, h.threads[c.thread].burstAt(c.at)}
-		episodes[s] = append(episodes[s], c)
+		e := episode{c.thread, h.threads[c.thread].burstAt(c.at)}
+		episodes[e] = append(episodes[e], c)
 	}
-	peers := map[int]bool{} // by process
-	for s, charges := range episodes {
-		kind := h.role(s.thread, h.threads[s.thread].bursts[s.burst], charges, peers)
+	hasPeers := map[int]bool{} // by process
+	for e, charges := range episodes {
+		l := &h.threads[e.thread]
+		if _, known := hasPeers[l.Process]; !known {
+			hasPeers[l.Process] = h.hasPeerTasks(l.Process)
+		}
+		cause := h.role(e.thread, l.bursts[e.burst], charges, hasPeers[l.Process])
 		for _, c := range charges {
-			c.cause = kind
+			c.cause = cause
 		}
 	}
 }
 
-// role returns the kind of one burst of a thread.
-func (h *history) role(thread int, b burst, charges []*charge, peers map[int]bool) evidence.Cause {
-	l := &h.threads[thread]
-	if _, known := peers[l.Process]; !known {
-		peers[l.Process] = h.hasPeerTasks(l.Process)
-	}
-	switch others := h.othersDuring(thread, charges); {
-	case h.isGo(thread) && !peers[l.Process] && !h.isPipelineStage(thread, b):
-		return evidence.Serial
-	case others.inFits && !others.inStep, h.isPipelineStage(thread, b):
+// role returns the cause of one burst of a thread. hasPeers says that its process is one of several tasks.
+func (h *history) role(thread int, b burst, charges []*charge, hasPeers bool) evidence.Cause {
+	if h.isPipelineStage(thread, b) {
 		return evidence.Producer
-	case !l.main && (others.inStep || h.isOneOfWorkers(thread, b)), peers[l.Process] && !others.inStep:
+	}
+	if h.isGo(thread) && !hasPeers {
+		return evidence.Serial
+	}
+	isMain := h.threads[thread].main
+	switch h.othersDuring(thread, charges) {
+	case oneByOne:
+		return evidence.Producer
+	case allAtOnce: // this thread is last at a barrier, or does what lies between two
+		if isMain {
+			return evidence.Serial
+		}
 		return evidence.Imbalance
-	case l.main && !others.inStep && h.outlastsWorkers(thread, b, charges):
+	}
+	// A main thread can be a worker too, as in OpenMP. But once it is mostly alone, that looks like a serial end.
+	mayBeWorker := !isMain || h.mostlyAccompanied(charges)
+	if hasPeers || mayBeWorker && h.isOneOfWorkers(thread, b) {
 		return evidence.Imbalance
 	}
 	return evidence.Serial
 }
 
-// A othersActivity is what the other threads did while one was charged.
-type othersActivity struct {
-	inFits bool // throughout, some were woken or started, did a little and stopped
-	inStep bool // they did so all at once, as after a barrier
-}
+// An activity is what the other threads did while one was charged.
+type activity int
 
-func (h *history) othersDuring(thread int, charges []*charge) (b othersActivity) {
+const (
+	quiet     activity = iota // or they only went on with their work
+	oneByOne                  // throughout, some were woken or started, did a little and stopped
+	allAtOnce                 // they did that together, as after a barrier
+)
+
+func (h *history) othersDuring(thread int, charges []*charge) activity {
 	const (
-		parts, mostParts = 8, 6
-		leastWork        = 0.03 // of the thread's own time; timers and loggers do less
+		// Consumers stop all through a producer's burst. Workers that run out of tasks stop only early in it.
+		parts     = 8
+		mostParts = 6
+
+		leastWork = 0.03 // of the thread's own time. Timers and loggers do less
 	)
 	if len(charges) < 2*parts {
-		return b
+		return quiet
 	}
-	own := h.threads[thread].Process
-	work, woken, ranSince := map[int]float64{}, 0, 0.0
+	partsWithStops, work := 0, 0.0
 	for part := range parts {
-		from, to := charges[part*len(charges)/parts].at, charges[(part+1)*len(charges)/parts-1].at+1
-		stopped := false
-		for _, snapshot := range h.Snapshots[from:to] {
-			for _, c := range snapshot.Changes {
-				other := &h.threads[c.Thread]
-				above := other.Process != own && h.descends(own, other.Process)
-				if int(c.Thread) != thread && !other.background && !above {
-					work[int(c.Thread)] += float64(c.Ran)
-					ranSince += float64(c.Ran)
-					// A task that ends is a sign only if this thread started it, or may have fed it.
-					ended := c.State == Absent && (h.descends(other.Process, own) || h.isFed(other.Process))
-					stopped = stopped || ended || c.State > Runnable
-				}
-			}
-		}
+		first := charges[part*len(charges)/parts]
+		last := charges[(part+1)*len(charges)/parts-1]
+		ran, stopped := h.othersIn(thread, h.Snapshots[first.at:last.at+1])
+		work += ran
 		if stopped {
-			woken++
+			partsWithStops++
 		}
 	}
 	from, to := charges[0].at, charges[len(charges)-1].at+1
-	b.inFits = woken >= mostParts && ranSince >= leastWork*(h.time(to)-h.time(from))
-	b.inStep = b.inFits && h.runTogether(thread, from, to)
-	return b
+	switch {
+	case partsWithStops < mostParts, work < leastWork*(h.time(to)-h.time(from)):
+		return quiet
+	case h.runTogether(thread, from, to):
+		return allAtOnce
+	}
+	return oneByOne
 }
 
-// runTogether reports whether, when any of a thread's fellows in its process can run, most of them can.
+// othersIn returns the CPU time of the other working threads in some snapshots, and whether any of them stopped.
+func (h *history) othersIn(thread int, snapshots []Snapshot) (ran float64, stopped bool) {
+	for _, snapshot := range snapshots {
+		for _, c := range snapshot.Changes {
+			other := &h.threads[c.Thread]
+			if int(c.Thread) == thread || other.background {
+				continue
+			}
+			ran += float64(c.Ran)
+			// A task that ends is a sign only if this thread started it.
+			ended := c.State == Absent && h.descends(other.Process, h.threads[thread].Process)
+			stopped = stopped || ended || c.State > Runnable
+		}
+	}
+	return ran, stopped
+}
+
+// runTogether reports whether, when any of the other threads of a thread's process can run, most of them can.
 func (h *history) runTogether(thread, from, to int) bool {
-	const most = 0.6
+	const most = 0.6                   // not all: some have reached the next barrier by the time of a snapshot
 	arrivals := make([]int, to-from+1) // less departures
 	for _, t := range h.processes[h.threads[thread].Process].threads {
 		if l := &h.threads[t]; t != thread && !l.background && l.born < to && l.ended > from {
@@ -110,46 +139,39 @@ func (h *history) runTogether(thread, from, to int) bool {
 			arrivals[min(l.ended, to)-from]--
 		}
 	}
-	alive, fellows, running := 0, 0, 0
+	alive := 0
+	others, running := 0, 0 // summed over the snapshots at which any could run
 	for i, runnable := range h.runnable[from:to] {
 		alive += arrivals[i]
 		if runnable > 1 {
-			fellows, running = fellows+alive, running+min(alive, runnable-1)
+			others += alive
+			running += min(alive, runnable-1)
 		}
 	}
-	return fellows > 0 && float64(running) >= most*float64(fellows)
-}
-
-// hasPeerTasks reports whether a process is, or is in, one of several tasks that ran side by side.
-// The stages of a pipeline are not such tasks, nor is something that only slept.
-func (h *history) hasPeerTasks(process int) bool {
-	task := h.task(process)
-	own := &h.processes[task]
-	return slices.ContainsFunc(h.overlapping(task), func(other int) bool {
-		f, alike := &h.processes[other], h.Processes[other].Name == h.Processes[task].Name
-		works := f.work >= 0.1*(h.time(f.ended)-h.time(f.born))/float64(h.cores)
-		return alike || works && !f.usedPipe() && !own.usedPipe()
-	})
+	return others > 0 && float64(running) >= most*float64(others)
 }
 
 // isOneOfWorkers reports whether a thread began a burst along with others of its kind, or was the only one with any work.
 func (h *history) isOneOfWorkers(thread int, b burst) bool {
-	const nearlyAll = 0.8
 	l := &h.threads[thread]
-	return l.work >= nearlyAll*h.seen || slices.ContainsFunc(h.processes[l.Process].threads, func(t int) bool {
+	if l.work >= nearlyAll*h.seen {
+		return true
+	}
+	return slices.ContainsFunc(h.processes[l.Process].threads, func(t int) bool {
 		other := &h.threads[t]
 		i := other.burstAt(b.from)
-		return t != thread && other.kind == l.kind && !other.background && i < len(other.bursts) && other.bursts[i].from < b.to
+		ranBeside := i < len(other.bursts) && other.bursts[i].from < b.to
+		return t != thread && other.kind == l.kind && !other.background && ranBeside
 	})
 }
 
-// outlastsWorkers reports whether a main thread was charged mostly while workers ran beside it, so that they were too few.
-func (h *history) outlastsWorkers(thread int, b burst, charges []*charge) bool {
-	beside := 0
+// mostlyAccompanied reports whether another thread could run during most of some charges.
+func (h *history) mostlyAccompanied(charges []*charge) bool {
+	accompanied := 0
 	for _, c := range charges {
 		if h.runnable[c.at] > 1 {
-			beside++
+			accompanied++
 		}
 	}
-	return 2*beside > len(charges) && h.Processes[h.threads[thread].Process].Runtime != evidence.JVM && h.isOneOfWorkers(thread, b)
+	return 2*accompanied > len(charges)
 }

@@ -126,7 +126,7 @@ func (w *watcher) addThread(p *process, tid int, now time.Duration) {
 // so it does that again whenever the thread's age or its work has doubled, and at a process's first waits.
 func (w *watcher) name(t *thread, now time.Duration) {
 	age := now - t.born
-	const firstWaits = 3
+	const firstWaits = 3 // a shell or a launcher may wait once or twice before its exec
 	settling := t.tid == t.process.pid && t.state > Runnable && t.namedWaiting < firstWaits
 	if settling {
 		t.namedWaiting++

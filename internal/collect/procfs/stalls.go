@@ -2,7 +2,6 @@ package procfs
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 
 	"github.com/sweetspot/sweetspot/internal/evidence"
@@ -39,7 +38,7 @@ func (h *history) stalls(work []float64) []evidence.Stall {
 		idle := h.cores - runnable
 		h.blame(at, now, idle, func(thread, cores int, why reason) {
 			lost := seconds * float64(cores)
-			charges = append(charges, charge{why, at, thread, lost / float64(idle), lost})
+			charges = append(charges, charge{reason: why, at: at, thread: thread, seconds: lost / float64(idle), lost: lost})
 		})
 	})
 	h.assignRoles(charges)
@@ -48,28 +47,33 @@ func (h *history) stalls(work []float64) []evidence.Stall {
 
 // blame divides the idle cores of one snapshot.
 func (h *history) blame(at int, now *moment, idle int, charge func(thread, cores int, why reason)) {
-	in := func(match func(State) bool) (threads []int) {
-		for _, t := range now.alive {
-			if match(now.states[t]) && (!h.threads[t].background || now.states[t] == OnFileLock) {
-				threads = append(threads, t)
-			}
+	var runners, queued, outside []int // those that can run; that wait for a lock; that sleep or do I/O
+	for _, t := range now.alive {
+		switch state := now.states[t]; {
+		case state == Runnable:
+			runners = append(runners, t)
+		case state == OnFileLock: // even flock itself, which does no work
+			queued = append(queued, t)
+		case h.threads[t].background:
+		case state == OnMutex && h.inConvoy[at] == 0:
+			queued = append(queued, t)
+		case state.outside():
+			outside = append(outside, t)
 		}
-		return threads
 	}
-	// Each of these would use a core if it could. They take turns at being charged, so that all are named.
-	chargeEach := func(threads []int) {
-		for i := 0; i < len(threads) && idle > 0; i, idle = i+1, idle-1 {
-			t := threads[(at+i)%len(threads)]
-			charge(t, 1, reasonOf(now.states[t]))
-		}
-	}
-	queued := in(func(s State) bool { return s == OnMutex && h.inConvoy[at] == 0 || s == OnFileLock })
-	runners := slices.DeleteFunc(slices.Clone(now.alive), func(t int) bool { return now.states[t] != Runnable })
 	if len(runners) == 0 {
 		if t, found := h.awaited(now, queued); found {
 			charge(t, idle, reasonOf(now.states[t]))
 		}
 		return
+	}
+	// Each of these would use a core if it could. They take turns at being charged, so that all are named.
+	chargeEach := func(threads []int) {
+		for i := range min(len(threads), idle) {
+			t := threads[(at+i)%len(threads)]
+			charge(t, 1, reasonOf(now.states[t]))
+			idle--
+		}
 	}
 	chargeEach(queued)
 
@@ -80,10 +84,11 @@ func (h *history) blame(at int, now *moment, idle int, charge func(thread, cores
 	})
 	why := reason{}
 	// Beside a thread that is busy for a quarter of the run, a sleeper is likely to be polling for its results.
-	if b := burstOf(last); 4*(b.to-b.from) < len(h.Snapshots) {
-		chargeEach(in(State.outside))
-		if len(queued) > 0 { // it is likely to hold the lock
-			last, why = queued[at%len(queued)], reasonOf(now.states[queued[at%len(queued)]])
+	if brief := 4*burstOf(last).length() < len(h.Snapshots); brief {
+		chargeEach(outside)
+		if len(queued) > 0 { // the thread that runs is likely to hold the lock
+			last = queued[at%len(queued)]
+			why = reasonOf(now.states[last])
 		}
 	}
 	if idle > 0 {
@@ -125,11 +130,12 @@ func (h *history) gather(charges []charge) (stalls []evidence.Stall) {
 			byReason[c.reason] = append(byReason[c.reason], c)
 		}
 	}
-	const least = 0.005 // of the run's own time, on one core
+	const least = 0.005 // of the run's time, on one core. Less would never be reported, and only fills the journal
 	for why, charges := range byReason {
 		stall := evidence.Stall{Constraint: evidence.Constraint{Cause: why.cause, Wait: why.wait}}
 		for _, c := range charges {
-			stall.Seconds, stall.Lost = stall.Seconds+c.seconds, stall.Lost+c.lost
+			stall.Seconds += c.seconds
+			stall.Lost += c.lost
 		}
 		if stall.Lost >= least*h.time(len(h.Snapshots)) {
 			stall.Culprits = h.culprits(charges)
@@ -140,111 +146,4 @@ func (h *history) gather(charges []charge) (stalls []evidence.Stall) {
 		return cmp.Or(cmp.Compare(b.Lost, a.Lost), cmp.Compare(a.Cause, b.Cause), cmp.Compare(a.Wait, b.Wait))
 	})
 	return stalls
-}
-
-// A group is the threads that are named as one culprit.
-type group struct {
-	program, kind string
-	thread        int // or together, for all of that program and kind
-}
-
-const together = -1
-
-func (h *history) groupOf(c charge) group {
-	l := &h.threads[c.thread]
-	p := group{program: h.Processes[l.Process].Name, thread: c.thread}
-	const brief = 50 // times less than the run: such processes matter only by their number
-	switch {
-	case c.cause == evidence.Lock:
-		p.thread = together
-	case c.cause == evidence.Waiting, brief*(l.ended-l.born) < len(h.Snapshots), h.processes[l.Process].feeds:
-		p.thread, p.kind = together, l.kind
-	case l.main:
-		p.thread = h.processes[l.Process].threads[0]
-	}
-	return p
-}
-
-// culprits returns the three groups with the most time. One with under a fifth of the first's is left out.
-func (h *history) culprits(charges []charge) (culprits []evidence.Culprit) {
-	byGroup, seconds := map[group][]charge{}, map[group]float64{}
-	for _, c := range charges {
-		p := h.groupOf(c)
-		byGroup[p], seconds[p] = append(byGroup[p], c), seconds[p]+c.seconds
-	}
-	groups := slices.SortedFunc(maps.Keys(byGroup), func(a, b group) int {
-		return cmp.Or(cmp.Compare(seconds[b], seconds[a]), byGroup[a][0].thread-byGroup[b][0].thread)
-	})
-	for _, p := range groups[:min(3, len(groups))] {
-		if seconds[p] >= seconds[groups[0]]/5 {
-			culprits = append(culprits, h.culprit(byGroup[p]))
-		}
-	}
-	return culprits
-}
-
-// culprit describes the charges of one group, which are in order of time.
-func (h *history) culprit(charges []charge) evidence.Culprit {
-	var c evidence.Culprit
-	seconds := map[int]float64{}
-	for _, charge := range charges {
-		seconds[charge.thread] += charge.seconds
-		c.Seconds += charge.seconds
-		c.Width += charge.seconds * float64(h.couldRun(charge.at))
-	}
-	if c.Seconds > 0 {
-		c.Width /= c.Seconds
-	}
-	threads := slices.Sorted(maps.Keys(seconds))
-	chief := slices.MaxFunc(threads, func(a, b int) int { return cmp.Compare(seconds[a], seconds[b]) })
-	for _, t := range threads {
-		if seconds[t] >= seconds[chief]/20 {
-			c.Threads, c.Work = c.Threads+1, c.Work+h.threads[t].work
-		}
-	}
-	from, to, episodes := h.episodes(charges)
-	c.From, c.To, c.Episodes = h.time(from), h.time(to), episodes
-	h.identify(&c, chief, from)
-	return c
-}
-
-// episodes returns the snapshots within which nearly all of some charges fall, and how often they break off there.
-func (h *history) episodes(charges []charge) (from, to, episodes int) {
-	gap := 2 + len(h.Snapshots)/50 // a shorter one is no break
-	var runs [][]charge
-	for start, i := 0, 1; i <= len(charges); i++ {
-		if i == len(charges) || charges[i].at-charges[i-1].at > gap {
-			runs, start = append(runs, charges[start:i]), i
-		}
-	}
-	longest := slices.MaxFunc(runs, func(a, b []charge) int { return len(a) - len(b) })
-	runs = slices.DeleteFunc(runs, func(run []charge) bool { return 10*len(run) < len(longest) })
-	last := runs[len(runs)-1]
-	return runs[0][0].at, last[len(last)-1].at + 1, len(runs)
-}
-
-// shells only pass a task's own command on.
-var shells = []string{"sh", "bash", "dash", "zsh", "ksh"}
-
-// identify names the thread that stands for a culprit, whose part began at the given snapshot.
-func (h *history) identify(c *evidence.Culprit, thread, from int) {
-	l := &h.threads[thread]
-	p, task := h.Processes[l.Process], h.task(l.Process)
-	c.Program, c.Command, c.Runtime = p.Name, p.Command, p.Runtime
-	for inner := l.Process; inner != task; {
-		inner = h.Processes[inner].Parent
-		if outer := h.Processes[inner]; !slices.Contains(shells, outer.Name) {
-			c.Command = outer.Command
-		}
-	}
-	if len(h.processes[l.Process].threads) > 1 && p.Runtime != evidence.GoRuntime {
-		c.Thread = h.threadName(thread)
-	}
-	c.Start = h.time(from)
-	if i := l.burstAt(from); i < len(l.bursts) {
-		c.Start = min(c.Start, h.time(l.bursts[i].from))
-	}
-	if task != l.Process {
-		c.Start = min(c.Start, h.time(h.processes[task].born))
-	}
 }

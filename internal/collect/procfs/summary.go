@@ -14,8 +14,12 @@ func Summarise(r *Recording, cores int, cpu float64) *Observation {
 	}
 	h := newHistory(r, cores)
 	o := &Observation{
-		Wall: h.time(len(r.Snapshots)), Cores: cores, PeakTree: r.PeakMemory,
-		Census: h.census(), Timeline: h.timeline(), Gaps: h.gaps(cpu),
+		Wall:     h.time(len(r.Snapshots)),
+		Cores:    cores,
+		PeakTree: r.PeakMemory,
+		Census:   h.census(),
+		Timeline: h.timeline(),
+		Gaps:     h.gaps(cpu),
 	}
 	if o.Gaps.Blind {
 		return o
@@ -24,13 +28,14 @@ func Summarise(r *Recording, cores int, cpu float64) *Observation {
 	h.evenTails(work)
 	o.Work = make([]float64, cores)
 	for at := range h.Snapshots {
-		seen, could := min(h.runnable[at]+h.ahead[at], cores), min(h.couldRun(at), cores)
+		could := min(h.couldRun(at), cores)
 		if could == 0 {
 			o.Idle += h.lengths[at]
 			continue
 		}
 		o.Work[could-1] += work[at]
-		o.Convoys += work[at]/float64(seen) - work[at]/float64(could)
+		withConvoys := min(h.runnable[at]+h.ahead[at], cores)
+		o.Convoys += work[at]/float64(withConvoys) - work[at]/float64(could)
 	}
 	o.Longest, o.Waited = h.ownTimes()
 	o.Stalls = h.stalls(work)
@@ -59,21 +64,24 @@ func (h *history) work(cpu float64) []float64 {
 	return each
 }
 
+// gaps says how much of a run with the given CPU time the snapshots may have missed.
 func (h *history) gaps(cpu float64) evidence.Gaps {
 	const (
-		fewestSnapshots = 10
-		enoughSnapshots = 50
+		fewestSnapshots = 10   // with fewer, one snapshot is over a tenth of the run
+		enoughSnapshots = 50   // with these, it is under the share that a report would name
 		slack           = 0.02 // seconds, for the start and the end of the command
+		usuallyUnseen   = 0.2  // of the CPU time: what each process does after its last snapshot
+		samplingError   = 1.3  // by which the CPU time can exceed what the snapshots allow
 	)
 	g := evidence.Gaps{Opaque: h.Opaque, Unwatched: h.Unwatched}
-	if unseen := cpu - h.seen; unseen > slack+0.2*cpu {
+	if unseen := cpu - h.seen; unseen > slack+usuallyUnseen*cpu {
 		g.Unseen = unseen / cpu
 	}
 	if len(h.Snapshots) < enoughSnapshots {
 		g.Interval = h.time(len(h.Snapshots)) / float64(len(h.Snapshots))
 	}
 	_, possible := h.possible()
-	g.Blind = len(h.Snapshots) < fewestSnapshots || cpu > slack+1.3*possible
+	g.Blind = len(h.Snapshots) < fewestSnapshots || cpu > slack+samplingError*possible
 	return g
 }
 
@@ -86,7 +94,8 @@ func (h *history) census() (c evidence.Census) {
 				c.Multiplexed = c.Multiplexed || h.isGo(t)
 			}
 		}
-		c.Most, c.Working = max(c.Most, len(now.alive)), max(c.Working, working)
+		c.Most = max(c.Most, len(now.alive))
+		c.Working = max(c.Working, working)
 	})
 	c.OnDemand = slices.ContainsFunc(h.processes, func(f processHistory) bool { return f.feeds })
 	return c
@@ -105,10 +114,12 @@ func (h *history) ownTimes() (longest, waited float64) {
 	})
 	for t, l := range h.threads {
 		f := &h.processes[l.Process]
-		if len(f.children) > 0 || l.main && len(f.threads) > 1 && 2*l.work < f.work {
+		directsThreads := l.main && len(f.threads) > 1 && l.work < f.work/2
+		if len(f.children) > 0 || directsThreads {
 			waits[t] = 0
 		}
-		longest, waited = max(longest, l.work+waits[t]), waited+waits[t]
+		longest = max(longest, l.work+waits[t])
+		waited += waits[t]
 	}
 	return longest, waited
 }

@@ -44,7 +44,7 @@ func speedup(o *Observation) float64 {
 	return (o.Idle + o.CPU()) / seconds
 }
 
-// The recordings are of the benchmark command's programs, with two workers on two cores.
+// The recordings are of two workers on two cores, most of them in the benchmark command's programs.
 func TestWhatKeptASecondCoreIdle(t *testing.T) {
 	for _, c := range []struct {
 		name    string
@@ -60,6 +60,9 @@ func TestWhatKeptASecondCoreIdle(t *testing.T) {
 		{"make-link", evidence.Serial, "", "work 350 link", ""},
 		{"make-three-steps", evidence.Serial, "", "work 400 pack", ""},
 		{"make-long", evidence.Imbalance, "", "big.c", ""},
+		{"make-gcc", evidence.Imbalance, "", "gcc -O2 -c big.c", ""},    // and not the cc1 that it starts
+		{"make-unlike-tasks", evidence.Imbalance, "", "w work 500", ""}, // beside a task of another program
+		{"c-forker", evidence.Producer, "", "w forker", ""},             // which prepares each task, and forks for it
 		{"c-queue", evidence.Producer, "", "first queue", ""},
 		{"sh-pipeline", evidence.Producer, "", "xz -dc", ""},
 		{"sh-slow-lister", evidence.Producer, "", "work 12", ""},
@@ -103,7 +106,7 @@ func TestAPoolThatScalesIsNotAccused(t *testing.T) {
 	}
 }
 
-// simulate records one process on 128 cores, whose threads each have a core. It snapshots every 2 ms.
+// simulate records one process on 128 cores, whose threads each have a core. It takes a snapshot every 2 ms.
 func simulate(threads, snapshots int, state func(thread, snapshot int) State) (run recorded) {
 	const interval = 0.002
 	run.Recording = &Recording{CPUs: 128, Processes: []Process{{Parent: noParent, Name: "job", Command: "job -j 128"}}}
@@ -168,6 +171,37 @@ func TestStallsOn128Cores(t *testing.T) {
 		}
 		if rows := len(o.Timeline.Rows); rows == 0 || rows > mostRows+1 {
 			t.Errorf("%s: the timeline has %d rows", c.kind, rows)
+		}
+	}
+}
+
+func TestLookAlikesAreToldApart(t *testing.T) {
+	for _, c := range []struct {
+		name           string
+		want           evidence.Cause
+		threads, cores int
+		state          func(thread, snapshot int) State
+	}{
+		{"a serial phase beside a thread that polls", evidence.Serial, 2, 2, func(thread, snapshot int) State {
+			return either(thread == 0 || snapshot >= 400, Runnable, OnSleep)
+		}},
+		{"a lock whose holder sleeps", evidence.Lock, 3, 2, func(thread, snapshot int) State {
+			holder := either(snapshot%5 == 0, Runnable, OnSleep)
+			return either(thread == 0, OnJoin, either(snapshot/5%2 == thread-1, holder, OnMutex))
+		}},
+		{"a lock with a deadline, which is free half of the time", evidence.Lock, 3, 2, func(thread, snapshot int) State {
+			return either(thread == 0, OnJoin, either(snapshot/5%4 == 2*(thread-1), OnTimedFutex, Runnable))
+		}},
+		{"too few tasks, of which the main thread has one", evidence.Imbalance, 3, 16, func(thread, snapshot int) State {
+			return either(thread == 0 || snapshot < 400, Runnable, OnFutex)
+		}},
+		{"a main thread that works between barriers", evidence.Serial, 5, 4, func(thread, snapshot int) State {
+			return either(thread == 0 || snapshot%20 < 4, Runnable, OnFutex)
+		}},
+	} {
+		run := simulate(c.threads, 500, c.state)
+		if o := Summarise(run.Recording, c.cores, run.CPU); len(o.Stalls) == 0 || o.Stalls[0].Cause != c.want {
+			t.Errorf("%s: got %+v", c.name, o.Stalls)
 		}
 	}
 }

@@ -6,7 +6,7 @@ import "slices"
 // work, some get ahead and end early, and the rest would look like stragglers. So as threads
 // run out of work, they are counted by how much each had, and not by when each really ended.
 
-// A stretch is a stretch of snapshots in which a thread could always run, with the CPU time that it used.
+// A stretch is a range of snapshots in which a thread could always run, with the CPU time that it used.
 type stretch struct {
 	from, to int
 	work     float64
@@ -32,7 +32,7 @@ func (h *history) stretches() (all []stretch) {
 	return all
 }
 
-// evenTails takes the CPU time of each snapshot. A tail is a stretch in which no thread is started or woken.
+// evenTails takes the CPU time of each snapshot. A tail is a range of snapshots in which no thread is started or woken.
 func (h *history) evenTails(work []float64) {
 	if h.cores <= h.CPUs {
 		return
@@ -56,6 +56,7 @@ func (h *history) evenTails(work []float64) {
 	}
 }
 
+// evenTail counts the threads that would still be running at each snapshot of a tail, had the cores been shared evenly.
 func (h *history) evenTail(from, to int, stretches []stretch, clock, work []float64) {
 	var left []float64 // the work of each stretch that ends in the tail, beyond an even share before it
 	for _, s := range stretches {
@@ -67,7 +68,8 @@ func (h *history) evenTail(from, to int, stretches []stretch, clock, work []floa
 		return
 	}
 	// What a thread does between its last snapshot and its end is not seen. That is shared out evenly.
-	lasting, unseen := len(stretches)-len(left), 0.0
+	lasting := len(stretches) - len(left)
+	unseen := 0.0
 	for at := from; at < to && h.runnable[at] > 0; at++ {
 		unseen += work[at] * float64(h.runnable[at]-lasting) / float64(h.runnable[at])
 	}

@@ -65,7 +65,8 @@ func (w *watcher) read(t *thread, now time.Duration) (Change, bool) {
 	c.State = w.readState(t, c.Ran > 0, now)
 	w.backdate(t, c, now.Seconds())
 	changed := c.Ran > 0 || c.State != t.state
-	t.ran, t.queued, t.turns, t.state, t.readAt = ran, queued, turns, c.State, len(w.Snapshots)
+	t.ran, t.queued, t.turns = ran, queued, turns
+	t.state, t.readAt = c.State, len(w.Snapshots)
 	t.ranSince = t.ranSince || changed || c.State == Runnable
 	if changed && c.State != Absent {
 		w.name(t, now)
@@ -73,7 +74,7 @@ func (w *watcher) read(t *thread, now time.Duration) (Change, bool) {
 	return c, changed
 }
 
-// backdate corrects the looks at which a thread that has now run seemed blocked, but was already waiting for a core.
+// backdate corrects the snapshots at which a thread that has now run seemed blocked, but was already waiting for a core.
 func (w *watcher) backdate(t *thread, c Change, now float64) {
 	if t.state <= Runnable || c.Queued == 0 {
 		return
@@ -101,7 +102,7 @@ func (w *watcher) readStat(t *thread) []byte {
 // often it has had one. The last is zero if it is not known, or the thread has gone.
 func (w *watcher) readTimes(t *thread) (ran, queued time.Duration, turns uint64) {
 	if t.schedstat == closed {
-		const tick = 10 * time.Millisecond
+		const tick = 10 * time.Millisecond // USER_HZ is 100 on every Linux that Go runs on
 		line := w.readStat(t)
 		return max(t.ran, tick*time.Duration(number(line, userField)+number(line, systemField))), 0, 0
 	}

@@ -10,8 +10,8 @@ import (
 )
 
 const (
-	columns  = 60
-	mostRows = 20
+	columns  = 60 // which fit a terminal
+	mostRows = 20 // which fit a screen
 )
 
 // A row gathers the time of some threads in each column, in thread-seconds.
@@ -90,12 +90,14 @@ func (h *history) rows() []*row {
 		byWork[t] = t
 	}
 	slices.SortStableFunc(byWork, func(a, b int) int { return cmp.Compare(h.threads[b].work, h.threads[a].work) })
+	// A quarter of the rows can go to threads that did twice the work of an ordinary one.
+	ordinary := h.threads[byWork[min(mostRows/2, len(byWork)-1)]].work
 	var rows []*row
 	shared := map[string]*row{}
 	for rank, t := range byWork {
 		l := &h.threads[t]
 		program := h.Processes[l.Process].Name
-		standsOut := rank < mostRows/4 && l.work > 2*h.threads[byWork[min(mostRows/2, len(byWork)-1)]].work
+		standsOut := rank < mostRows/4 && l.work > 2*ordinary
 		name := program
 		switch several := len(h.processes[l.Process].threads) > 1; {
 		case several && l.background && !l.main:
@@ -113,7 +115,8 @@ func (h *history) rows() []*row {
 			shared[name] = &row{name: name}
 			rows = append(rows, shared[name])
 		}
-		shared[name].threads, shared[name].work = append(shared[name].threads, t), shared[name].work+l.work
+		shared[name].threads = append(shared[name].threads, t)
+		shared[name].work += l.work
 	}
 	slices.SortStableFunc(rows, func(a, b *row) int { return cmp.Compare(b.work, a.work) })
 	others := &row{name: "others"}

@@ -118,7 +118,11 @@ func readLink(path string) string {
 
 // usesSockets reports whether a process has a socket among its first descriptors, beyond the standard three.
 func (p *process) usesSockets(now time.Duration) bool {
-	const keepFor, mostDescriptors = 50 * time.Millisecond, 32
+	// Each descriptor costs a system call. A client opens its sockets early, and keeps them.
+	const (
+		keepFor         = 50 * time.Millisecond
+		mostDescriptors = 32
+	)
 	if p.socketsAt > 0 && now-p.socketsAt < keepFor {
 		return p.hasSockets
 	}

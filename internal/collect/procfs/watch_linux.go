@@ -15,8 +15,9 @@ import (
 const Available = true
 
 const (
+	// shortestInterval gives a run of 100 ms enough snapshots.
 	shortestInterval = 2 * time.Millisecond
-	// snapshotShare is the part of a core that looking may take. With more threads, the snapshots are further apart.
+	// snapshotShare is the part of a core that snapshots may take, of the 5% allowed in all. With more threads, the snapshots are further apart.
 	snapshotShare = 0.035
 	// changesPerDoubling keeps the recording of a long run small: after so many, the interval doubles.
 	changesPerDoubling = 250_000
@@ -72,35 +73,39 @@ func newWatcher(mount string, root int) *watcher {
 	limit := unix.Rlimit{Cur: 1024}
 	unix.Getrlimit(unix.RLIMIT_NOFILE, &limit)
 	return &watcher{
-		searcher: searcher{loadavg: open(mount + "/loadavg")},
-		procfs:   procfs{mount: mount}, root: root, start: time.Now(),
-		known: map[int]bool{}, executables: map[string]executable{},
-		room: int(min(limit.Cur, 2*mostThreads+spare)-spare) / 2,
+		searcher:    searcher{loadavg: open(mount + "/loadavg")},
+		procfs:      procfs{mount: mount},
+		root:        root,
+		start:       time.Now(),
+		known:       map[int]bool{},
+		executables: map[string]executable{},
+		room:        int(min(limit.Cur, 2*mostThreads+spare)-spare) / 2,
 	}
 }
 
 func (w *watcher) run() {
-	runtime.LockOSThread() // and never unlocked, so that the thread ends with its changed turns
+	runtime.LockOSThread() // and never unlocked, so that the thread ends with its changed time slice
 	defer w.close()
-	takeShortTurns()
+	shortenTimeSlice()
 	var cost time.Duration
 	for spent := ownCPU(); !w.stopping.Load(); {
 		w.snapshot(time.Since(w.start))
 		// Finding new threads is costly, and they are most worth watching as they start. So that is paid off slowly.
-		cost += (ownCPU() - spent - cost) / 32
+		const averagedOver = 32 // snapshots
+		cost += (ownCPU() - spent - cost) / averagedOver
 		w.memory.update(w, time.Since(w.start))
 		spent = ownCPU()
 		w.sleep(w.interval(cost))
 	}
 }
 
-// takeShortTurns lets the calling thread have a core as soon as it wakes, with no larger share of one.
+// shortenTimeSlice lets the calling thread have a core as soon as it wakes, with no larger share of one.
 // Otherwise a snapshot waits for a core to come free, and so sees too few threads that can run.
 // It needs no privilege. Kernels before 6.12 ignore it, and those before 6.6 have no need of it.
-func takeShortTurns() {
+func shortenTimeSlice() {
 	attr, err := unix.SchedGetAttr(0, 0)
 	if err == nil && attr.Policy == unix.SCHED_NORMAL {
-		attr.Runtime = uint64(100 * time.Microsecond)
+		attr.Runtime = uint64(100 * time.Microsecond) // the least that the kernel takes
 		unix.SchedSetAttr(0, attr, 0)
 	}
 }
