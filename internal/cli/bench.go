@@ -22,7 +22,7 @@ func (a *app) benchCommand() *urfave.Command {
 	flags := []urfave.Flag{
 		&urfave.StringFlag{
 			Category: aboutWhat, Name: "bench", Value: ".",
-			Usage: "run the benchmarks that match `REGEXP`, as go test does",
+			Usage: "run the benchmarks that match `REGEXP`, as go test does (default: all)",
 		},
 		text(aboutWhat, "benchtime", "run each timed loop for this `TIME`, or a count such as 100x (default: 100ms)"),
 		text(aboutWhat, "base", "also build the git revision `REF`, and compare in interleaved rounds"),

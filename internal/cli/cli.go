@@ -117,6 +117,9 @@ func (a *app) dispatch(ctx context.Context) error {
 	for _, c := range append([]*urfave.Command{root}, root.Commands...) {
 		c.DisableSliceFlagSeparator, c.OnUsageError, c.HideHelpCommand = true, badFlag, c != root
 	}
+	for _, c := range root.Commands {
+		setHelp(c, slices.Index(own, "help") == 0)
+	}
 	err := root.Run(ctx, append([]string{root.Name}, own...))
 	if _, fromLibrary := err.(urfave.ExitCoder); fromLibrary {
 		return target.Refuse(err)

@@ -19,10 +19,10 @@ import (
 
 // The headings of the help.
 const (
-	aboutWhat   = "1. What to measure"
-	aboutLength = "2. How long"
-	aboutAnswer = "3. The answer"
-	aboutOutput = "4. Output"
+	aboutWhat   = "What to measure"
+	aboutLength = "How long"
+	aboutAnswer = "The answer"
+	aboutOutput = "Output"
 )
 
 func text(category, name, usage string) *urfave.StringFlag {

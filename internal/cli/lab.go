@@ -15,6 +15,7 @@ import (
 )
 
 func (a *app) labCommand() *urfave.Command {
+	const warmups = 0 // each run is a fresh process that makes its own data, so none warms another
 	return &urfave.Command{
 		Name: "lab", Usage: "test Go's concurrency folklore on this machine", UsageText: "sweetspot lab [NAME...] [flags]",
 		Description: `The whole lab takes about two minutes, and prints a scoreboard, a ladder of costs
@@ -32,7 +33,7 @@ Examples:
 			list(aboutWhat, "p", "replace an `AXIS` or a size"),
 			text(aboutWhat, "dir", "hash the files in `DIR` instead of generated ones"),
 			text(aboutOutput, "keep", "leave the generated files in `DIR`"),
-		}, sweepFlags(1, runTimeout), explainFlags(), commonFlags()),
+		}, sweepFlags(warmups, runTimeout), explainFlags(), commonFlags()),
 		ShellComplete: func(ctx context.Context, c *urfave.Command) {
 			urfave.DefaultCompleteWithFlags(ctx, c)
 			if !strings.HasPrefix(a.args[len(a.args)-2], "-") {
@@ -52,9 +53,6 @@ func (l *live) labSuite() (target.Suite, error) {
 		return nil, target.Refuse(err)
 	}
 	opts := lab.Options{Template: l.template, Full: c.Bool("full"), Dir: c.String("dir"), Keep: c.String("keep")}
-	if !c.IsSet("warmup") {
-		opts.Template.Effort.Warmup = 0 // each run is a fresh process that makes its own data, so none warms another
-	}
 	opts.Axes, err = readAxes(c, "p")
 	if err != nil {
 		return nil, err

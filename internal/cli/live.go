@@ -29,7 +29,7 @@ import (
 )
 
 // runTimeout is the usual meaning of -timeout.
-const runTimeout = "end a run after this `TIME` (default: none for the first of a setting, and then 20× its slowest, or 10m)"
+const runTimeout = "end a run after this `TIME` (default: only a run that seems to hang)"
 
 func sweepFlags(warmups int, timeout string) []urfave.Flag {
 	return []urfave.Flag{
@@ -38,7 +38,10 @@ func sweepFlags(warmups int, timeout string) []urfave.Flag {
 			Category: aboutLength, Name: "rounds", HideDefault: true,
 			Usage: "run every setting exactly `N` times, with no racing",
 		},
-		&urfave.IntFlag{Category: aboutLength, Name: "warmup", Value: warmups, Usage: "discard `N` runs of each setting first"},
+		&urfave.IntFlag{
+			Category: aboutLength, Name: "warmup", Value: warmups,
+			Usage: fmt.Sprintf("discard `N` runs of each setting first (default: %d)", warmups),
+		},
 		duration("timeout", timeout),
 		&urfave.Uint64Flag{
 			Category: aboutLength, Name: "seed", HideDefault: true,

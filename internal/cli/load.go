@@ -45,7 +45,8 @@ Examples:
 			text(aboutWhat, "http", "speak this `VERSION`: 1.1 or 2 (default: 2 if offered over TLS)"),
 			toggle(aboutWhat, "insecure", "accept any TLS certificate"),
 			&urfave.DurationFlag{
-				Category: aboutWhat, Name: "duration", Value: 2 * time.Second, Usage: "measure each sample for this `TIME`",
+				Category: aboutWhat, Name: "duration", Value: 2 * time.Second,
+				Usage: "measure each sample for this `TIME` (default: 2s)",
 			},
 			&urfave.DurationFlag{
 				Category: aboutWhat, Name: "warm", HideDefault: true,

@@ -21,14 +21,16 @@ import (
 func (a *app) reportCommand() *urfave.Command {
 	return &urfave.Command{
 		Name: "report", Usage: "read results that you already have", UsageText: "sweetspot report [FILE...] [flags]",
-		Description: `The format is told from the content: output of go test -bench, an old benchstat
-summary, hyperfine's JSON, a CSV, TSV or Markdown table, a journal, or a saved
-JSON report. With no file, it reads a pipe, or else the latest journal.
+		Description: `It reads the output of go test -bench, benchstat, hyperfine, Google Benchmark,
+JMH and time; a table in CSV, TSV, Markdown or aligned text; and its own journals
+and JSON reports. The format is told from the content. With no file, it reads a
+pipe, or else the latest journal.
 
 Examples:
   go test -bench . -cpu 1,2,4 -count 10 | sweetspot report
   sweetspot report -o last-sweep.html
   sweetspot report laptop.txt server.txt
+  sweetspot report hyperfine.json -require 'time<2s'
   sweetspot report load.csv -axis clients -metric rps`,
 		Flags: slices.Concat(inputFlags(), comparisonFlags(), []urfave.Flag{nameFlag()}), Action: a.report,
 	}

@@ -25,7 +25,7 @@ const axesHelp = `Axes:
 
 func axesFlags() []urfave.Flag {
 	return []urfave.Flag{
-		list(aboutWhat, "p", "sweep this `AXIS`, such as workers=1..8"),
+		list(aboutWhat, "p", "sweep this `AXIS`, such as workers=1..8; repeatable"),
 		list(aboutWhat, "by", "make a study for each value of this `AXIS`"),
 		toggle(aboutOutput, "show-output", "copy what the runs print to stderr"),
 	}
