@@ -44,9 +44,10 @@ func contains(now, old any) bool {
 	return now == old
 }
 
-// The files in format1 were saved by releases: the first four by the first. Never regenerate them.
+// The files in format1 were saved by releases: the first four by the first, and the last two with `collected` evidence.
+// Never regenerate them.
 func TestSavedFilesOpenWhole(t *testing.T) {
-	for _, name := range []string{"run", "bench", "base", "lab", "forecast", "gate", "load", "search", "threads"} {
+	for _, name := range []string{"run", "bench", "base", "lab", "forecast", "gate", "load", "search", "threads", "resources", "stalls"} {
 		path := "testdata/format1/" + name
 		saved, err := os.ReadFile(path + ".json")
 		var old, now any

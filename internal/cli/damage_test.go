@@ -41,7 +41,7 @@ func damage(v any, f func()) {
 
 func TestADamagedFileGivesAReportOrAnErrorAndNoPanic(t *testing.T) {
 	check := func(text []byte) {
-		for _, flags := range []string{"-format html", "-tolerance 10% -format html"} {
+		for _, flags := range []string{"-format html", "-tolerance 10% -format json"} {
 			func() {
 				defer func() {
 					if p := recover(); p != nil {
@@ -50,6 +50,9 @@ func TestADamagedFileGivesAReportOrAnErrorAndNoPanic(t *testing.T) {
 				}()
 				var stderr strings.Builder
 				status := Run(t.Context(), strings.Fields("report "+flags), bytes.NewReader(text), io.Discard, &stderr)
+				if strings.Contains(stderr.String(), "unsupported value") { // such as NaN
+					t.Fatalf("%s: %s\n%.3000s", flags, &stderr, text)
+				}
 				if status == misused && !strings.Contains(stderr.String(), "saved comparison") {
 					t.Fatalf("%s: %s", flags, &stderr)
 				}
@@ -60,6 +63,7 @@ func TestADamagedFileGivesAReportOrAnErrorAndNoPanic(t *testing.T) {
 	names := []string{
 		"format1/bench.json", "format1/bench.jsonl", "format1/base.json", "golden/observed.json",
 		"golden/forecast.json", "../../testdata/forecast/Scan.jsonl",
+"format1/threads.jsonl", "format1/resources.jsonl", "format1/stalls.jsonl",
 	}
 	if testing.Short() {
 		names = nil

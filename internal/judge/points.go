@@ -45,6 +45,9 @@ func (v *view) point(i int) result.Point {
 			continue
 		}
 		readings := s.Readings()
+		if len(readings) == 0 {
+			continue
+		}
 		sorted := stats.Sorted(readings)
 		median := stats.Quantile(sorted, 0.5)
 		res.Extras = append(res.Extras, result.Extra{Unit: s.Name, In: s.In, Median: median, Values: readings})

@@ -198,7 +198,7 @@ func (r *Record) Ratios(a, b *Point) []float64 {
 	m := r.Objective
 	as, bs := a.Column(m.Unit), b.Column(m.Unit)
 	var ratios []float64
-	for i, j := 0, 0; i < len(a.Rounds) && j < len(b.Rounds); {
+	for i, j := 0, 0; i < len(as) && j < len(bs); {
 		switch {
 		case a.Rounds[i] < b.Rounds[j]:
 			i++
