@@ -11,7 +11,7 @@ import (
 
 func eachDoc(t *testing.T, f func(path, text string)) {
 	paths, _ := filepath.Glob("../../docs/*.md")
-	for _, path := range append(paths, "../../README.md") {
+	for _, path := range append(paths, "../../README.md", "../../CHANGELOG.md") {
 		text, err := os.ReadFile(path)
 		if err != nil {
 			t.Fatal(err)
@@ -60,4 +60,24 @@ func TestTheDocsUseRealFlagsAndNameThemAll(t *testing.T) {
 			}
 		}
 	}
+}
+
+func TestLinksInTheDocsLeadSomewhere(t *testing.T) {
+	link, punctuation := regexp.MustCompile(`\]\(([^)#\s]*)#?([^)\s]*)\)`), regexp.MustCompile(`[^\pL\pN \n#-]`)
+	eachDoc(t, func(path, text string) {
+		for _, m := range link.FindAllStringSubmatch(text, -1) {
+			file, anchor := filepath.Join(filepath.Dir(path), m[1]), m[2]
+			if m[1] == "" {
+				file = path
+			}
+			if _, err := os.Stat(file); err != nil {
+				t.Errorf("%s: %v", path, err)
+			}
+			page, _ := os.ReadFile(file)
+			anchors := strings.ReplaceAll(punctuation.ReplaceAllString(strings.ToLower(string(page)), ""), " ", "-")
+			if anchor != "" && !strings.Contains(anchors, "#-"+anchor+"\n") {
+				t.Errorf("%s: %s has no heading %s", path, m[1], anchor)
+			}
+		}
+	})
 }
