@@ -63,7 +63,7 @@ func TestADamagedFileGivesAReportOrAnErrorAndNoPanic(t *testing.T) {
 	names := []string{
 		"format1/bench.json", "format1/bench.jsonl", "format1/base.json", "golden/observed.json",
 		"golden/forecast.json", "../../testdata/forecast/Scan.jsonl",
-"format1/threads.jsonl", "format1/resources.jsonl", "format1/stalls.jsonl",
+		"format1/threads.jsonl", "format1/resources.jsonl", "format1/stalls.jsonl",
 	}
 	if testing.Short() {
 		names = nil
