@@ -60,64 +60,75 @@ func realForecasts(b *bench) error {
 	return nil
 }
 
-// hashing is a package that hashes five blocks an operation, the given number of them under one lock.
+// hashing is a package that hashes five small blocks an operation, and then runs the given code.
 const hashing = `package hashing
 
 import (
 	"crypto/md5"
 	"sync"
+	"sync/atomic"
 	"testing"
 )
 
-var mu sync.Mutex
+var (
+	mu      sync.Mutex
+	counter atomic.Int64
+)
+
+//go:noinline
+func allocate(bytes int) []byte { return make([]byte, bytes) }
 
 func BenchmarkWork(b *testing.B) {
-	const locked = %d
 	b.RunParallel(func(pb *testing.PB) {
-		for block := make([]byte, 8192); pb.Next(); {
-			for range 5 - locked {
+		for block := make([]byte, 512); pb.Next(); {
+			for range 4 {
 				block[0] = md5.Sum(block)[0]
 			}
-			for range locked {
-				mu.Lock()
-				block[0] = md5.Sum(block)[0]
-				mu.Unlock()
-			}
+			%s
 		}
 	})
 }
 `
 
+// The fifth block, as it is at first and after each change.
+const (
+	unchanged = "block[0] = md5.Sum(block)[0]; allocate(400)"
+	newLock   = "mu.Lock(); block[0] = md5.Sum(block)[0]; mu.Unlock(); allocate(400)"
+)
+
+var forecastChanges = []struct{ about, code string }{
+	{"unchanged code", unchanged},
+	{"a fifth of the work under a new lock", newLock},
+	{"a new counter for every 16 bytes", "for range 32 { counter.Add(1) }; " + unchanged},
+	{"ten times the garbage", "block[0] = md5.Sum(block)[0]; allocate(4000)"},
+}
+
 func forecastGate(b *bench) error {
-	dir, err := b.commit("hashing", fmt.Sprintf(hashing, 0))
+	dir, err := b.commit("hashing", fmt.Sprintf(hashing, unchanged))
 	if err != nil {
 		return err
 	}
 	runs := b.repeats(20)
-	var stopped [2]int
-	for locked := range stopped {
-		if err := rewrite(dir, fmt.Sprintf(hashing, locked)); err != nil {
+	for _, change := range forecastChanges {
+		if err := rewrite(dir, fmt.Sprintf(hashing, change.code)); err != nil {
 			return err
 		}
+		right := 0
 		for range runs {
 			r, err := b.sweetspot(dir, "bench", "-base", "HEAD", "-fail-forecast", "20%", "-budget", "3s")
 			if err != nil {
 				return err
 			}
-			if !r.Gates[0].Passes() {
-				stopped[locked]++
-			}
+			count(&right, r.Gates[0].Passes() == (change.code == unchanged))
 		}
+		b.target(20*right >= 19*runs, "%s: the gate is right in %d of %d (at least 19 in 20)", change.about, right, runs)
 	}
-	b.target(20*stopped[0] <= runs, "unchanged code: stopped in %d of %d (at most 1 in 20)", stopped[0], runs)
-	b.target(20*stopped[1] >= 19*runs,
-		"a fifth of the work under a new lock: stopped in %d of %d (at least 19 in 20)", stopped[1], runs)
 	return nil
 }
 
 // forecastCost times whole commands with and without a forecast, starting from an empty build cache.
 func forecastCost(b *bench) error {
-	dir, err := b.commit("costly", fmt.Sprintf(hashing, 1))
+	dir, err := b.commit("costly", fmt.Sprintf(hashing, newLock))
 	if err != nil {
 		return err
 	}
