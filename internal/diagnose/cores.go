@@ -76,8 +76,11 @@ func (s *signals) onSiblings() bool {
 }
 
 // workCostsTheSame reports whether an operation's CPU time grew by no more than the hardware explains.
-func (s *signals) workCostsTheSame() bool {
-	allowed := 1.25 // shared caches and a lower clock
+func (s *signals) workCostsTheSame() bool { return s.beyondHardware() <= 1 }
+
+// beyondHardware returns the growth in an operation's CPU time, over the most that the hardware explains.
+func (s *signals) beyondHardware() float64 {
+	allowed := HardwareInflation
 	if s.onSiblings() {
 		// Two threads of one core share its units, so each takes longer for the same work.
 		allowed = max(allowed, 1.1*s.busy/max(s.from.Busy(), float64(s.rec.Machine.Cores)))
@@ -94,5 +97,5 @@ func (s *signals) workCostsTheSame() bool {
 	if s.rec.Machine.Virtual && mayShareCores && !stalls && eachRunTells {
 		growth = min(growth, s.leastCPU(s.step.To)/s.leastCPU(s.step.From))
 	}
-	return growth <= allowed*s.slowCoreCost()
+	return growth / (allowed * s.slowCoreCost())
 }

@@ -11,18 +11,18 @@ const (
 	Producer  Cause = "producer"
 	Waiting   Cause = "waiting"
 	GC        Cause = "gc"
+	CacheLine Cause = "cache-line"
 )
 
-// These are inferred from CPU time and from the timed runs.
+// These are only inferred, from CPU time and from the timed runs.
 const (
-	CacheLine Cause = "cache-line"
-	Memory    Cause = "memory"
-	Handoff   Cause = "handoff"
-	Cores     Cause = "cores"
-	Quota     Cause = "quota"
-	Load      Cause = "load"
-	NoEffect  Cause = "no-effect"
-	Unknown   Cause = "unknown"
+	Memory   Cause = "memory"
+	Handoff  Cause = "handoff"
+	Cores    Cause = "cores"
+	Quota    Cause = "quota"
+	Load     Cause = "load"
+	NoEffect Cause = "no-effect"
+	Unknown  Cause = "unknown"
 )
 
 // A Wait is something other than the CPU that a worker waits for.

@@ -27,7 +27,22 @@ type Constraint struct {
 	Channel bool  `json:"channel,omitempty"` // it is a channel that serves as a lock or a semaphore
 	Asleep  bool  `json:"asleep,omitempty"`  // its holder mostly sleeps, or does I/O
 	Inside  *Spot `json:"inside,omitempty"`  // where its holder spends the most
+
+	Moves   float64  `json:"moves,omitempty"`   // between cores for each operation, if it is a variable's cache line
+	Garbage *Garbage `json:"garbage,omitempty"` // if it is a garbage collector's cycle
 }
+
+// Garbage says what starts a collector's cycles, and what fewer of them would gain.
+type Garbage struct {
+	Allocated float64 `json:"allocated"` // bytes for each operation
+	Headroom  float64 `json:"headroom"`  // bytes, from one cycle to the next
+
+	GainIfHalved float64 `json:"gain_if_halved"` // the bytes that are allocated
+	GainIfRarer  float64 `json:"gain_if_rarer"`  // by the factor Rarer, with that much more headroom
+}
+
+// Rarer is the factor by which advice has a collector run less often. It costs a small heap only 12 MiB.
+const Rarer = 4
 
 // A Span is the length of an untimed run.
 type Span struct {
@@ -52,7 +67,7 @@ func (c Constraint) Where() []Frame {
 
 // Valid reports whether a constraint can be reported. A damaged file, or a later release, may hold one that cannot.
 func (c Constraint) Valid() bool {
-	known := slices.Contains([]Cause{Lock, Serial, Imbalance, Producer, Waiting, GC}, c.Cause)
+	known := slices.Contains([]Cause{Lock, Serial, Imbalance, Producer, Waiting, GC, CacheLine}, c.Cause)
 	return known && (c.Work > 0 || c.Run.Time > 0 && c.Run.Wall > 0)
 }
 

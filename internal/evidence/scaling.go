@@ -21,8 +21,6 @@ type Scaling struct {
 	WorkGrowth float64 `json:"work_growth,omitempty"`
 	// LockWaits says that workers waited for a lock whose cost on more cores was seen only roughly.
 	LockWaits bool `json:"lock_waits,omitempty"`
-	// SharesState says that the workers share memory closely, so that CPU inflation is put down to contention among them.
-	SharesState bool `json:"shares_state,omitempty"`
 
 	Timeline *Timeline `json:"timeline,omitempty"`
 }
@@ -34,7 +32,7 @@ const (
 	ByStructure    Basis = "structure"     // runs on emulated cores
 	ByThreads      Basis = "threads"       // a run with a worker for each core, in which the threads were followed
 	ByOneGoroutine Basis = "one-goroutine" // which does all the work, so that there is no curve
-	ByContention   Basis = "contention"    // the same work already costs more on this machine's cores
+	ByContention   Basis = "contention"    // one of the first two, much lowered by the CPU inflation on this machine
 )
 
 // A Projection is the speedup on some number of cores.
@@ -57,6 +55,9 @@ type HostProjection struct {
 	OnCPU      float64 `json:"on_cpu"`      // the share of its time that grows if the work takes longer
 	BusyOnOne  float64 `json:"busy_on_one"` // the share of one core that the workload keeps busy
 	WorkGrowth float64 `json:"work_growth"` // that the speedup already allows for
+
+	// Modelled is the CPU inflation here that the curve's resources account for, and Speedup leaves out.
+	Modelled float64 `json:"modelled,omitempty"`
 
 	// SlowWakes says that it allows for the time that this machine's idle cores take to wake.
 	SlowWakes bool `json:"slow_wakes,omitempty"`

@@ -51,7 +51,7 @@ func behindContention(measured, projected []result.Bottleneck, gain float64) []r
 	}
 	at := slices.IndexFunc(measured, func(b result.Bottleneck) bool { return slices.Contains(inflating, b.Cause()) })
 	if at < 0 {
-		return projected
+		return nil // whatever inflates it has no name, and fixing any other would gain nothing
 	}
 	first := measured[at]
 	if first.Cause() == evidence.Handoff {
@@ -59,9 +59,7 @@ func behindContention(measured, projected []result.Bottleneck, gain float64) []r
 	}
 	if same := slices.IndexFunc(projected, func(b result.Bottleneck) bool { return b.Cause() == first.Cause() }); same >= 0 {
 		gain *= max(1, projected[same].GainAfter)
-		if first.Cause() == evidence.Lock { // of which the projection knows the holder
-			first = projected[same]
-		}
+		first = projected[same] // which knows more of it, such as a lock's holder
 		projected = slices.Delete(projected, same, same+1)
 	}
 	first.Gain, first.GainAfter = max(1, gain), 0

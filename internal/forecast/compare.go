@@ -29,10 +29,9 @@ func change(before, after *result.Study) result.ForecastChange {
 	}
 	c.Estimate, c.Ratio = compareSpeedups(&old, &now)
 	if c.Ratio != nil && before.Points != nil { // of a saved forecast, the bottlenecks are only words
-		// The old side may not have been profiled, and what only a profile shows may have been there too.
+		// The old side was not profiled. So if it was contended, it has no list, and may have had any of these.
 		c.Added = slices.DeleteFunc(slices.Clone(after.Bottlenecks), func(b result.Bottleneck) bool {
-			unseen := b.Demand == 0 && old.Basis == evidence.ByContention
-			return unseen || slices.ContainsFunc(before.Bottlenecks, func(a result.Bottleneck) bool { return alike(a, b) })
+			return old.Basis == evidence.ByContention || slices.ContainsFunc(before.Bottlenecks, func(a result.Bottleneck) bool { return alike(a, b) })
 		})
 	}
 	return c
@@ -82,17 +81,15 @@ func compareSpeedups(old, now *result.Forecast) (estimate float64, _ *result.Int
 		}
 		return byProjection, nil
 	}
-	contended := func(f *result.Forecast) bool { return f.Basis == evidence.ByContention }
-	spread := func(f *result.Forecast) result.Interval {
-		if contended(f) {
-			return f.Measured
-		}
-		return f.Projected
+	// The forecasts differ by their projections, and by what contention took off each.
+	ratio := now.Speedup / old.Speedup
+	byContention := ratio / byProjection
+	if measuredAlike { // so that may be chance
+		return byProjection, &result.Interval{projected[0] * min(1, byContention), projected[1] * max(1, byContention)}
 	}
-	ratio := over(spread(now), spread(old))
-	// Where the host's cores gave both sides the same, it may be chance that only one counts as contended.
-	if contended(old) != contended(now) && measuredAlike {
-		return byProjection, &result.Interval{min(ratio[0], projected[0]), max(ratio[1], projected[1])}
+	if old.Basis != evidence.ByContention && now.Basis != evidence.ByContention {
+		return ratio, &result.Interval{projected[0] * byContention, projected[1] * byContention}
 	}
-	return now.Speedup / old.Speedup, &ratio
+	noise := math.Sqrt(measured[1] / measured[0])
+	return ratio, &result.Interval{projected[0] * byContention / noise, projected[1] * byContention * noise}
 }

@@ -45,26 +45,24 @@ func Make(rec *study.Record, res *result.Study) (*result.Forecast, []result.Bott
 	projected := s.Curve[len(s.Curve)-1]
 	f.Projected, f.WorkGrowth = projected.Repeats, s.WorkGrowth
 
-	slowdown, checked := 1.0, 1 // by CPU inflation, on so many cores
+	var rest contention
 	if host != nil && len(s.Host) > 0 {
-		f.Check, slowdown = host.check(s.Host)
-		checked = host.cores
+		f.Check, rest = host.check(s.Host)
 		if host.misses(f.Check.Predicted) {
 			return f, measured
 		}
 	}
-	f.Basis, f.LockWaits, f.Inflated = s.Basis, s.LockWaits, slowdown > mostMiss
-	if f.Inflated && host.Clear && s.SharesState {
-		f.Basis = evidence.ByContention
-	}
+	f.Basis, f.LockWaits, f.Inflated = s.Basis, s.LockWaits, rest.slowdown > mostMiss
 	for _, p := range s.Curve {
-		f.Estimate = estimate(f, p, slowdown, host)
-		if p.Cores > checked {
+		f.Estimate = rest.apply(p)
+		if p.Cores > max(1, rest.cores) {
 			f.Curve = append(f.Curve, f.Estimate)
 		}
 	}
-	if f.Basis == evidence.ByContention {
-		return f, behindContention(measured, bottlenecks(s.Resources), projected.Speedup/f.Speedup)
+	const chiefly = 1.5 // beyond the width of a projection's own range
+	if lost := projected.Speedup / f.Speedup; lost >= chiefly {
+		f.Basis = evidence.ByContention
+		return f, behindContention(measured, bottlenecks(s.Resources), lost)
 	}
 	return f, rank(bottlenecks(s.Resources))
 }
@@ -94,23 +92,4 @@ func sequential(f *result.Forecast, host *host) {
 		f.Speedup, f.Projected = host.speedup, host.noise
 	}
 	f.Range = &result.Interval{(1 - margin) * f.Projected[0], (1 + margin) * f.Projected[1]}
-}
-
-// estimate corrects a projection for the slowdown that CPU inflation gave this machine's cores.
-func estimate(f *result.Forecast, p evidence.Projection, slowdown float64, host *host) result.Estimate {
-	if f.Basis == evidence.ByContention {
-		// It promises no further gain. At best, further cores add nothing to the
-		// cost of an operation, but take turns to pay what has been added.
-		best := min(p.Speedup/slowdown, float64(host.cores)/(host.Growth-1))
-		worst := (1 - margin) * min(host.ifInflationGrows(p.Cores), host.noise[0])
-		return result.Estimate{Cores: p.Cores, Speedup: host.speedup, Range: &result.Interval{worst, max(best, host.noise[1])}}
-	}
-	low := p.Range[0] / slowdown
-	if p.Worst > 0 {
-		low = min(low, p.Worst)
-	}
-	if f.Inflated { // it may be the host's doing, or the start of contention
-		low = min(low, host.ifInflationGrows(p.Cores))
-	}
-	return result.Estimate{Cores: p.Cores, Speedup: p.Speedup, Range: &result.Interval{low, p.Range[1]}}
 }

@@ -93,7 +93,7 @@ func TestTheForecastIsCheckedOn128Cores(t *testing.T) {
 		}
 	}
 	spins := func(n float64) (float64, float64) { return min(n, 8), min(n, 128) }
-	if f := recorded.Worded(emulated(amdahls(0), spins)).Forecast; f.Basis != evidence.ByContention || f.Speedup != 8 {
+	if f := recorded.Worded(emulated(amdahls(0), spins)).Forecast; f.Basis != evidence.ByContention || math.Abs(f.Speedup-8) > 0.3 {
 		t.Errorf("growing CPU time: got %+v", f)
 	}
 }
@@ -138,17 +138,86 @@ func TestACommandsForecastIsWithheldIfItMissesThisMachine(t *testing.T) {
 	}
 }
 
-// Two cores gave 1.6×, since the same work took a quarter more CPU time. The projection knows nothing of that.
-func TestTheRangeAllowsForInflation(t *testing.T) {
-	rec := recorded.Curve(study.Machine{CPUs: 2}, "threads", func(n float64) (float64, float64) { return min(n, 1.6), min(n, 2) })
+// inflated returns the forecast for 16 cores of a command whose structure scales, and whose two busy cores gave a speedup.
+func inflated(speedup float64) *document.Forecast {
+	rec := recorded.Curve(study.Machine{CPUs: 2}, "threads", func(n float64) (float64, float64) {
+		if n == 1 {
+			return 1, 1
+		}
+		return speedup, 2
+	})
 	rec.Evidence = &study.Evidence{Scaling: &study.Scaling{One: rec.Points[0].Setting, All: rec.Points[1].Setting, Scaling: evidence.Scaling{
 		Cores: 16, HostCores: 2, Basis: evidence.ByThreads,
-		Curve: []evidence.Projection{{Cores: 16, Speedup: 16, Range: [2]float64{15, 16}}},
+		Curve: []evidence.Projection{{Cores: 16, Speedup: 16, Range: [2]float64{16, 16}}},
 		Host:  []evidence.HostProjection{{Speedup: 2, OnCPU: 1, BusyOnOne: 1, WorkGrowth: 1}},
 	}}}
-	f := recorded.Worded(rec).Forecast
-	// If each further core added a quarter too, 16 would give 16 / (1 + 15/4).
-	if got := fmt.Sprintf("%.2f %.2f %.2f", f.Check.Predicted, f.Speedup, *f.Range); got != "1.60 16.00 [3.37 16.00]" {
-		t.Errorf("got %s", got)
+	return recorded.Worded(rec).Forecast
+}
+
+func TestInflationLowersTheForecastAsItGoesBeyondTheHardwares(t *testing.T) {
+	for speedup, want := range map[float64]string{
+		1.9: "16.00 [15.20 16.00]",
+		1.6: "16.00 [3.37 16.00]", // if each further core added a quarter too, 16 would give 16 / (1 + 15/4)
+		1:   "1.00 [1.00 8.00]",   // one variable that all write, or many
+		0.4: "0.26 [0.26 3.20]",
+	} {
+		if f := inflated(speedup); fmt.Sprintf("%.2f %.2f", f.Speedup, *f.Range) != want {
+			t.Errorf("%v× on two cores: got %.2f %.2f, want %s", speedup, f.Speedup, *f.Range, want)
+		}
+	}
+}
+
+func TestTheForecastHasNoJumps(t *testing.T) {
+	before := inflated(2).Speedup
+	for speedup := 2.0; speedup > 0.2; speedup /= 1.01 {
+		f := inflated(speedup)
+		if f.Speedup > before*1.001 || f.Speedup < before/1.1 || speedup < 1 && f.Speedup > speedup {
+			t.Errorf("%.2f× on two cores: the forecast goes from %.2f to %.2f", speedup, before, f.Speedup)
+		}
+		before = f.Speedup
+	}
+}
+
+// The journal is of an OpenMP program whose threads add to neighbouring counters.
+func TestACommandThatSlowsDownIsNotForecastToSpeedUp(t *testing.T) {
+	s := recorded.Worded(twin(t, "FalseSharing"))
+	if f := s.Forecast; !f.Given() || f.Speedup > f.Check.Measured || f.Range[1] > float64(f.Cores) || len(s.Bottlenecks) > 0 {
+		t.Errorf("got %+v and %v", f, causes(s))
+	}
+}
+
+// onSixteen returns a benchmark whose structure scales, and which takes so many seconds for an operation.
+func onSixteen(seconds float64, shows goruntime.Emulation) document.Study {
+	s := &goruntime.Structure{Cores: 16}
+	for _, cores := range []int{1, 16} {
+		e := shows
+		e.Cores, e.Work, e.Elapsed = cores, seconds, seconds/float64(cores)
+		s.Runs = append(s.Runs, e)
+	}
+	rec := recorded.Curve(study.Machine{CPUs: 1}, study.Procs, func(float64) (float64, float64) { return 1, 1 })
+	rec.Source, rec.Evidence = study.Benchmark, &study.Evidence{Scaling: s.Convert(rec, nil)}
+	return recorded.Worded(rec)
+}
+
+// The truths were published for 16 real cores. The benchmark command has their sources.
+func TestResourcesThatTheStructureDoesNotShow(t *testing.T) {
+	const smallHeap, largeHeap = 4 << 20, 1 << 30
+	for name, c := range map[string]struct {
+		study  document.Study
+		truth  float64
+		causes string
+	}{
+		"no garbage":       {onSixteen(2576e-9, goruntime.Emulation{Headroom: smallHeap}), 13.65, "[]"},
+		"some garbage":     {onSixteen(4246e-9, goruntime.Emulation{Allocated: 2128, Headroom: smallHeap}), 7.89, "[gc]"},
+		"much garbage":     {onSixteen(4785e-9, goruntime.Emulation{Allocated: 6992, Headroom: smallHeap}), 4.97, "[gc]"},
+		"a large heap":     {onSixteen(4785e-9, goruntime.Emulation{Allocated: 6992, Headroom: largeHeap}), 13.65, "[]"},
+		"a read lock":      {onSixteen(121e-9, goruntime.Emulation{Moves: 2}), 1.3, "[cache-line]"},
+		"a bare counter":   {onSixteen(7.6e-9, goruntime.Emulation{Moves: 1}), 0.59, "[cache-line]"},
+		"a seldom counter": {onSixteen(2576e-9, goruntime.Emulation{Moves: 1}), 13.65, "[]"},
+	} {
+		r := *c.study.Forecast.Range
+		if got := fmt.Sprint(causes(c.study)); got != c.causes || r[0] > c.truth || r[1] < c.truth || r[1] > 6*r[0] {
+			t.Errorf("%s: got %s and %.2f, want %s and %v", name, got, r, c.causes, c.truth)
+		}
 	}
 }

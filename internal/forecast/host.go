@@ -34,7 +34,7 @@ func measureHost(rec *study.Record, res *result.Study, s *study.Scaling) *host {
 	}
 	h := newHost(s.HostCores, rec.Speedups(one, all), rec.Rule.Confidence)
 	if h != nil {
-		h.Inflation = diagnose.InflationBetween(rec, res, one, all, h.noise[1])
+		h.Inflation = diagnose.InflationBetween(rec, res, one, all)
 	}
 	return h
 }
@@ -51,7 +51,7 @@ func hostOfTrials(trials []evidence.Trial, confidence float64) *host {
 	h := newHost(cores, speedups, confidence)
 	if h != nil && len(growths) > 0 {
 		growth := stats.Median(growths)
-		h.Inflation = diagnose.Inflation{Growth: growth, Working: growth, Clear: slices.Min(growths) >= result.ClearInflation}
+		h.Inflation = diagnose.Inflation{Growth: growth, Working: growth, Beyond: growth / diagnose.HardwareInflation}
 	}
 	return h
 }
@@ -74,19 +74,19 @@ func (h *host) misses(predicted float64) bool {
 }
 
 // check predicts this machine's cores from the first projection that does not promise too much, or else the last.
-// It also returns the factor that CPU inflation took off that projection.
-func (h *host) check(projections []evidence.HostProjection) (c *result.Check, slowdown float64) {
+// It also returns the contention that this projection leaves to be explained.
+func (h *host) check(projections []evidence.HostProjection) (c *result.Check, rest contention) {
 	for _, p := range projections {
 		c = &result.Check{
 			Cores: h.cores, Predicted: h.predict(p), Measured: h.speedup,
 			CPUGrowth: h.Growth, SlowWakes: p.SlowWakes,
 		}
-		slowdown = max(1, p.Speedup/c.Predicted)
+		rest = h.contention(p, c.Predicted)
 		if !h.misses(c.Predicted) || c.Predicted <= h.speedup {
 			break
 		}
 	}
-	return c, slowdown
+	return c, rest
 }
 
 // predict returns the speedup that this machine's cores should give. A projection cannot see cores
@@ -97,10 +97,4 @@ func (h *host) predict(p evidence.HostProjection) float64 {
 	stretched := p.Speedup / (1 + p.OnCPU*(stretch-1))
 	filled := float64(h.cores) / min(1, p.BusyOnOne) / h.Growth
 	return min(stretched, filled)
-}
-
-// ifInflationGrows returns the speedup if each further core adds as much to the cost of an operation as this machine's did.
-func (h *host) ifInflationGrows(cores int) float64 {
-	perCore := max(0, h.Growth-1) / float64(h.cores-1)
-	return float64(cores) / (1 + perCore*float64(cores-1))
 }

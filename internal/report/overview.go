@@ -112,7 +112,7 @@ func overviewRow(s *document.Study) []cell {
 	}
 	if f := s.Forecast; f != nil && f.Given() {
 		forecast.Text = quantity.Rounded(f.Speedup) + "×"
-		if r := f.Range; r != nil && r[1] > 2*r[0] && f.Basis == evidence.ByStructure { // too wide to leave out
+		if r := f.Range; r != nil && r[1] > 2*r[0] && f.Basis != evidence.ByOneGoroutine { // too wide to leave out
 			forecast.Text = quantity.Rounded(r[0]) + "–" + quantity.Rounded(r[1]) + "×"
 		}
 	} else if f != nil {

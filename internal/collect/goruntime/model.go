@@ -10,13 +10,16 @@ type model struct {
 	*Structure
 	asHost bool // the machine is this one, and not the forecast's
 	one    Emulation
-	pauses float64 // seconds an operation for which the collector stops every core
+	pauses float64 // seconds an operation for which the collector was seen to stop every core
+
+	// These multiply the costs of the collector's cycle and of a cache line's move. They are 1 but in an experiment.
+	cycles, moves float64
 }
 
 // newModel returns nil if the structure lacks a run on one core or on so many.
 // In the real runs, the collector stopped the world for the given share of one core's time.
 func newModel(s *Structure, cores int, asHost bool, pauses float64) *model {
-	m := &model{Structure: s, asHost: asHost}
+	m := &model{Structure: s, asHost: asHost, cycles: 1, moves: 1}
 	broken := func(e Emulation) bool { return !(e.Cores > 0 && e.Elapsed > 0 && e.Work > 0) }
 	if slices.ContainsFunc(s.Runs, broken) || len(m.runs(1)) == 0 || len(m.runs(cores)) == 0 {
 		return nil
@@ -71,7 +74,7 @@ func (m *model) seconds(e Emulation, collectors int) float64 {
 	onCPU := min(1, e.Busy()) // the share of the time that follows the core's speed; the rest is waits
 	elapsed := e.Elapsed * (1 - onCPU + onCPU*pace)
 	allWork := pace * (e.Work/float64(e.Cores) + e.Background/float64(collectors))
-	return max(elapsed, allWork) + m.pauses
+	return queued(max(elapsed, allWork), m.lineTime(e), e.Cores) + m.cycleTime(e)
 }
 
 func (m *model) speedupOf(e Emulation) float64 { return m.onOne() / m.seconds(e, e.Cores) }

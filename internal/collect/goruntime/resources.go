@@ -10,21 +10,6 @@ import (
 
 // This file says what limits the emulated machine.
 
-// collectorPauses returns the pauses as a resource, if they matter. Their frames are the allocations of a real run.
-func (m *model) collectorPauses(real *evidence.Profile) []evidence.Resource {
-	seconds := m.onOne() / m.speedup(m.Cores)
-	gain := seconds / (seconds - m.pauses)
-	if gain < evidence.WorthFixing {
-		return nil
-	}
-	share := m.pauses / m.onOne()
-	c := evidence.Constraint{
-		Cause: evidence.GC, Runtime: evidence.GoRuntime, Work: share,
-		Frames: evidence.Hottest(real.CPU.Of(evidence.Allocate, evidence.Collect)),
-	}
-	return []evidence.Resource{{Constraint: c, Demand: share, Gain: gain}}
-}
-
 // provenCandidates returns the candidates without which some run was faster.
 func (m *model) provenCandidates() (found []evidence.Resource) {
 	base := m.speedup(m.Cores)

@@ -36,7 +36,7 @@ func (s *Structure) Convert(rec *study.Record, profiles *study.Evidence) *study.
 		scaling.Missing = cmp.Or(s.Missing, "its emulated runs are incomplete")
 		return scaling
 	}
-	scaling.Basis, scaling.SharesState, scaling.WorkGrowth = evidence.ByStructure, true, m.realGrowth(s.Cores)
+	scaling.Basis, scaling.WorkGrowth = evidence.ByStructure, m.realGrowth(s.Cores)
 	for _, cores := range m.sizes() {
 		if cores <= s.Cores {
 			scaling.Curve = append(scaling.Curve, m.project(cores))
@@ -45,14 +45,19 @@ func (s *Structure) Convert(rec *study.Record, profiles *study.Evidence) *study.
 	if host := newModel(s, scaling.HostCores, true, pauses); host != nil {
 		scaling.Host = host.projectHost(scaling.HostCores)
 	}
-	scaling.Resources = append(m.provenCandidates(), m.collectorPauses(real)...)
+	scaling.Resources = slices.Concat(m.provenCandidates(), m.hotLine(), m.collectorCycle(real))
 	return scaling
 }
 
 func (m *model) project(cores int) evidence.Projection {
-	const down, up = 0.9, 1.1 // the emulator's own error, as the benchmark command finds it
+	const (
+		up   = 1.1  // the emulator's own error, as the benchmark command finds it
+		down = 0.85 // that, or a lower clock: 16 real cores gave 13.6× to code that shares and allocates nothing
+	)
 	speedup := m.speedup(cores)
-	p := evidence.Projection{Cores: cores, Speedup: speedup, Range: [2]float64{down * speedup, up * speedup}}
+	p := evidence.Projection{Cores: cores, Speedup: speedup}
+	p.Range[0] = down * m.withCycles(cycleDoubt).withMoves(moveDoubt).speedup(cores)
+	p.Range[1] = up * m.withCycles(1/cycleDoubt).withMoves(1.0/moveDoubt).speedup(cores)
 	p.Repeats = [2]float64{slices.Min(append(m.speedups(cores), speedup)), speedup}
 	// What can go wrong grows with the cores, to all of it on the forecast's own.
 	reach := float64(cores) / float64(m.Cores)
@@ -67,8 +72,11 @@ func (m *model) project(cores int) evidence.Projection {
 // projectHost gives the run whose idle cores wake at once, and then the one in which they wake as a trace saw them do.
 func (m *model) projectHost(cores int) (all []evidence.HostProjection) {
 	for _, e := range m.runs(cores) {
+		// Cycles and moves show as CPU time, which the check is told of. Only the collector's pauses are idle time.
+		unseen := e
+		unseen.Allocated, unseen.Moves = 0, 0
 		all = append(all, evidence.HostProjection{
-			Speedup: m.speedupOf(e), OnCPU: min(1, e.Busy()), BusyOnOne: m.one.Busy(),
+			Speedup: m.speedupOf(unseen), Modelled: m.speedupOf(unseen) / m.speedupOf(e), OnCPU: min(1, e.Busy()), BusyOnOne: m.one.Busy(),
 			WorkGrowth: m.realGrowth(cores), SlowWakes: e.SlowWakes,
 		})
 	}

@@ -40,6 +40,12 @@ type Emulation struct {
 	Work       float64 `json:"work"`       // of the program's goroutines
 	Background float64 `json:"background"` // of the collector's, which took no emulated core
 	Doubt      float64 `json:"doubt"`      // the most of the work that may be the emulator's own
+
+	Allocated float64 `json:"-"` // bytes for each operation
+	Headroom  float64 `json:"-"` // bytes, from one cycle of the collector to the next
+
+	Moves   float64          `json:"-"` // of the hottest atomic variable's cache line, for each operation
+	Writers []evidence.Frame `json:"-"` // of that variable
 }
 
 // Busy returns how many cores the run kept busy, on average.

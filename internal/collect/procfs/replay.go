@@ -23,14 +23,15 @@ func (r replay) seconds(cores int) float64 {
 	return max(r.timeOn(cores, r.pace), longestThread, withWaits)
 }
 
-func (r replay) speedup(cores int) float64 { return r.one / r.seconds(cores) }
+// speedup is at most the workers, each of which does no more than the one did.
+func (r replay) speedup(cores int) float64 { return min(r.one/r.seconds(cores), float64(cores)) }
 
 func (r replay) project(cores int) evidence.Projection {
 	const down, up = 0.85, 1.2 // the method's own error, as the benchmark command finds it
 	speedup := r.speedup(cores)
 	convoys := r.pace * r.Convoys * float64(cores) / float64(r.Cores) // which may be real after all
-	low := down * r.one / (r.seconds(cores) + convoys)
-	high := min(up*speedup, max(speedup, float64(cores)))
+	low := down * min(speedup, r.one/(r.seconds(cores)+convoys))
+	high := min(up*speedup, float64(cores))
 	return evidence.Projection{Cores: cores, Speedup: speedup, Range: [2]float64{low, high}}
 }
 

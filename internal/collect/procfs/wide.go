@@ -98,8 +98,6 @@ func (w WideRun) Convert(rec *study.Record) *study.Scaling {
 	}
 	s.Curve = append(s.Curve, r.project(w.Cores))
 	s.Basis, s.Resources, s.LockWaits = evidence.ByThreads, r.resources(), r.waitedForLock()
-	// With no lock, inflation among a command's workers is as a rule the memory's or the host's, and more cores still gain.
-	s.SharesState = s.LockWaits
 	return s
 }
 
@@ -136,14 +134,15 @@ func cpuPerOp(p *study.Point) float64 {
 }
 
 // pace compares the CPU time of a wide run with those of one worker and of the most that were timed.
-// A small difference from the last is the host's speed from run to run. A large one is more work.
+// A small rise from the last is the host's speed from run to run, and a large one is more work.
+// A fall is never less work: threads that share a few cores only fight less over their cache lines.
 func pace(wide, one, widest float64) (pace, growth float64) {
 	const clear = 1.25 // a shared host's speed varies by up to a fifth
 	if !(wide > 0 && one > 0 && widest > 0) {
 		return 1, 1
 	}
 	growth = 1
-	if g := wide / widest; g > clear || g < 1/clear {
+	if g := wide / widest; g > clear {
 		growth = g
 	}
 	return one * growth / wide, growth

@@ -101,6 +101,8 @@ type Forecast struct {
 // A Bottleneck is one thing that limits the speedup.
 type Bottleneck struct {
 	Cause evidence.Cause `json:"cause"`
+	// Sharing is "true" for a cache line whose cores are known to write to one variable.
+	Sharing string `json:"sharing,omitempty"`
 
 	// Share is Demand if there is one, and otherwise Lost. Older reports have only this.
 	Share   float64 `json:"share"`

@@ -105,9 +105,12 @@ func (a *account) sharedLine() {
 	a.show(inflatedLines)
 	a.show("That is either one variable that they all write, such as an atomic counter or an RWMutex's reader count, " +
 		"or false sharing of neighbouring variables. The two look alike.")
-	a.advice = "Give each worker its own copy, padded to 128 bytes, and combine them at the end. " +
-		"For a read lock, shard the data or publish immutable snapshots."
+	a.advice = unshare
 }
+
+// unshare is the advice for a cache line that the cores fight over.
+const unshare = "Give each worker its own copy, padded to 128 bytes, and combine them at the end. " +
+	"For a read lock, shard the data or publish immutable snapshots."
 
 func (a *account) memoryBound(d result.MemoryBound) {
 	a.because("memory cannot feed the cores fast enough")

@@ -25,9 +25,27 @@ func (a *account) constrained(d result.Constrained) {
 		a.producer(d)
 	case cause == evidence.Waiting:
 		a.waiting(d)
+	case cause == evidence.CacheLine:
+		a.hotVariable(d)
 	default:
-		a.because("the collector stops every core for %s of the time that one core takes", quantity.Percent(d.Work))
-		a.advice = "Allocate less at these lines, or raise GOGC, so that it runs less often."
+		a.collectorCycle(d)
+	}
+}
+
+func (a *account) hotVariable(d result.Constrained) {
+	a.because("all the cores write to one variable, and queue for its cache line")
+	a.show("Moves of that line between cores, in each operation: %s. Taking a read lock writes to it, and so does releasing one.",
+		quantity.Rounded(d.Moves))
+	a.advice = unshare
+}
+
+func (a *account) collectorCycle(d result.Constrained) {
+	a.because("the collector holds up every core for %s of the time that one core takes", quantity.Percent(d.Work))
+	a.advice = "Allocate less at these lines, or raise GOGC, so that it runs less often."
+	if g := d.Garbage; g != nil {
+		a.show("An operation allocates %s, and a cycle starts after every %s.", quantity.Bytes(g.Allocated), quantity.Bytes(g.Headroom))
+		a.show("Half the bytes would gain %s×. A GOGC %d times as high (%d, from the default) would gain %s×.",
+			quantity.Rounded(g.GainIfHalved), evidence.Rarer, 100*evidence.Rarer, quantity.Rounded(g.GainIfRarer))
 	}
 }
 

@@ -34,10 +34,6 @@ func forecast(s *result.Study) *document.Forecast {
 	switch f.Basis {
 	case evidence.ByOneGoroutine:
 		doc.Summary += "no gain, since one goroutine does all the work."
-	case evidence.ByContention:
-		doc.Summary += "no further gain " + span + "."
-		doc.Remarks = []string{fmt.Sprintf("The same work already takes %s the CPU time, and more cores can only add to that.",
-			quantity.Times(f.Check.CPUGrowth))}
 	default:
 		doc.Summary += fmt.Sprintf("about %s× %s.", quantity.Rounded(f.Speedup), span)
 		doc.Remarks = structureRemarks(s)
@@ -49,6 +45,10 @@ func structureRemarks(s *result.Study) (remarks []string) {
 	f := s.Forecast
 	const nearIdeal = 0.7 // of the cores
 	switch {
+	case f.Basis == evidence.ByContention:
+		remarks = append(remarks, fmt.Sprintf("The same work already takes %s the CPU time here, and the forecast has that grow "+
+			"with the cores. Expect the low end if the workers all write to one place, and the high end if to many.",
+			quantity.Times(f.Check.CPUGrowth)))
 	case f.WorkGrowth > 1 && f.ObservedAt != nil:
 		remarks = append(remarks, fmt.Sprintf("With that many workers it takes %s× the CPU time, which the forecast allows for.",
 			quantity.Rounded(f.WorkGrowth)))
@@ -80,8 +80,8 @@ func structureRemarks(s *result.Study) (remarks []string) {
 	if f.ObservedAt != nil {
 		source = "The command was run once more, at " + f.ObservedAt.String() + ". The forecast comes from that run"
 	}
-	return append(remarks, source+", and is an upper estimate: "+
-		"it cannot see memory bandwidth, or cache lines that only more cores would fight over. "+checked)
+	return append(remarks, source+". "+
+		"It cannot see memory bandwidth, and can miss cache lines that only more cores would fight over. "+checked)
 }
 
 func withheld(f *result.Forecast) string {

@@ -49,11 +49,18 @@ type Ledger struct {
 	Background       float64
 	Switches, Pauses int
 
+	// Allocated is the bytes that it took from the heap, and Headroom those that it could take between two collections.
+	Allocated, Headroom float64
+
 	// Jitter is the part of the elapsed time that is the real core's doing. The accounts leave it out.
 	Jitter float64
 
 	Accounts []Account
 	Samples  []Sample
+
+	// Moves counts those of the atomic variable that moved most between goroutines. Writers are some stacks that moved it.
+	Moves   int
+	Writers [][]Frame
 }
 
 // An Account is that of package multicore, with its stack as source lines.
@@ -93,6 +100,7 @@ func Read(path string) (*Ledger, error) {
 		var r struct {
 			Account *multicore.Account
 			Sample  *multicore.Sample
+			Moves   int
 			Stack   []Frame
 		}
 		switch err := records.Decode(&r); {
@@ -101,6 +109,8 @@ func Read(path string) (*Ledger, error) {
 			return l, nil
 		case err != nil:
 			return nil, err
+		case r.Moves >= multicore.FewestMoves:
+			l.Moves, l.Writers = r.Moves, append(l.Writers, r.Stack)
 		case r.Account != nil:
 			l.Accounts = append(l.Accounts, Account{*r.Account, r.Stack})
 		case r.Sample != nil:

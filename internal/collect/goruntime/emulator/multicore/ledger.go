@@ -15,6 +15,8 @@ type Ledger struct {
 	Samples  [8192]Sample
 	Sampled  int
 
+	Variables [512]Variable // a hash table
+
 	// Without lists the keys of the accounts to take out of the way, as an experiment in
 	// what a fix would gain. A lock that is removed is held for no time, and the
 	// work of a removed origin's threads is shared by the idle cores.
@@ -157,6 +159,9 @@ func (m *Machine) Reset() {
 	l.Background, l.Switches, l.Pauses, l.Sampled = 0, 0, 0, 0
 	for i := range l.Accounts {
 		l.Accounts[i].Totals = Totals{}
+	}
+	for i := range l.Variables {
+		l.Variables[i].Moves = 0
 	}
 }
 

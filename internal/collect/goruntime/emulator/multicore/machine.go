@@ -85,12 +85,14 @@ func (m *Machine) Next(wall int64) (t *Thread, due bool) {
 			m.queue.join(t)
 		case t == nil:
 			m.vacate(c)
-		case m.queue.first != nil && m.now-c.taken > timeSlice:
+		case m.queue.first != nil && (t.givesWay || m.now-c.taken > timeSlice):
+			t.givesWay = false
 			m.follow(t)
 			m.vacate(c)
 			t.state, t.core = queued, nil
 			m.queue.join(t)
 		default:
+			t.givesWay = false
 			m.settle(c)
 			if m.timing && t != m.last {
 				m.Ledger.Switches++

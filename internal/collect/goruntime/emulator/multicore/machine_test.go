@@ -217,3 +217,43 @@ func TestASleepIsNotCutShortByAnEarlierWaker(t *testing.T) {
 		t.Errorf("it took %v ns, and sleeps for %v", l.Elapsed, nap)
 	}
 }
+
+func TestALineMovesOnlyBetweenDifferentWriters(t *testing.T) {
+	m := &Machine{Cores: 2, Ledger: new(Ledger)}
+	m.Time(true)
+	a, b := &Thread{Owner: 1}, &Thread{Owner: 2}
+	const shared, own = 0x1000, 0x2000
+	stacks := 0
+	for i := range uintptr(1000) {
+		for _, writer := range []*Thread{a, a, b} {
+			m.Write(writer, own+8*writer.Owner)
+			m.Write(writer, 0x10000+8*i) // many that each move once
+			if m.Write(writer, shared) != nil {
+				stacks++
+			}
+		}
+	}
+	if v := m.Ledger.Hottest(); v.address != shared || v.Moves < 1980 || v.Moves > 1999 || stacks < 2 || stacks > 20 {
+		t.Errorf("%#x moved %d times, and %d stacks were taken", v.address, v.Moves, stacks)
+	}
+}
+
+func TestAThreadThatSpinsByGivingWayLetsTheOthersRun(t *testing.T) {
+	for _, cores := range []int{1, 2} {
+		l := emulate(cores, 0, func(main thread) {
+			done := false
+			main.Spawn(main.Thread, main.create(func(worker thread) {
+				worker.work(10e3)
+				done = true
+			}), main.account(workers))
+			for spins := 0; !done && spins < 1e6; spins++ {
+				main.GiveWay()
+				main.Yield(main.Thread)
+				main.giveWay(struct{}{})
+			}
+		})
+		if l.Elapsed < 10e3 || l.Elapsed > 11e3 {
+			t.Errorf("on %d cores it took %v ns", cores, l.Elapsed)
+		}
+	}
+}

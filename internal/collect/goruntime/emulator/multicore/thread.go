@@ -21,9 +21,10 @@ type Thread struct {
 
 	before, after *Thread // in a line
 
-	waited  bool    // it arrives from a wait that no thread ended
-	weighed bool    // its sleep takes no time for now
-	sample  *Sample // of its sleep
+	givesWay bool    // at its next event, to any thread that has no core
+	waited   bool    // it arrives from a wait that no thread ended
+	weighed  bool    // its sleep takes no time for now
+	sample   *Sample // of its sleep
 
 	// A woken thread takes its waker's core if that blocks first, as in the Go scheduler.
 	woke  *Thread
@@ -113,6 +114,14 @@ func (m *Machine) Yield(t *Thread) {
 	m.follow(t)
 	m.arrive(t, t.clock+t.owedSleep)
 	t.core, t.owedSleep, t.waited = nil, 0, true
+}
+
+// GiveWay comes before the Yield of a thread that offers its core to others, as by runtime.Gosched.
+// That takes time but is no work, so that a thread which spins on it lets the others' clocks catch up.
+func (t *Thread) GiveWay() {
+	const throughScheduler = 200 // about what an uncontended runtime.Gosched takes
+	t.givesWay = true
+	t.clock += throughScheduler
 }
 
 // Block frees the core of a paused thread that has to wait.

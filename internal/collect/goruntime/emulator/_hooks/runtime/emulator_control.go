@@ -110,3 +110,9 @@ func EmulatorFinish() *multicore.Ledger {
 	emulatorResume(t)
 	return &emulatorLedger
 }
+
+// EmulatorHeadroom returns the bytes that the program can allocate from one cycle of the collector to the next.
+func EmulatorHeadroom() uint64 {
+	goal, live := gcController.heapGoal(), gcController.heapMarked
+	return goal - min(goal, live)
+}

@@ -66,6 +66,16 @@ func EmulatorStep() {
 	}
 }
 
+// EmulatorWrite is like EmulatorStep, before an atomic write to an address.
+func EmulatorWrite(address uintptr) {
+	if t := emulatorArrive(); t != nil {
+		if stack := emulator.machine.Write(t, address); stack != nil {
+			callers(1, stack[:])
+		}
+		emulatorResume(t)
+	}
+}
+
 // EmulatorLock comes before a mutex is taken, and EmulatorLocked after.
 func EmulatorLock() {
 	if t := emulatorArrive(); t != nil {
@@ -188,6 +198,17 @@ func selectgo(cas0 *scase, order0 *uint16, pc0 *uintptr, nsends, nrecvs int, blo
 		emulatorUsed(cases[chosen].c, multicore.Receive)
 	}
 	return chosen, received
+}
+
+func Gosched() {
+	t := emulatorArrive()
+	if t == nil {
+		realGosched()
+		return
+	}
+	t.GiveWay()
+	emulatorYield()
+	emulatorResume(t)
 }
 
 func timeSleep(ns int64) {

@@ -44,6 +44,7 @@ func (b *B) runN(n int) {
 // encoding/json, whose own benchmarks import this package.
 func writeLedger(w io.Writer, l *multicore.Ledger, b *B) {
 	fmt.Fprintf(w, `{"Ops":%d,"Wall":%d,"Elapsed":%g,`, b.N, b.duration, l.Elapsed)
+	fmt.Fprintf(w, `"Allocated":%d,"Headroom":%d,`, b.netBytes, runtime.EmulatorHeadroom())
 	fmt.Fprintf(w, `"Background":%g,"Switches":%d,"Pauses":%d}`, l.Background, l.Switches, l.Pauses)
 	for i := range l.Accounts {
 		a := &l.Accounts[i]
@@ -55,6 +56,10 @@ func writeLedger(w io.Writer, l *multicore.Ledger, b *B) {
 		fmt.Fprintf(w, `"Count":%d,"Sends":%d,"Work":%g,"Beside":%g,`, a.Count, a.Sends, a.Work, a.Beside)
 		fmt.Fprintf(w, `"Path":%g,"Lost":%g,"PathWaiting":%g,"LostWaiting":%g},`, a.Path, a.Lost, a.PathWaiting, a.LostWaiting)
 		writeStack(w, a.Stack)
+	}
+	for _, stack := range l.Hottest().Stacks {
+		fmt.Fprintf(w, `{"Moves":%d,`, l.Hottest().Moves)
+		writeStack(w, stack)
 	}
 	for _, s := range l.Samples[:l.Sampled] {
 		fmt.Fprintf(w, `{"Sample":{"Origin":%d,"Lock":%d,`, s.Origin, s.Lock)

@@ -1,0 +1,70 @@
+package forecast
+
+import (
+	"math"
+
+	"github.com/sweetspot/sweetspot/internal/diagnose"
+	"github.com/sweetspot/sweetspot/internal/evidence"
+	"github.com/sweetspot/sweetspot/internal/result"
+)
+
+// A contention is the CPU inflation on this machine that no resource accounts for. The zero value is none.
+//
+// A few cores cannot tell what causes it. If it is the hardware's doing, more cores still gain in full. If workers
+// fight over one cache line or lock, each further core adds as much again. If they fight over many, it stays as it is.
+type contention struct {
+	slowdown float64 // the factor that it takes off this machine's speedup
+	weight   float64 // from 0 to 1, as the evidence goes from the hardware's doing to the code's
+
+	cores int     // of this machine
+	busy  float64 // of those, by the projection
+}
+
+// contention returns what a projection for this machine leaves unexplained, given the speedup that was predicted from it.
+func (h *host) contention(p evidence.HostProjection, predicted float64) contention {
+	const (
+		// With twice the CPU time a second core gains nothing, which no hardware explains.
+		certain = 2 / diagnose.HardwareInflation
+		// Nor does any make more cores slower, by more than a sweep's usual tolerance.
+		clearlySlower = 0.05
+	)
+	modelled := max(1, p.Modelled)
+	byInflation := (h.Beyond/modelled - 1) / (certain - 1)
+	byLoss := (1 - h.speedup) / clearlySlower
+	return contention{
+		slowdown: max(1, p.Speedup/predicted/modelled),
+		weight:   min(1, max(0, byInflation, byLoss)),
+		cores:    h.cores,
+		busy:     p.Speedup,
+	}
+}
+
+// staying returns the factor that it takes off any speedup, if it stays as it is.
+func (c contention) staying() float64 { return max(1, c.slowdown) }
+
+// growing returns the factor that it takes off a speedup, if each further busy core adds as much as this machine's did.
+func (c contention) growing(speedup float64) float64 {
+	if c.slowdown <= 1 {
+		return 1
+	}
+	perCore := (c.slowdown - 1) / float64(c.cores-1)
+	return c.slowdown + perCore*max(0, speedup-c.busy)
+}
+
+// likely returns the factor to expect. It goes geometrically from none to growing,
+// so that noise in the measured inflation moves it no more in one place than in another.
+func (c contention) likely(speedup float64) float64 { return math.Pow(c.growing(speedup), c.weight) }
+
+// apply corrects a projection.
+func (c contention) apply(p evidence.Projection) result.Estimate {
+	speedup := p.Speedup / c.likely(p.Speedup)
+	low := p.Range[0] / max(c.staying(), c.likely(p.Speedup))
+	if c.slowdown > mostMiss { // it may be the start of contention, however well the hardware would explain it
+		low = p.Range[0] / c.growing(p.Speedup)
+	}
+	if p.Worst > 0 {
+		low = min(low, p.Worst)
+	}
+	high := p.Range[1] / math.Pow(c.staying(), c.weight)
+	return result.Estimate{Cores: p.Cores, Speedup: speedup, Range: &result.Interval{low, high}}
+}
