@@ -3,6 +3,7 @@ package standins
 
 import (
 	"os"
+	"runtime"
 	"strconv"
 	"testing"
 )
@@ -40,12 +41,12 @@ func BenchmarkEncode(b *testing.B) {
 			b.RunParallel(func(pb *testing.PB) {
 				for pb.Next() {
 					for range e.objects - 1 {
-						allocate(small)
+						runtime.KeepAlive(allocate(small))
 					}
 					if e.objects > 0 {
-						allocate(e.bytes - small*(e.objects-1))
+						runtime.KeepAlive(allocate(e.bytes - small*(e.objects-1)))
 					}
-					compute(steps)
+					runtime.KeepAlive(compute(steps))
 				}
 			})
 		})
