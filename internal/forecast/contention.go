@@ -31,12 +31,10 @@ func (h *host) contention(p evidence.HostProjection, predicted float64) contenti
 	modelled := max(1, p.Modelled)
 	byInflation := (h.Beyond/modelled - 1) / (certain - 1)
 	byLoss := (1 - h.speedup) / clearlySlower
-	return contention{
-		slowdown: max(1, p.Speedup/predicted/modelled),
-		weight:   min(1, max(0, byInflation, byLoss)),
-		cores:    h.cores,
-		busy:     p.Speedup,
-	}
+	weight := min(1, max(0, byInflation, byLoss))
+	// The prediction is the less noisy. But what is the code's doing must agree with the speedup that was measured.
+	speedup := math.Pow(predicted, 1-weight) * math.Pow(h.speedup, weight)
+	return contention{slowdown: max(1, p.Speedup/speedup/modelled), weight: weight, cores: h.cores, busy: p.Speedup}
 }
 
 // staying returns the factor that it takes off any speedup, if it stays as it is.

@@ -186,6 +186,14 @@ func TestACommandThatSlowsDownIsNotForecastToSpeedUp(t *testing.T) {
 	}
 }
 
+// The journal is of a real benchmark whose short lock made two cores slower than one, with one of them mostly idle.
+func TestALockThatSlowsTwoCoresIsNotForecastToSpeedUpMore(t *testing.T) {
+	s := recorded.Worded(twin(t, "UUIDPooled"))
+	if f := s.Forecast; !f.Given() || f.Speedup > 1 || fmt.Sprint(causes(s)) != "[lock]" {
+		t.Errorf("got %+v and %v", f, causes(s))
+	}
+}
+
 // onSixteen returns a benchmark whose structure scales, and which takes so many seconds for an operation.
 func onSixteen(seconds float64, shows goruntime.Emulation) document.Study {
 	s := &goruntime.Structure{Cores: 16}

@@ -74,7 +74,7 @@ func (m *model) seconds(e Emulation, collectors int) float64 {
 	onCPU := min(1, e.Busy()) // the share of the time that follows the core's speed; the rest is waits
 	elapsed := e.Elapsed * (1 - onCPU + onCPU*pace)
 	allWork := pace * (e.Work/float64(e.Cores) + e.Background/float64(collectors))
-	return queued(max(elapsed, allWork), m.lineTime(e), e.Cores) + m.cycleTime(e)
+	return queued(max(elapsed, allWork), m.lineTime(e.Cores), e.Cores) + m.cycleTime(e)
 }
 
 func (m *model) speedupOf(e Emulation) float64 { return m.onOne() / m.seconds(e, e.Cores) }

@@ -74,9 +74,10 @@ func (m *model) projectHost(cores int) (all []evidence.HostProjection) {
 	for _, e := range m.runs(cores) {
 		// Cycles and moves show as CPU time, which the check is told of. Only the collector's pauses are idle time.
 		unseen := e
-		unseen.Allocated, unseen.Moves = 0, 0
+		unseen.Allocated = 0
+		speedup := m.withMoves(0).speedupOf(unseen)
 		all = append(all, evidence.HostProjection{
-			Speedup: m.speedupOf(unseen), Modelled: m.speedupOf(unseen) / m.speedupOf(e), OnCPU: min(1, e.Busy()), BusyOnOne: m.one.Busy(),
+			Speedup: speedup, Modelled: speedup / m.speedupOf(e), OnCPU: min(1, e.Busy()), BusyOnOne: m.one.Busy(),
 			WorkGrowth: m.realGrowth(cores), SlowWakes: e.SlowWakes,
 		})
 	}

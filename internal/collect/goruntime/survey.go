@@ -178,7 +178,7 @@ func (v *survey) record(e Emulation, l *emulator.Ledger) {
 	e.Elapsed, e.Jitter = perOp(l, l.Elapsed-l.Jitter), perOp(l, l.Jitter)
 	e.Work, e.Background, e.Doubt = perOp(l, l.Work()), perOp(l, l.Background), perOp(l, l.Doubt())
 	e.Allocated, e.Headroom = l.Allocated/float64(l.Ops), l.Headroom
-	e.Moves, e.Writers = float64(l.Moves)/float64(l.Ops), writers(l, v.target.Code())
+	e.Moves, e.Writers = hottestVariable(l, v.target.Code())
 	v.structure.Runs = append(v.structure.Runs, e)
 }
 

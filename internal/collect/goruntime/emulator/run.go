@@ -57,10 +57,7 @@ type Ledger struct {
 
 	Accounts []Account
 	Samples  []Sample
-
-	// Moves counts those of the atomic variable that moved most between goroutines. Writers are some stacks that moved it.
-	Moves   int
-	Writers [][]Frame
+	Writes   []Write
 }
 
 // An Account is that of package multicore, with its stack as source lines.
@@ -73,6 +70,13 @@ type Account struct {
 type Sample struct {
 	multicore.Sample
 	Frames []Frame
+}
+
+// A Write is one by which an atomic variable's cache line moved between goroutines.
+type Write struct {
+	Variable int // the same in each of a variable's writes
+	Moves    int // of that variable, in all
+	Frames   []Frame
 }
 
 // A Frame is a call on a stack.
@@ -100,7 +104,7 @@ func Read(path string) (*Ledger, error) {
 		var r struct {
 			Account *multicore.Account
 			Sample  *multicore.Sample
-			Moves   int
+			Write   *Write
 			Stack   []Frame
 		}
 		switch err := records.Decode(&r); {
@@ -109,8 +113,9 @@ func Read(path string) (*Ledger, error) {
 			return l, nil
 		case err != nil:
 			return nil, err
-		case r.Moves >= multicore.FewestMoves:
-			l.Moves, l.Writers = r.Moves, append(l.Writers, r.Stack)
+		case r.Write != nil:
+			r.Write.Frames = r.Stack
+			l.Writes = append(l.Writes, *r.Write)
 		case r.Account != nil:
 			l.Accounts = append(l.Accounts, Account{*r.Account, r.Stack})
 		case r.Sample != nil:

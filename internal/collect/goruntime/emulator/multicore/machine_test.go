@@ -233,7 +233,8 @@ func TestALineMovesOnlyBetweenDifferentWriters(t *testing.T) {
 			}
 		}
 	}
-	if v := m.Ledger.Hottest(); v.address != shared || v.Moves < 1980 || v.Moves > 1999 || stacks < 2 || stacks > 20 {
+	v := slices.MaxFunc(m.Ledger.Variables[:], func(a, b Variable) int { return a.Moves - b.Moves })
+	if v.address != shared || v.Moves < 1980 || v.Moves > 1999 || stacks < 8 || stacks > 100 {
 		t.Errorf("%#x moved %d times, and %d stacks were taken", v.address, v.Moves, stacks)
 	}
 }

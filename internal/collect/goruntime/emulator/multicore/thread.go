@@ -15,6 +15,7 @@ type Thread struct {
 	origin  *Account
 	clock   int64
 	since   int64 // the wall at which it began to run, or to wait
+	wroteAt int64 // the clock at its last atomic write
 	core    *core
 	arrival event
 	path    path

@@ -3,7 +3,7 @@ package multicore
 // A Variable is a word that threads write atomically. Its cache line moves whenever the writer is another than the last.
 type Variable struct {
 	Moves  int
-	Stacks [2]Stack // of two moves in a row, as by a read lock and its release
+	Stacks [8]Stack // of some moves in a row, to catch each line that makes many
 
 	address uintptr
 	writer  uintptr // the Owner of the last
@@ -15,6 +15,14 @@ func (m *Machine) Write(t *Thread, address uintptr) *Stack {
 	if !m.timing {
 		return nil
 	}
+	// Very short steps can be timed as nothing. The thread would then stay the earliest, and the line would never move.
+	const atomicWrite = 5 // the least that one takes
+	if short := t.wroteAt + atomicWrite - t.clock; short > 0 && t.wroteAt > 0 {
+		t.clock += short
+		t.origin.Work += float64(short)
+	}
+	t.wroteAt = t.clock
+
 	const fibonacci = 0x9e3779b97f4a7c15 // spreads addresses that are a power of two apart
 	all := &m.Ledger.Variables
 	v := &all[uint64(address)*fibonacci>>32%uint64(len(all))]
@@ -32,7 +40,7 @@ func (m *Machine) Write(t *Thread, address uintptr) *Stack {
 	v.Moves++
 	// A stack is slow to take, so that is done only as the count doubles.
 	for i := range v.Stacks {
-		if n := v.Moves - i; n >= FewestMoves && n&(n-1) == 0 {
+		if n := v.Moves - i; n >= FewestMoves/2 && n&(n-1) == 0 {
 			v.Stacks[i] = Stack{}
 			return &v.Stacks[i]
 		}
@@ -40,16 +48,5 @@ func (m *Machine) Write(t *Thread, address uintptr) *Stack {
 	return nil
 }
 
-// FewestMoves is how often a variable must move to have a stack. Starting the workers alone moves some a few times.
+// FewestMoves is how often a variable must move to count, and to have all its stacks. Starting the workers alone moves some a few times.
 const FewestMoves = 32
-
-// Hottest returns the variable that moved most.
-func (l *Ledger) Hottest() *Variable {
-	hottest := &l.Variables[0]
-	for i := range l.Variables {
-		if v := &l.Variables[i]; v.Moves > hottest.Moves {
-			hottest = v
-		}
-	}
-	return hottest
-}

@@ -57,9 +57,15 @@ func writeLedger(w io.Writer, l *multicore.Ledger, b *B) {
 		fmt.Fprintf(w, `"Path":%g,"Lost":%g,"PathWaiting":%g,"LostWaiting":%g},`, a.Path, a.Lost, a.PathWaiting, a.LostWaiting)
 		writeStack(w, a.Stack)
 	}
-	for _, stack := range l.Hottest().Stacks {
-		fmt.Fprintf(w, `{"Moves":%d,`, l.Hottest().Moves)
-		writeStack(w, stack)
+	for i := range l.Variables {
+		v := &l.Variables[i]
+		if v.Moves < multicore.FewestMoves {
+			continue
+		}
+		for _, stack := range v.Stacks {
+			fmt.Fprintf(w, `{"Write":{"Variable":%d,"Moves":%d},`, i, v.Moves)
+			writeStack(w, stack)
+		}
 	}
 	for _, s := range l.Samples[:l.Sampled] {
 		fmt.Fprintf(w, `{"Sample":{"Origin":%d,"Lock":%d,`, s.Origin, s.Lock)
