@@ -29,7 +29,9 @@ func (h *host) contention(p evidence.HostProjection, predicted float64) contenti
 		clearlySlower = 0.05
 	)
 	modelled := max(1, p.Modelled)
-	byInflation := (h.Beyond/modelled - 1) / (certain - 1)
+	// Workers that fight over a lock may sleep rather than spin, so the speedup can fall short by more than the CPU time grew.
+	shortfall := max(1, p.Speedup/h.speedup/h.Growth)
+	byInflation := (h.Beyond*shortfall/modelled - 1) / (certain - 1)
 	byLoss := (1 - h.speedup) / clearlySlower
 	weight := min(1, max(0, byInflation, byLoss))
 	// The prediction is the less noisy. But what is the code's doing must agree with the speedup that was measured.
