@@ -188,7 +188,7 @@ func TestACommandThatSlowsDownIsNotForecastToSpeedUp(t *testing.T) {
 
 // The journal is of a real benchmark whose short lock made two cores slower than one, with one of them mostly idle.
 func TestALockThatSlowsTwoCoresIsNotForecastToSpeedUpMore(t *testing.T) {
-	s := recorded.Worded(twin(t, "UUIDPooled"))
+	s := recorded.Worded(recorded.Journal(t, "testdata/UUIDPooled.jsonl"))
 	if f := s.Forecast; !f.Given() || f.Speedup > 1 || fmt.Sprint(causes(s)) != "[lock]" {
 		t.Errorf("got %+v and %v", f, causes(s))
 	}
