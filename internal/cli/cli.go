@@ -118,7 +118,9 @@ func (a *app) dispatch(ctx context.Context) error {
 		c.DisableSliceFlagSeparator, c.OnUsageError, c.HideHelpCommand = true, badFlag, c != root
 	}
 	for _, c := range root.Commands {
-		setHelp(c, slices.Index(own, "help") == 0)
+		if slices.Contains(own, c.Name) { // no other's help can be shown
+			setHelp(c, slices.Index(own, "help") == 0)
+		}
 	}
 	err := root.Run(ctx, append([]string{root.Name}, own...))
 	if _, fromLibrary := err.(urfave.ExitCoder); fromLibrary {

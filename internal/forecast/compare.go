@@ -28,12 +28,13 @@ func change(before, after *result.Study) result.ForecastChange {
 		return c
 	}
 	c.Estimate, c.Ratio = compareSpeedups(&old, &now)
-	if c.Ratio != nil && before.Points != nil { // of a saved forecast, the bottlenecks are only words
-		// The old side was not profiled. So if it was contended, it has no list, and may have had any of these.
-		c.Added = slices.DeleteFunc(slices.Clone(after.Bottlenecks), func(b result.Bottleneck) bool {
-			return old.Basis == evidence.ByContention || slices.ContainsFunc(before.Bottlenecks, func(a result.Bottleneck) bool { return alike(a, b) })
-		})
+	// Of a saved forecast, the bottlenecks are only words. A contended old side was not profiled, so it has no list.
+	if c.Ratio == nil || before.Points == nil || old.Basis == evidence.ByContention {
+		return c
 	}
+	c.Added = slices.DeleteFunc(slices.Clone(after.Bottlenecks), func(b result.Bottleneck) bool {
+		return slices.ContainsFunc(before.Bottlenecks, func(a result.Bottleneck) bool { return alike(a, b) })
+	})
 	return c
 }
 
